@@ -1,0 +1,198 @@
+package value
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Member is one name of an object, with its value.
+type Member struct {
+	Name  string
+	Value Value
+}
+
+// Null returns the JSON null.
+func Null() Value { return Value{text: "null"} }
+
+// Bool returns b as a value.
+func Bool(b bool) Value { return Value{text: strconv.FormatBool(b)} }
+
+// Int returns n as a value.
+func Int[N ~int | ~int32 | ~int64](n N) Value { return Value{text: strconv.FormatInt(int64(n), 10)} }
+
+// Float returns f as a value. If f is not finite, the value and all that is
+// built from it fail [Value.Check].
+func Float(f float64) Value {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return unsound(fmt.Errorf("%v is not a JSON number", f))
+	}
+	return Value{text: string(appendFloat(make([]byte, 0, 32), f))}
+}
+
+var errBrokenText = errors.New("text is not valid UTF-8")
+
+// Text returns s as a value. If s is not UTF-8, the value and all that is
+// built from it fail [Value.Check].
+func Text[S ~string](s S) Value {
+	if !utf8.ValidString(string(s)) {
+		return unsound(errBrokenText)
+	}
+	return fromCanonical(asString(AppendText(make([]byte, 0, len(s)+2), string(s))))
+}
+
+// List returns the list of those items that are not absent.
+func List(items ...Value) Value {
+	size := 2
+	for _, item := range items {
+		if err := item.broken(); err != nil {
+			return unsound(err)
+		}
+		size += len(item.text) + 1
+	}
+	text := append(make([]byte, 0, size), '[')
+	for _, item := range items {
+		if !item.IsZero() {
+			text = append(appendComma(text, 1), item.text...)
+		}
+	}
+	return fromCanonical(asString(append(text, ']')))
+}
+
+// Texts returns the list of the given strings.
+func Texts[S ~string](texts []S) Value {
+	items := make([]Value, len(texts))
+	for i, s := range texts {
+		items[i] = Text(s)
+	}
+	return List(items...)
+}
+
+// Object returns the object of those members whose values are not absent. Of
+// two members with one name, the later wins. It is fastest when the members
+// come in canonical order.
+func Object(members ...Member) Value {
+	size, ordered := 2, true
+	for i, m := range members {
+		if err := m.Value.broken(); err != nil {
+			return unsound(err)
+		}
+		if !utf8.ValidString(m.Name) {
+			return unsound(errBrokenText)
+		}
+		size += len(m.Name) + len(m.Value.text) + len(`"":,`)
+		ordered = ordered && (i == 0 || CompareNames(members[i-1].Name, m.Name) < 0)
+	}
+	if !ordered {
+		members = lastOfEachName(members)
+	}
+	return fromCanonical(asString(AppendObject(make([]byte, 0, size), members)))
+}
+
+func lastOfEachName(members []Member) []Member {
+	members = slices.Clone(members)
+	slices.Reverse(members)
+	slices.SortStableFunc(members, func(a, b Member) int { return CompareNames(a.Name, b.Name) })
+	return slices.CompactFunc(members, func(a, b Member) bool { return a.Name == b.Name })
+}
+
+// With returns the object v with one member set, or removed if member is
+// absent. If v is no object, it counts as an empty one.
+func (v Value) With(name string, member Value) Value {
+	if err := v.broken(); err != nil {
+		return v
+	}
+	members := make([]Member, 0, 8)
+	placed := false
+	for n, m := range v.Members() {
+		order := CompareNames(n, name)
+		if order >= 0 && !placed {
+			members, placed = append(members, Member{name, member}), true
+		}
+		if order != 0 {
+			members = append(members, Member{n, m})
+		}
+	}
+	if !placed {
+		members = append(members, Member{name, member})
+	}
+	return Object(members...)
+}
+
+// Append returns the list v with one more item. If v is no list, it counts as
+// an empty one.
+func (v Value) Append(item Value) Value {
+	if err := cmp.Or(v.broken(), item.broken()); err != nil {
+		return unsound(err)
+	}
+	switch {
+	case v.Kind() != KindList || v.text == "[]":
+		return List(item)
+	case item.IsZero():
+		return v
+	}
+	return fromCanonical(v.text[:len(v.text)-1] + "," + item.text + "]")
+}
+
+// AppendText appends the canonical form of the string s. Bytes that are not
+// UTF-8 become U+FFFD.
+func AppendText(dst []byte, s string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, s) // its only error is the replacement
+	return dst
+}
+
+// AppendObject appends the canonical form of an object whose members are
+// already in canonical order, leaving out those that are absent.
+func AppendObject(dst []byte, members []Member) []byte {
+	dst = append(dst, '{')
+	start := len(dst)
+	for i := range members {
+		if m := &members[i]; !m.Value.IsZero() {
+			dst = append(AppendText(appendComma(dst, start), m.Name), ':')
+			dst = append(dst, m.Value.text...)
+		}
+	}
+	return append(dst, '}')
+}
+
+// CompareNames orders names as canonical form does: by UTF-16 code unit.
+func CompareNames(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		x, y := a[i], b[i]
+		if x == y {
+			continue
+		}
+		// UTF-8 and UTF-16 agree except that surrogates (lead bytes from 0xF0)
+		// come before U+E000 to U+FFFF (lead bytes 0xEE and 0xEF).
+		if min(x, y) >= 0xEE && (x >= 0xF0) != (y >= 0xF0) {
+			return cmp.Compare(y, x)
+		}
+		return cmp.Compare(x, y)
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+// appendComma separates what follows from anything written since start.
+func appendComma(dst []byte, start int) []byte {
+	if len(dst) > start {
+		return append(dst, ',')
+	}
+	return dst
+}
+
+// unsound keeps the constructors free of error results: the fault travels in
+// the value, and is reported where the value would enter a run.
+func unsound(err error) Value { return Value{text: "null", memo: &memo{broken: err}} }
+
+// asString takes over b, which nothing may write to again.
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// asBytes lends s to a function that only reads.
+func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

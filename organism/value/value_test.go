@@ -1,0 +1,162 @@
+package value_test
+
+import (
+	"errors"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"pgregory.net/rapid"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+type vector struct {
+	Input     string `json:"input"`
+	Canonical string `json:"canonical"`
+	Digest    string `json:"digest"`
+	Error     string `json:"error"`
+}
+
+func vectors(t testing.TB) []vector {
+	t.Helper()
+	data, err := os.ReadFile("testdata/vectors.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []vector
+	if err := json.Unmarshal(data, &all); err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func TestVectors(t *testing.T) {
+	for _, want := range vectors(t) {
+		got := vector{Input: want.Input}
+		v, err := value.Parse([]byte(want.Input))
+		if got.Canonical = v.String(); err != nil {
+			got.Error = err.Error()
+		}
+		if want.Digest != "" {
+			got.Digest = v.Digest().String()
+		}
+		if got != want {
+			t.Errorf("got  %+v\nwant %+v", got, want)
+		}
+	}
+}
+
+func TestRawBytesAreRefused(t *testing.T) {
+	for _, input := range []string{"\"a\xffb\"", "{\"a\xff\":1}"} {
+		if _, err := value.Parse([]byte(input)); err == nil || !strings.Contains(err.Error(), "0xFF is not UTF-8") {
+			t.Errorf("%q: got %v", input, err)
+		}
+	}
+}
+
+func TestCheck(t *testing.T) {
+	deepest := value.MustParse(strings.Repeat("[", value.MaxDepth) + strings.Repeat("]", value.MaxDepth))
+	if err := deepest.Check(); err != nil {
+		t.Error(err)
+	}
+	if err := value.List(deepest).Check(); !errors.Is(err, value.ErrTooDeep) {
+		t.Errorf("one level more: got %v", err)
+	}
+	if _, err := value.Parse([]byte(value.List(deepest).String())); err == nil {
+		t.Error("parsed one level more")
+	}
+	if err := value.Text(strings.Repeat("x", value.MaxSize)).Check(); !errors.Is(err, value.ErrTooLarge) {
+		t.Errorf("large text: got %v", err)
+	}
+	for _, bad := range []value.Value{value.Float(math.NaN()), value.Text("\xff"), value.Object().With("\xff", value.Null())} {
+		if value.Object().With("a", value.List().Append(bad)).With("b", value.Null()).Check() == nil {
+			t.Error("a value built from an unsound one passed")
+		}
+	}
+}
+
+func TestLegacyRefPutsIndicesFirst(t *testing.T) {
+	// printf '{"9":1,"10":[{"0":0,"-":0}],"07":3,"z":4}' | sha256sum
+	const want = "sha256:de3f7916117403dc45d90b0f476004e83ba4f8a42cc253453d9a6f79fbcc9c78"
+	if v := value.MustParse(`{"z":4,"07":3,"10":[{"-":0,"0":0}],"9":1}`); !v.Matches(want) {
+		t.Errorf("got %s", v.LegacyRef())
+	}
+}
+
+func anyValue(depth int) *rapid.Generator[value.Value] {
+	return rapid.Custom(func(t *rapid.T) value.Value {
+		text := rapid.StringOf(rapid.RuneFrom([]rune("a\"\\,]}\n\uFB33😀")))
+		switch rapid.IntRange(0, 3+2*min(depth, 1)).Draw(t, "kind") {
+		case 0:
+			return value.Bool(rapid.Bool().Draw(t, "bool"))
+		case 1:
+			return value.Float(rapid.Float64().Draw(t, "float"))
+		case 2:
+			return value.Text(text.Draw(t, "text"))
+		case 3:
+			return value.Text(strings.Repeat(text.Draw(t, "long"), 200))
+		case 4:
+			return value.List(rapid.SliceOfN(anyValue(depth-1), 0, 4).Draw(t, "items")...)
+		}
+		object := value.Object()
+		for range rapid.IntRange(0, 4).Draw(t, "members") {
+			object = object.With(text.Draw(t, "name"), anyValue(depth-1).Draw(t, "member"))
+		}
+		return object
+	})
+}
+
+func rebuild(v value.Value) value.Value {
+	switch v.Kind() {
+	case value.KindList:
+		list := value.List()
+		for i := range v.Len() {
+			list = list.Append(rebuild(v.Index(i)))
+		}
+		return list
+	case value.KindObject:
+		var members []value.Member
+		for name := range v.Members() {
+			members = append(members, value.Member{Name: name, Value: rebuild(v.Get(name))})
+		}
+		slices.Reverse(members)
+		return value.Object(members...)
+	case value.KindText:
+		text, _ := v.Text()
+		return value.Text(text)
+	}
+	return v
+}
+
+func TestBuiltValuesAreCanonical(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := anyValue(3).Draw(t, "value")
+		peer := jsontext.Value(v.String())
+		if err := peer.Canonicalize(); err != nil || string(peer) != v.String() {
+			t.Fatalf("RFC 8785 gives %s (%v), we give %s", peer, err, v)
+		}
+		if again := rebuild(value.MustParse(v.String())); !again.Equal(v) {
+			t.Fatalf("%s came back as %s", v, again)
+		}
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for _, v := range vectors(f) {
+		f.Add([]byte(v.Input))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		v, err := value.Parse(data)
+		if err != nil {
+			return
+		}
+		if again := rebuild(value.MustParse(v.String())); !again.Equal(v) {
+			t.Fatalf("%s came back as %s", v, again)
+		}
+	})
+}
