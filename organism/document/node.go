@@ -1,0 +1,141 @@
+package document
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Node is a value together with its place in a document. The zero Node is
+// missing, and is in no document.
+type Node struct {
+	Value value.Value // absent if the node is missing
+
+	place    place
+	asParent *place // a copy of place for the parts of a list or object to share
+}
+
+// A place is the way from the root of a document to a value.
+type place struct {
+	doc    *Document
+	parent *place // nil at the root
+	name   string // in an object
+	index  int    // in a list, or else inObject
+}
+
+const inObject = -1
+
+func newNode(v value.Value, at place) Node {
+	n := Node{Value: v, place: at}
+	if kind := v.Kind(); kind == value.KindList || kind == value.KindObject {
+		n.asParent = new(at)
+	}
+	return n
+}
+
+func (n Node) part(v value.Value, name string, index int) Node {
+	return newNode(v, place{doc: n.place.doc, parent: n.asParent, name: name, index: index})
+}
+
+// Missing reports whether the document has no value here. Null is a value.
+func (n Node) Missing() bool { return n.Value.IsZero() }
+
+// Get returns the named member of an object. If there is none, the result is
+// missing, and its problems have the position of n.
+func (n Node) Get(name string) Node {
+	if n.Value.Kind() != value.KindObject {
+		return Node{place: n.place}
+	}
+	return n.part(n.Value.Get(name), name, inObject)
+}
+
+// Members yields the members of an object in canonical order, and nothing for
+// any other kind.
+func (n Node) Members() iter.Seq2[string, Node] {
+	return func(yield func(string, Node) bool) {
+		for name, member := range n.Value.Members() {
+			if !yield(name, n.part(member, name, inObject)) {
+				return
+			}
+		}
+	}
+}
+
+// Items yields the items of a list, and nothing for any other kind.
+func (n Node) Items() iter.Seq2[int, Node] {
+	return func(yield func(int, Node) bool) {
+		i := 0
+		for item := range n.Value.Items() {
+			if !yield(i, n.part(item, "", i)) {
+				return
+			}
+			i++
+		}
+	}
+}
+
+// WrittenKeys returns the keys of an object in the order of the source text.
+// Keys that YAML merges in stand where their "<<" does.
+func (n Node) WrittenKeys() []string {
+	if n.Value.Kind() != value.KindObject {
+		return nil
+	}
+	var keys []string
+	if n.place.hasSource() {
+		for _, member := range n.place.partSpots() {
+			keys = append(keys, member.name)
+		}
+		return keys
+	}
+	for name := range n.Value.Members() {
+		keys = append(keys, name)
+	}
+	return keys
+}
+
+// Problem returns a problem that is placed at the value.
+func (n Node) Problem(format string, args ...any) Problem {
+	return n.problemAt(n.place.origin().value, fmt.Sprintf(format, args...))
+}
+
+// KeyProblem returns a problem that is placed at the key of a member.
+func (n Node) KeyProblem(format string, args ...any) Problem {
+	return n.problemAt(n.place.origin().key, fmt.Sprintf(format, args...))
+}
+
+func (n Node) problemAt(at position, message string) Problem {
+	var file string
+	if n.place.doc != nil {
+		file = n.place.doc.Name
+	}
+	p := at.problem(file, message)
+	p.Path = string(n.place.appendPath(nil))
+	return p
+}
+
+// literal returns a number or boolean as it was written.
+func (n Node) literal() string {
+	if !n.place.hasSource() {
+		return n.Value.String()
+	}
+	return n.place.origin().literal
+}
+
+// appendPath appends a path such as cells[2].with["a key"].
+func (p *place) appendPath(dst []byte) []byte {
+	if p.parent == nil {
+		return dst
+	}
+	dst = p.parent.appendPath(dst)
+	switch {
+	case p.index != inObject:
+		return append(strconv.AppendInt(append(dst, '['), int64(p.index), 10), ']')
+	case !isWord(p.name):
+		return append(append(append(dst, '['), quote(p.name)...), ']')
+	case len(dst) > 0:
+		dst = append(dst, '.')
+	}
+	return append(dst, p.name...)
+}

@@ -1,0 +1,82 @@
+// Package schema checks values against JSON Schema 2020-12, deterministically.
+//
+// The jsonschema library decides what is valid. This package adds what a
+// receipt needs and the library does not promise: the same verdict in the same
+// words on every machine, no reading of files or the network, and a bound on
+// the work.
+package schema
+
+import (
+	"errors"
+	"strconv"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Schema is a compiled schema. It is safe for concurrent use.
+type Schema struct {
+	outline *outline
+	idle    sync.Pool // of *validator, since each counts the work of one call
+}
+
+// CompileError says what is wrong with a schema, and where.
+type CompileError struct {
+	Pointer []string // keys and list indices, from the root of the schema
+	Reason  string
+}
+
+func (e *CompileError) Error() string {
+	if len(e.Pointer) == 0 {
+		return e.Reason
+	}
+	return "at " + strconv.Quote(joinPointer(e.Pointer)) + ": " + e.Reason
+}
+
+// Compile compiles a schema. An error is of type [*CompileError], and is always
+// the same one for the same schema.
+func Compile(schema value.Value) (*Schema, error) {
+	o, err := newOutline(schema)
+	if err != nil {
+		return nil, err
+	}
+	first, err := newValidator(o)
+	if err != nil {
+		// The outline has caught all but the oddities of single drafts, for
+		// which the library's words would vary from run to run.
+		return nil, &CompileError{Reason: "the schema breaks a rule of its draft of JSON Schema"}
+	}
+	s := &Schema{outline: o}
+	s.idle.Put(first)
+	return s, nil
+}
+
+var errTooMuchWork = errors.New("at the top: checking this value takes too much work, " +
+	"because the schema's references apply to the same parts of it over and over")
+
+// Validate returns nil if v fits the schema. Else the error lists the first few
+// faults, in words that depend on nothing but the schema and v.
+func (s *Schema) Validate(v value.Value) error {
+	if v.IsZero() {
+		return errors.New("at the top: there is no value")
+	}
+	check, ok := s.idle.Get().(*validator)
+	if !ok {
+		var err error
+		if check, err = newValidator(s.outline); err != nil {
+			return err
+		}
+	}
+	defer s.idle.Put(check)
+
+	err := check.validate(v)
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return errors.New(summarize(explainer{s.outline, v}.faults(failure)))
+	}
+	return errTooMuchWork
+}
