@@ -24,8 +24,11 @@ func ParseJSON(name string, text []byte, levels int) (value.Value, error) {
 	if len(bytes.Trim(text, jsonSpace)) == 0 {
 		return v, emptyFile(name)
 	}
-	p := positionAt(text, broken.Offset).problem(name, broken.Reason)
-	return v, Problems{p.WithHint(jsonHint(text[:broken.Offset], text[broken.Offset:]))}
+	at, before, rest := positionAt(text, broken.Offset), text[:broken.Offset], text[broken.Offset:]
+	if hasAnyPrefix(rest, "\n", "\r\n") {
+		return v, Problems{at.problem(name, "the line ends in the middle of a value").WithHint(`close the quote, or write a line break as \n`)}
+	}
+	return v, Problems{at.problem(name, broken.Reason).WithHint(jsonHint(before, rest))}
 }
 
 func emptyFile(name string) error {
@@ -53,6 +56,8 @@ func jsonHint(before, rest []byte) string {
 		return "JSON spells these true, false and null"
 	case hasAnyPrefix(rest, "NaN", "Infinity", "undefined"):
 		return "JSON has no such value: use null or text"
+	case strings.ContainsRune("{[", next) && jsontext.Value(before).IsValid():
+		return "put several values in one list"
 	case strings.ContainsRune(`"{[`, next) && strings.ContainsRune(`"}]0123456789el`, last):
 		return "is a comma or colon missing before it?"
 	case unicode.IsLetter(next) && (unicode.IsLetter(last) || strings.ContainsRune("{[,:", last)):

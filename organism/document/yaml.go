@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
@@ -55,9 +56,22 @@ func checkCharacters(name string, text []byte) error {
 	return nil
 }
 
+// versionDirective matches a file's opening up to the last digit of "%YAML 1.2".
+var versionDirective = regexp.MustCompile(`\A(?:[ \t\r]*(?:#.*|%TAG.*)?\n)*%YAML[ \t]+1\.2\b`)
+
+// asVersion11 relabels a file that declares YAML 1.2. The library parses that
+// version's syntax, yet accepts only the label 1.1.
+func asVersion11(text []byte) []byte {
+	if opening := versionDirective.Find(text); opening != nil {
+		text = bytes.Clone(text)
+		text[len(opening)-1] = '1'
+	}
+	return text
+}
+
 // loadYAML returns the one document in text that is not empty.
 func loadYAML(name string, text []byte) (*yaml.Node, error) {
-	loader, err := yaml.NewLoader(bytes.NewReader(text))
+	loader, err := yaml.NewLoader(bytes.NewReader(asVersion11(text)))
 	if err != nil {
 		return nil, err
 	}

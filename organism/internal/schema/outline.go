@@ -104,7 +104,7 @@ func (o *outline) check(s *subschema) error {
 	}
 	for name, argument := range s.value.Members() {
 		if k, known := keywords[name]; known && !k.fits(argument) {
-			return s.refuse(fmt.Sprintf("expected %s, got %s", k.wanted, describe(argument)), name)
+			return s.refuse(fmt.Sprintf("expected %s, got %s", k.wanted, argument.Excerpt()), name)
 		}
 		if reason := o.objection(name, argument); reason != "" {
 			return s.refuse(reason, name)

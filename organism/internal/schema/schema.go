@@ -19,7 +19,11 @@ import (
 // Schema is a compiled schema. It is safe for concurrent use.
 type Schema struct {
 	outline *outline
-	idle    sync.Pool // of *validator, since each counts the work of one call
+
+	// Each call needs a validator to itself. A sync.Pool would drop them at
+	// garbage collections, and a large schema is slow to compile again.
+	mu   sync.Mutex
+	idle []*validator
 }
 
 // CompileError says what is wrong with a schema, and where.
@@ -48,9 +52,7 @@ func Compile(schema value.Value) (*Schema, error) {
 		// which the library's words would vary from run to run.
 		return nil, &CompileError{Reason: "the schema breaks a rule of its draft of JSON Schema"}
 	}
-	s := &Schema{outline: o}
-	s.idle.Put(first)
-	return s, nil
+	return &Schema{outline: o, idle: []*validator{first}}, nil
 }
 
 var errTooMuchWork = errors.New("at the top: checking this value takes too much work, " +
@@ -62,21 +64,36 @@ func (s *Schema) Validate(v value.Value) error {
 	if v.IsZero() {
 		return errors.New("at the top: there is no value")
 	}
-	check, ok := s.idle.Get().(*validator)
-	if !ok {
-		var err error
-		if check, err = newValidator(s.outline); err != nil {
-			return err
-		}
+	check, err := s.borrow()
+	if err != nil {
+		return err
 	}
-	defer s.idle.Put(check)
+	defer s.giveBack(check)
 
-	err := check.validate(v)
-	if err == nil {
+	if err = check.validate(v); err == nil {
 		return nil
 	}
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		return errors.New(summarize(explainer{s.outline, v}.faults(failure)))
 	}
 	return errTooMuchWork
+}
+
+func (s *Schema) borrow() (*validator, error) {
+	s.mu.Lock()
+	last := len(s.idle) - 1
+	if last < 0 {
+		s.mu.Unlock()
+		return newValidator(s.outline)
+	}
+	v := s.idle[last]
+	s.idle = s.idle[:last]
+	s.mu.Unlock()
+	return v, nil
+}
+
+func (s *Schema) giveBack(v *validator) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, v)
 }

@@ -37,7 +37,7 @@ var (
 		return v.Kind() == value.KindList && v.Len() > 0
 	}}
 	someNames = shape{"a list of distinct names", isNames}
-	someTypes = shape{"the name of a type, or a list of distinct ones", func(v value.Value) bool {
+	someTypes = shape{`a type such as "string" or "null" (in quotes), or a list of distinct ones`, func(v value.Value) bool {
 		return v.Kind() == value.KindText || isNames(v) && v.Len() > 0
 	}}
 	namesByName = shape{"an object of lists of distinct names", func(v value.Value) bool {
