@@ -1,0 +1,157 @@
+// Package cells holds the built-in fns. The packages below it answer the
+// requests of agents, gates and tools.
+//
+// Receipts depend on every fn's result, cost, description and error text, so
+// none of them may change. New behaviour gets a new name, such as echo.v2.
+package cells
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"sync"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Builtins returns the registry of the built-in fns.
+func Builtins() *organism.Registry { return builtins() }
+
+var builtins = sync.OnceValue(func() *organism.Registry {
+	var all []organism.Callable
+	for _, fn := range builtinFns() {
+		fn.Builtin = true
+		all = append(all, fn)
+	}
+	registry, err := new(organism.Registry).With(all...)
+	if err != nil {
+		panic(err)
+	}
+	return registry
+})
+
+func builtinFns() []organism.Fn {
+	type ports = []organism.Port
+	json := func(name string) organism.Port { return organism.Port{Name: name, Type: organism.JSON} }
+	text := func(name string) organism.Port { return organism.Port{Name: name, Type: organism.Text} }
+	optional := func(p organism.Port) organism.Port { p.Optional = true; return p }
+	many := func(p organism.Port) organism.Port { p.Many = true; return p }
+	toText := text("")
+
+	return []organism.Fn{
+		{
+			Name: "echo.v1", Description: "Returns value unchanged.",
+			Inputs: ports{json("value")}, Cost: 10, Run: echo,
+		},
+		{
+			Name: "coalesce.v1", Description: "Returns the first of a, b and c that is there and not null.",
+			Inputs: ports{optional(json("a")), optional(json("b")), optional(json("c"))}, Cost: 10, Run: coalesce,
+		},
+		{
+			Name: "pick.v1", Description: "Returns one field of the object record, or null.",
+			Inputs: ports{json("record"), text("field")}, Cost: 10, Run: pick,
+		},
+		{
+			Name: "assert.v1", Description: "Returns value, and fails unless it equals expect.",
+			Inputs: ports{json("value"), json("expect")}, Cost: 10, Run: assert,
+		},
+		{
+			Name: "inc.v1", Description: "Adds 1 to a number.",
+			Inputs: ports{json("value")}, Cost: 5, Run: inc,
+		},
+		{
+			Name: "push.v1", Description: "Returns list with item added at the end.",
+			Inputs: ports{json("list"), json("item")}, Cost: 5, Run: push,
+		},
+		{
+			Name: "label.v1", Description: `Returns the label a for the text "a", and b for any other.`,
+			Inputs: ports{text("value")}, Output: organism.Port{Type: organism.Choice, Labels: []string{"a", "b"}}, Cost: 10, Run: label,
+		},
+		{
+			Name: "format.v1", Description: "Returns prefix followed by value as text.",
+			Inputs: ports{text("prefix"), json("value")}, Output: toText, Cost: 10, Run: format,
+		},
+		{
+			Name: "tag.v1", Description: "Returns tag in upper case, a colon, and value as text.",
+			Inputs: ports{text("tag"), json("value")}, Output: toText, Cost: 10, Run: tag,
+		},
+		{
+			Name: "join.v1", Description: "Joins items with sep, or else with line breaks.",
+			Inputs: ports{many(text("items")), optional(text("sep"))}, Output: toText, Cost: 10, Run: join,
+		},
+		{
+			Name: "template.v1", Description: "Fills each {{field}} in template from the objects in data.",
+			Inputs: ports{text("template"), many(json("data"))}, Output: toText, Cost: 10, Run: template,
+		},
+		{
+			Name: "parse-json.v1", Description: "Reads text as one JSON value.",
+			Inputs: ports{text("text")}, Cost: 10, Run: parseJSON,
+		},
+		{
+			Name: "print-json.v1", Description: "Prints value as JSON, indented by 0 to 8 spaces.",
+			Inputs: ports{json("value"), optional(json("indent"))}, Output: toText, Cost: 10, Run: printJSON,
+		},
+	}
+}
+
+func echo(in organism.Inputs) (value.Value, error) { return in.Get("value"), nil }
+
+func coalesce(in organism.Inputs) (value.Value, error) {
+	for _, input := range in {
+		if input.Value.Kind() > value.KindNull {
+			return input.Value, nil
+		}
+	}
+	return value.Value{}, errors.New("every input is missing or null")
+}
+
+func pick(in organism.Inputs) (value.Value, error) {
+	record := in.Get("record")
+	if record.Kind() != value.KindObject {
+		return value.Value{}, fmt.Errorf("record is %s, not an object", record.Kind())
+	}
+	if field := record.Get(in.Text("field")); !field.IsZero() {
+		return field, nil
+	}
+	return value.Null(), nil
+}
+
+func assert(in organism.Inputs) (value.Value, error) {
+	got, want := in.Get("value"), in.Get("expect")
+	if !got.Equal(want) {
+		return value.Value{}, fmt.Errorf("expected %s, got %s", want.Excerpt(), got.Excerpt())
+	}
+	return got, nil
+}
+
+func inc(in organism.Inputs) (value.Value, error) {
+	v := in.Get("value")
+	if v.Kind() != value.KindNumber {
+		return value.Value{}, fmt.Errorf("value is %s, not a number", v.Kind())
+	}
+	if n, ok := v.Int(); ok && n < math.MaxInt64 {
+		return value.Int(n + 1), nil
+	}
+	if n, ok := new(big.Int).SetString(v.String(), 10); ok {
+		return value.Parse(n.Add(n, big.NewInt(1)).Append(nil, 10))
+	}
+	f, _ := v.Float()
+	return value.Float(f + 1), nil
+}
+
+func push(in organism.Inputs) (value.Value, error) {
+	list := in.Get("list")
+	if list.Kind() != value.KindList {
+		return value.Value{}, fmt.Errorf("list is %s, not a list", list.Kind())
+	}
+	return list.Append(in.Get("item")), nil
+}
+
+func label(in organism.Inputs) (value.Value, error) {
+	if in.Text("value") == "a" {
+		return value.Text("a"), nil
+	}
+	return value.Text("b"), nil
+}

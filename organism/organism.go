@@ -1,0 +1,263 @@
+// Package organism turns manifests into immutable, typed graphs.
+//
+// A [Loader] reads a manifest, seals the manifests that it embeds, checks it
+// against a [Registry] of fns and tools, and compiles it to an [Organism]: cells
+// in declared order, joined by integer indices. Nothing here runs anything.
+// docs/manifest.md describes the format.
+//
+// An Organism is shared by every run of it, so nothing that is reachable from
+// one may be changed.
+package organism
+
+import (
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/expr"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Organism is a compiled manifest.
+type Organism struct {
+	Manifest *Manifest
+	Budgets  Budgets
+
+	// Cells are in declared order: the order in which sweeping the manifest's
+	// list again and again would reach them. It is a topological order.
+	Cells []Cell
+	// ByID lists the indices of Cells in the order of their ids.
+	ByID []int32
+	// Ports counts the output ports of all cells; see [Cell.FirstOutput].
+	Ports int
+
+	// Inputs and Outputs are the interface, in the order of their names.
+	Inputs, Outputs []Binding
+
+	registry     *Registry
+	hasInterface bool
+	depth        int // of the embedded organisms below this one
+	index        map[string]int32
+	arguments    []End
+	slots        []SlotUse
+	warnings     document.Problems
+	signatures   func() value.Value
+}
+
+// Budgets bound a run. Only those of the root organism apply.
+type Budgets struct {
+	MaxSteps        int64
+	MaxAgentCalls   int64
+	MaxWork         int64
+	MaxContextBytes int64
+	MaxOutputBytes  int64
+	MaxDepth        int64
+}
+
+// End is one port of one cell: indices into [Organism.Cells], and into that
+// cell's inputs or outputs.
+type End struct{ Cell, Port int32 }
+
+// Binding gives an output port a name in the interface.
+type Binding struct {
+	Name string
+	End
+}
+
+// Kind says what a cell does.
+type Kind string
+
+// The kinds of cell.
+const (
+	KindInput      Kind = "input"
+	KindConst      Kind = "const"
+	KindFn         Kind = "fn"
+	KindExpr       Kind = "expr"
+	KindTool       Kind = "tool"
+	KindAgent      Kind = "agent"
+	KindClassifier Kind = "classifier"
+	KindGate       Kind = "gate"
+	KindOrganism   Kind = "organism"
+	KindRepeat     Kind = "repeat"
+	KindEach       Kind = "each"
+	KindStore      Kind = "store"
+	KindLoad       Kind = "load"
+	KindSlot       Kind = "slot"
+	KindSpawn      Kind = "spawn"
+)
+
+// Cell is one node of the graph.
+type Cell struct {
+	ID   string
+	Kind Kind
+
+	// Inputs and Outputs are in the order of their names.
+	Inputs, Outputs []Port
+	// FirstOutput is where Outputs start in a list of all the organism's ports.
+	FirstOutput int32
+
+	// Edges feed the inputs, port by port and then as written.
+	Edges []Edge
+	// After lists the cells that this one follows without taking a value.
+	After []int32
+	// Next lists the cells that wait for this one, once for each edge or after.
+	Next []int32
+	// Waits counts how often this cell stands in the Next of others.
+	Waits int32
+	// Caught says that a fail edge leaves this cell.
+	Caught bool
+	// NeedsDelivery says that the cell is skipped if no input gets a value.
+	NeedsDelivery bool
+	// Slots lists the slots that the cell, or any cell inside it, may touch.
+	Slots []SlotUse
+	// Timeout limits each effect of the cell; zero leaves that to the host.
+	Timeout time.Duration
+
+	// What the kind needs; the rest is nil.
+	Fn    *Fn // of a fn or expr cell
+	Tool  *Tool
+	Model *Model // of an agent, classifier or gate
+	Child *Child // of an organism, repeat or each cell
+	Slot  *Slot
+	Allow *Allow // of a spawn cell
+}
+
+// Child is an embedded organism and the way that its cell runs it.
+type Child struct {
+	Organism *Organism
+	// MaxAgentCalls is the cell's own budget, or negative if it has none.
+	MaxAgentCalls int64
+
+	MaxRounds int     // repeat
+	Carry     []Carry // repeat
+	Until     *Until  // repeat
+
+	Over            int  // each: the input that holds the list
+	MaxItems        int  // each
+	Concurrency     int  // each: how many items may have calls out at once; 0 for any
+	ContinueOnError bool // each
+}
+
+// Carry feeds an output of one round to an input of the next. Both are indices
+// into the child's interface.
+type Carry struct{ Output, Input int }
+
+// Until ends a repeat once an output of the child's interface passes a guard.
+type Until struct {
+	Output int
+	Guard  *Guard
+}
+
+// Slot is named state that outlives a run.
+type Slot struct {
+	SlotUse
+	Default value.Value
+}
+
+// SlotUse says that a slot is read, or that it is written and perhaps read.
+type SlotUse struct {
+	Name  string
+	Write bool
+}
+
+// Allow lists what a spawned tree may use of the host.
+type Allow struct{ Tools, Transports, Slots []string }
+
+// Edge brings a value to an input port, from an output port or from a literal.
+type Edge struct {
+	From    End // meaningless if there is a Literal
+	Literal value.Value
+	Port    int32 // among the consumer's inputs
+	OnFail  bool
+	Guard   *Guard
+
+	selector *expr.Program
+}
+
+// Select returns the edge's CEL projection, or "" if it delivers values whole.
+func (e *Edge) Select() string {
+	if e.selector == nil {
+		return ""
+	}
+	return e.selector.Source()
+}
+
+// Carry returns what the edge delivers when its producer gives v: nothing if
+// the guard does not pass.
+func (e *Edge) Carry(v value.Value) (value.Value, error) {
+	if e.Guard != nil {
+		if pass, err := e.Guard.Passes(v); !pass {
+			return value.Value{}, err
+		}
+	}
+	if e.selector != nil {
+		return e.selector.Eval([]value.Member{{Value: v}})
+	}
+	return v, nil
+}
+
+// Guard is a test of a value.
+type Guard struct {
+	field  string
+	equals value.Value
+	when   *expr.Program
+}
+
+// Passes tests v.
+func (g *Guard) Passes(v value.Value) (bool, error) {
+	switch {
+	case g.when != nil:
+		return g.when.Test(v)
+	case g.field != "":
+		v = v.Get(g.field)
+	}
+	return v.Equal(g.equals), nil
+}
+
+// String returns the test as an expression.
+func (g *Guard) String() string {
+	switch {
+	case g.when != nil:
+		return g.when.Source()
+	case g.field != "":
+		return "value." + g.field + " == " + g.equals.String()
+	}
+	return "value == " + g.equals.String()
+}
+
+// Port returns the output port at an end.
+func (o *Organism) Port(end End) *Port { return &o.Cells[end.Cell].Outputs[end.Port] }
+
+// EndName returns "cell.port" for an output port.
+func (o *Organism) EndName(end End) string { return o.Cells[end.Cell].ID + "." + o.Port(end).Name }
+
+// allCells yields the cells of o and of every organism below it, each
+// organism once however often it is embedded.
+func (o *Organism) allCells() iter.Seq[*Cell] {
+	return func(yield func(*Cell) bool) {
+		seen := map[*Organism]bool{o: true}
+		for queue := []*Organism{o}; len(queue) > 0; queue = queue[1:] {
+			for i := range queue[0].Cells {
+				cell := &queue[0].Cells[i]
+				if !yield(cell) {
+					return
+				}
+				if cell.Child != nil && !seen[cell.Child.Organism] {
+					seen[cell.Child.Organism] = true
+					queue = append(queue, cell.Child.Organism)
+				}
+			}
+		}
+	}
+}
+
+func newOrganism(registry *Registry) *Organism {
+	o := &Organism{registry: registry}
+	o.signatures = sync.OnceValue(func() value.Value { return registry.signaturesUsedBy(o) })
+	return o
+}
+
+// Signatures returns {fns, tools}: the signatures, by name, of the tools and
+// of the caller's own fns that a run of o may use. A receipt records them.
+func (o *Organism) Signatures() value.Value { return o.signatures() }

@@ -1,0 +1,222 @@
+package organism
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/schema"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// A reader reads the small parts that manifests and signatures share. Like
+// the Checker that it extends, it notes problems and carries on.
+type reader struct {
+	*document.Checker
+	schemas map[string]*schema.Schema // by normal form
+}
+
+// refuse notes a problem that has a code of its own.
+func (r *reader) refuse(code Code, p document.Problem) {
+	p.Code = string(code)
+	r.Add(p)
+}
+
+// textLength counts UTF-16 units, as the contract does.
+func textLength(s string) int {
+	n := 0
+	for _, char := range s {
+		n += utf16.RuneLen(char)
+	}
+	return n
+}
+
+func (r *reader) text(n document.Node, most int) string {
+	text := r.Text(n)
+	if len(text) > most && textLength(text) > most {
+		r.Add(n.Problem("the text is over the ceiling of %d characters", most))
+	}
+	return text
+}
+
+// name reads a short text that may not be empty.
+func (r *reader) name(n document.Node) string {
+	name := r.text(n, maxNameLength)
+	if name == "" && n.Value.Kind() == value.KindText {
+		r.Add(n.Problem("the text is empty"))
+	}
+	return name
+}
+
+func isID(s string) bool {
+	return s != "" && len(s) <= maxNameLength && 'a' <= s[0] && s[0] <= 'z' &&
+		!strings.ContainsFunc(s, func(c rune) bool { return c != '-' && (c < 'a' || c > 'z') && (c < '0' || c > '9') })
+}
+
+func isPortName(s string) bool {
+	return s != "" && len(s) <= maxNameLength && s[0] > '9' &&
+		!strings.ContainsFunc(s, func(c rune) bool {
+			return c != '-' && c != '_' && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')
+		})
+}
+
+func (r *reader) id(n document.Node) string {
+	id := r.Text(n)
+	if n.Value.Kind() == value.KindText && !isID(id) {
+		r.Add(n.Problem("%s is not an id", n.Value.Excerpt()).
+			WithHint("use up to 64 of a-z, 0-9 and -, starting with a letter"))
+	}
+	return id
+}
+
+// named reports whether n is an object of at most maxPorts members, and notes
+// those of its keys that are no port names.
+func (r *reader) named(n document.Node) bool {
+	if !r.Object(n) || !r.atMost(n, maxPorts, "entries") {
+		return false
+	}
+	for name, entry := range n.Members() {
+		if !isPortName(name) {
+			r.Add(entry.KeyProblem("%s is not a port name", value.Text(name).Excerpt()).
+				WithHint("use up to 64 letters, digits, _ and -, starting with a letter or _"))
+		}
+	}
+	return true
+}
+
+func (r *reader) atMost(n document.Node, most int, what string) bool {
+	count := n.Value.Len()
+	if count > most {
+		r.Add(n.Problem("%d %s are over the ceiling of %d", count, what, most))
+	}
+	return count <= most
+}
+
+// names reads a list of distinct names, of which there must be least to most.
+func (r *reader) names(n document.Node, least, most int) []string {
+	if !r.List(n) || !r.atMost(n, most, "entries") {
+		return nil
+	}
+	if n.Value.Len() < least {
+		r.Add(n.Problem("the list is empty"))
+	}
+	names := []string{}
+	for _, item := range n.Items() {
+		name := r.name(item)
+		if name != "" && slices.Contains(names, name) {
+			r.Add(item.Problem("%q is listed twice", name))
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// The keys that a port may have, by its role.
+var (
+	inputKeys    = []string{"type", "labels", "schema", "optional", "default", "many"}
+	argumentKeys = []string{"type", "labels", "schema", "optional", "default"}
+	outputKeys   = []string{"type", "labels", "schema", "optional"}
+	constKeys    = []string{"type", "labels", "schema", "optional", "value"}
+)
+
+func (r *reader) ports(n document.Node, keys []string) []Port {
+	if !r.named(n) {
+		return nil
+	}
+	ports := make([]Port, 0, n.Value.Len())
+	for name, declaration := range n.Members() {
+		ports = append(ports, r.port(name, declaration, "type", keys))
+	}
+	return ports
+}
+
+// port reads a type's name, or an object whose key typeKey names the type.
+func (r *reader) port(name string, n document.Node, typeKey string, keys []string) Port {
+	port := Port{Name: name}
+	if n.Value.Kind() == value.KindText {
+		port.Type = r.portType(n)
+		return port
+	}
+	if !r.Object(n, keys...) || !r.Require(n, typeKey) {
+		return port
+	}
+	port.Type = r.portType(n.Get(typeKey))
+	port.Optional = r.Bool(n.Get("optional"))
+	port.Many = r.Bool(n.Get("many"))
+	if labels := n.Get("labels"); r.onlyFor(Choice, port.Type, labels) {
+		port.Labels = r.names(labels, 1, maxLabels)
+	}
+	if declared := n.Get("schema"); r.onlyFor(JSON, port.Type, declared) {
+		port.Schema, port.compiled = r.schema(declared)
+	}
+	for _, key := range []string{"default", "value"} {
+		if given := n.Get(key); !given.Missing() {
+			port.Default = given.Value
+			r.literal(given, &port)
+		}
+	}
+	return port
+}
+
+func (r *reader) portType(n document.Node) Type {
+	return Type(r.OneOf(n, string(Text), string(Choice), string(JSON), string(Ref)))
+}
+
+// onlyFor reports whether a key that only one type takes is there and may be.
+func (r *reader) onlyFor(want, got Type, n document.Node) bool {
+	if !n.Missing() && got != want && got != "" {
+		r.Add(n.KeyProblem("only the type %s takes this key, not %s", want, got))
+	}
+	return !n.Missing() && got == want
+}
+
+// literal checks a value that is written in the file against its port.
+func (r *reader) literal(n document.Node, port *Port) {
+	if port.Type == "" {
+		return
+	}
+	if kind := n.Value.Kind(); port.Type != JSON && !port.Many && (kind == value.KindNumber || kind == value.KindBool) {
+		r.Text(n) // which says how to quote it
+	} else if err := port.fault(n.Value); err != nil {
+		r.refuse(TypeMismatch, n.Problem("%v", err))
+	}
+}
+
+func (r *reader) schema(n document.Node) (value.Value, *schema.Schema) {
+	before := len(r.Problems)
+	normal := schema.Normalize(n, r.Checker)
+	if known := r.schemas[normal.String()]; known != nil || len(r.Problems) > before {
+		return normal, known
+	}
+	compiled, err := schema.Compile(normal)
+	if fault, ok := errors.AsType[*schema.CompileError](err); ok {
+		r.Add(descend(n, fault.Pointer).Problem("%s", fault.Reason))
+	} else if err != nil {
+		r.Add(n.Problem("%v", err))
+	}
+	if r.schemas == nil {
+		r.schemas = map[string]*schema.Schema{}
+	}
+	r.schemas[normal.String()] = compiled
+	return normal, compiled
+}
+
+// descend follows the steps of a JSON pointer as far as they lead.
+func descend(n document.Node, pointer []string) document.Node {
+	for _, step := range pointer {
+		next := n.Get(step)
+		for i, item := range n.Items() {
+			if strconv.Itoa(i) == step {
+				next = item
+			}
+		}
+		if next.Missing() {
+			break
+		}
+		n = next
+	}
+	return n
+}

@@ -1,0 +1,175 @@
+package receipt
+
+import (
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+var scratch = sync.Pool{New: func() any { return new(encoder) }}
+
+// Seal encodes the receipt and sets its digest. A scheduler calls it once.
+func (r *Receipt) Seal() {
+	e := scratch.Get().(*encoder) //nolint:forcetypeassert // the pool holds nothing else
+	defer scratch.Put(e)
+	e.text = e.text[:0]
+
+	// First the text that is hashed, noting where the two other keys belong.
+	e.open("", '{')
+	e.value("args", r.Args)
+	e.open("cells", '{')
+	for i := range r.Cells {
+		e.cell(&r.Cells[i])
+	}
+	e.close('}')
+	e.word("contract", Contract)
+	digestAt := len(e.text)
+	e.open("effects", '[')
+	for i := range r.Effects {
+		e.effect(&r.Effects[i])
+	}
+	e.close(']')
+	if r.Failure != nil {
+		e.value("failure", r.Failure.Value().With("path", value.Text(r.Failure.Path)))
+	}
+	e.value("host", r.Host)
+	e.digest("manifestDigest", r.ManifestDigest)
+	manifestsAt := len(e.text)
+	e.word("outcome", string(r.Outcome))
+	e.value("outputs", r.Outputs)
+	e.open("work", '{')
+	e.number("agentCalls", r.Work.AgentCalls)
+	e.number("steps", r.Work.Steps)
+	e.number("units", r.Work.Units)
+	e.close('}')
+	e.close('}')
+	r.Digest = value.Sum(e.text)
+
+	const addedKeys = 128
+	whole := encoder{slices.Grow([]byte(nil), len(e.text)+r.Manifests.Size()+addedKeys)}
+	whole.text = append(whole.text, e.text[:digestAt]...)
+	whole.digest("digest", r.Digest)
+	whole.text = append(whole.text, e.text[digestAt:manifestsAt]...)
+	whole.value("manifests", r.Manifests)
+	r.text = append(whole.text, e.text[manifestsAt:]...)
+}
+
+func (e *encoder) cell(c *Cell) {
+	details := c.Details
+	if details == nil {
+		details = new(Details)
+	}
+	e.open(c.Path, '{')
+	e.failure("failure", details.Failure)
+	e.count("items", details.Items)
+	e.value("outputDigests", details.OutputDigests)
+	if slices.ContainsFunc(c.Outputs, func(m value.Member) bool { return !m.Value.IsZero() }) {
+		e.key("outputs")
+		e.text = value.AppendObject(e.text, c.Outputs)
+	}
+	e.count("rounds", details.Rounds)
+	e.value("shadowOut", details.ShadowOut)
+	e.word("status", string(c.Status))
+	e.number("work", c.Work)
+	e.close('}')
+}
+
+func (e *encoder) effect(effect *Effect) {
+	e.open("", '{')
+	e.count("attempt", effect.Attempt)
+	e.string("budget", effect.Budget)
+	e.count("call", effect.Call)
+	e.failure("error", effect.Error)
+	e.string("executor", effect.Executor)
+	e.string("kind", string(effect.Kind))
+	e.string("note", effect.Note)
+	e.value("output", effect.Output)
+	e.digest("outputDigest", effect.OutputDigest)
+	e.string("path", effect.Path)
+	e.value("request", effect.Request)
+	e.digest("requestDigest", effect.RequestDigest)
+	e.flag("sent", effect.Sent)
+	if effect.Status == StatusRefused {
+		e.number("spent", effect.Spent)
+	}
+	e.string("status", string(effect.Status))
+	e.count("turn", effect.Turn)
+	e.flag("unused", effect.Unused)
+	e.close('}')
+}
+
+// An encoder writes canonical text, provided that it is given keys in
+// canonical order and that neither keys nor words need escapes. Except for
+// number and word, its methods write nothing for a zero value.
+type encoder struct{ text []byte }
+
+// key starts a member, or with "" an item.
+func (e *encoder) key(key string) {
+	text := e.text
+	if n := len(text); n > 0 && text[n-1] != '{' && text[n-1] != '[' {
+		text = append(text, ',')
+	}
+	if key != "" {
+		text = append(append(append(text, '"'), key...), '"', ':')
+	}
+	e.text = text
+}
+
+func (e *encoder) open(key string, bracket byte) {
+	e.key(key)
+	e.text = append(e.text, bracket)
+}
+
+func (e *encoder) close(bracket byte) { e.text = append(e.text, bracket) }
+
+func (e *encoder) word(key, word string) {
+	e.key(key)
+	e.text = append(append(append(e.text, '"'), word...), '"')
+}
+
+func (e *encoder) number(key string, n int64) {
+	e.key(key)
+	e.text = strconv.AppendInt(e.text, n, 10)
+}
+
+func (e *encoder) count(key string, n int) {
+	if n != 0 {
+		e.number(key, int64(n))
+	}
+}
+
+func (e *encoder) flag(key string, set bool) {
+	if set {
+		e.value(key, value.Bool(true))
+	}
+}
+
+func (e *encoder) string(key, s string) {
+	if s != "" {
+		e.key(key)
+		e.text = value.AppendText(e.text, s)
+	}
+}
+
+func (e *encoder) value(key string, v value.Value) {
+	if !v.IsZero() {
+		e.key(key)
+		e.text = append(e.text, v.String()...)
+	}
+}
+
+func (e *encoder) digest(key string, d value.Digest) {
+	if !d.IsZero() {
+		e.key(key)
+		e.text = append(d.Append(append(e.text, '"')), '"')
+	}
+}
+
+func (e *encoder) failure(key string, f *organism.Failure) {
+	if f != nil {
+		e.value(key, f.Value())
+	}
+}

@@ -1,0 +1,175 @@
+package receipt
+
+import (
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// wrapping is how many levels a receipt may put around a value. The deepest are
+// the literals of a manifest, which has its own allowance.
+const wrapping = 32
+
+// Read reads a receipt file.
+func Read(path string) (*Receipt, error) {
+	text, err := document.ReadFile(path, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a receipt, however it is spaced and its keys are ordered. name is
+// for messages.
+//
+// It refuses only what is no receipt at all. A field that makes no sense reads
+// as empty but stays in [Receipt.Bytes], where a replay finds and names it.
+func Parse(name string, text []byte) (*Receipt, error) {
+	doc, err := document.ParseJSON(name, text, wrapping)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkShape(name, doc); err != nil {
+		return nil, err
+	}
+	work := doc.Get("work")
+	r := &Receipt{
+		Digest:         digestOf(doc.Get("digest")),
+		ManifestDigest: digestOf(doc.Get("manifestDigest")),
+		Manifests:      doc.Get("manifests"),
+		Host:           doc.Get("host"),
+		Args:           doc.Get("args"),
+		Outcome:        Outcome(textOf(doc.Get("outcome"))),
+		Outputs:        doc.Get("outputs"),
+		Work:           Work{intOf(work.Get("steps")), intOf(work.Get("agentCalls")), intOf(work.Get("units"))},
+		Cells:          make([]Cell, 0, doc.Get("cells").Len()),
+		Effects:        make([]Effect, 0, doc.Get("effects").Len()),
+		text:           []byte(doc.String()),
+	}
+	if failure := doc.Get("failure"); !failure.IsZero() {
+		r.Failure = &Failure{*failureOf(failure), textOf(failure.Get("path"))}
+	}
+	for path, cell := range doc.Get("cells").Members() {
+		r.Cells = append(r.Cells, cellOf(path, cell))
+	}
+	for effect := range doc.Get("effects").Items() {
+		r.Effects = append(r.Effects, effectOf(effect))
+	}
+	return r, nil
+}
+
+func checkShape(name string, doc value.Value) error {
+	contract := textOf(doc.Get("contract"))
+	problem := document.Problem{File: name, Code: string(organism.ParseFailed)}
+	switch {
+	case contract == Contract:
+		var check document.Checker
+		check.Require(document.FromValue(name, doc).Root(),
+			"args", "cells", "digest", "effects", "host", "manifestDigest", "manifests", "outcome", "outputs", "work")
+		return check.Problems.Err()
+	case strings.HasPrefix(contract, "morphogen.run."):
+		problem.Message = "the receipt's version " + doc.Get("contract").Excerpt() + " is unsupported"
+		problem.Hint = "this build reads " + Contract + "; verify it with the program that wrote it"
+	default:
+		problem.Message = "this is not a receipt: its contract is not " + Contract
+		problem.Hint = "name the file that morphogen run wrote, such as run.receipt.json"
+	}
+	return document.Problems{problem}
+}
+
+func cellOf(path string, record value.Value) Cell {
+	cell := Cell{Path: path}
+	details := func() *Details {
+		if cell.Details == nil {
+			cell.Details = new(Details)
+		}
+		return cell.Details
+	}
+	for key, v := range record.Members() {
+		switch key {
+		case "status":
+			cell.Status = Status(textOf(v))
+		case "work":
+			cell.Work = intOf(v)
+		case "outputs":
+			for name, output := range v.Members() {
+				cell.Outputs = append(cell.Outputs, value.Member{Name: name, Value: output})
+			}
+		case "failure":
+			details().Failure = failureOf(v)
+		case "outputDigests":
+			details().OutputDigests = v
+		case "shadowOut":
+			details().ShadowOut = v
+		case "rounds":
+			details().Rounds = int(intOf(v))
+		case "items":
+			details().Items = int(intOf(v))
+		}
+	}
+	return cell
+}
+
+func effectOf(record value.Value) Effect {
+	var e Effect
+	for key, v := range record.Members() {
+		switch key {
+		case "path":
+			e.Path = textOf(v)
+		case "turn":
+			e.Turn = int(intOf(v))
+		case "attempt":
+			e.Attempt = int(intOf(v))
+		case "call":
+			e.Call = int(intOf(v))
+		case "kind":
+			e.Kind = Kind(textOf(v))
+		case "request":
+			e.Request = v
+		case "requestDigest":
+			e.RequestDigest = digestOf(v)
+		case "output":
+			e.Output = v
+		case "outputDigest":
+			e.OutputDigest = digestOf(v)
+		case "error":
+			e.Error = failureOf(v)
+		case "note":
+			e.Note = textOf(v)
+		case "executor":
+			e.Executor = textOf(v)
+		case "status":
+			e.Status = Status(textOf(v))
+		case "sent":
+			e.Sent, _ = v.Bool()
+		case "budget":
+			e.Budget = textOf(v)
+		case "spent":
+			e.Spent = intOf(v)
+		case "unused":
+			e.Unused, _ = v.Bool()
+		}
+	}
+	return e
+}
+
+func failureOf(v value.Value) *organism.Failure {
+	return &organism.Failure{Code: organism.Code(textOf(v.Get("code"))), Message: textOf(v.Get("message"))}
+}
+
+func textOf(v value.Value) string {
+	text, _ := v.Text()
+	return text
+}
+
+func intOf(v value.Value) int64 {
+	n, _ := v.Int()
+	return n
+}
+
+func digestOf(v value.Value) value.Digest {
+	digest, _ := value.ParseDigest(textOf(v))
+	return digest
+}

@@ -1,0 +1,205 @@
+// Package receipt is the record of a run: its format, digest and differences.
+//
+// A receipt is one JSON object in the canonical form of package value:
+//
+//	{args, cells, contract, digest, effects, failure?, host,
+//	 manifestDigest, manifests, outcome, outputs, work}
+//
+// Its digest is "blake3:" and the hex BLAKE3 hash of the canonical text of that
+// object without the keys digest and manifests. The manifests are covered all
+// the same: manifestDigest is the hash of the root, which holds the hash of each
+// child, and a verifier accepts no others.
+//
+// A receipt holds what the world contributed and what followed from it, but
+// nothing about when or in which order things happened. So the same answers
+// give the same bytes. docs/receipt.md specifies every field.
+package receipt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+const (
+	// Contract is the version of the format.
+	Contract = "morphogen.run.v2"
+	// MaxSize is the ceiling on a receipt, in bytes.
+	MaxSize = 1 << 30
+	// MaxInline is the size above which a receipt holds only the digest of what
+	// a replay can rebuild.
+	MaxInline = 4 << 10
+)
+
+// Receipt is the record of one run. It comes from a scheduler or from [Parse],
+// and is not to be changed.
+type Receipt struct {
+	Digest value.Digest
+
+	ManifestDigest value.Digest
+	Manifests      value.Value // an object from digest to normal form
+	Host           value.Value // {fns, tools}: signatures by name
+	Args           value.Value // by input cell and port
+
+	Outcome Outcome
+	Failure *Failure
+	Outputs value.Value // by interface name
+	Work    Work
+	Cells   []Cell   // in the order of their paths
+	Effects []Effect // in declared order, and then those that went unused
+
+	text []byte
+}
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes of a run.
+const (
+	Complete Outcome = "complete" // skips and caught failures included
+	Failed   Outcome = "failed"
+	Waiting  Outcome = "waiting" // some requests have no answer yet
+	Stuck    Outcome = "stuck"   // nothing can go on; only a bug in the scheduler leads here
+)
+
+// Failure is why a run failed, with the path of the innermost cell at fault.
+type Failure struct {
+	organism.Failure
+	Path string `json:"path"`
+}
+
+// Work is the ledger of a run.
+type Work struct {
+	Steps      int64 `json:"steps"`
+	AgentCalls int64 `json:"agentCalls"`
+	Units      int64 `json:"units"`
+}
+
+// Status is what became of a cell, or of an effect that has no answer from the world.
+type Status string
+
+// The statuses of a cell. An effect can be cancelled, refused or waiting.
+const (
+	StatusCommitted Status = "committed"
+	StatusSkipped   Status = "skipped"
+	StatusFailed    Status = "failed"
+	StatusCancelled Status = "cancelled"
+	StatusWaiting   Status = "waiting"
+	StatusRefused   Status = "refused"
+)
+
+// Cell is the record of one cell.
+type Cell struct {
+	Path    string
+	Status  Status
+	Work    int64          // its own and that of the cells inside it
+	Outputs []value.Member // those up to MaxInline, by name; may hold absent ones
+	Details *Details       // nil if there are none
+}
+
+// Details are the parts of a record that most cells lack.
+type Details struct {
+	Failure       *organism.Failure
+	OutputDigests value.Value // by name, for the outputs above MaxInline
+	ShadowOut     value.Value // the label that a shadowed classifier would have committed
+	Rounds, Items int
+}
+
+// Cell returns the record at a path, or nil.
+func (r *Receipt) Cell(path string) *Cell {
+	i, found := slices.BinarySearchFunc(r.Cells, path, func(c Cell, path string) int { return strings.Compare(c.Path, path) })
+	if !found {
+		return nil
+	}
+	return &r.Cells[i]
+}
+
+// Failure returns why the cell failed, or nil.
+func (c *Cell) Failure() *organism.Failure {
+	if c.Details == nil {
+		return nil
+	}
+	return c.Details.Failure
+}
+
+// Bytes returns the receipt's canonical text, which is not to be changed.
+func (r *Receipt) Bytes() []byte { return r.text }
+
+// Title returns the name or key of the root manifest, or "".
+func (r *Receipt) Title() string { return organism.Title(r.Manifests.Get(r.ManifestDigest.String())) }
+
+// Kind says what an effect asks for.
+type Kind string
+
+// The kinds of effect.
+const (
+	KindModel     Kind = "model"      // an agent's or a classifier's answer
+	KindGate      Kind = "gate"       // a person's decision
+	KindTool      Kind = "tool"       // a call of a host tool
+	KindStore     Kind = "store"      // keep a value
+	KindLoad      Kind = "load"       // a stored value
+	KindHas       Kind = "has"        // whether a value is stored
+	KindSlotRead  Kind = "slot.read"  // a slot's value
+	KindSlotWrite Kind = "slot.write" // set a slot
+	KindSpawn     Kind = "spawn"      // admit and keep a manifest, and find those that it embeds
+)
+
+// IsAgentCall reports whether an effect of this kind counts toward maxAgentCalls.
+func (k Kind) IsAgentCall() bool { return k == KindModel || k == KindGate }
+
+// EffectID names an effect within a run, whenever it happens.
+type EffectID struct {
+	Path    string
+	Turn    int // of a model's conversation
+	Attempt int // within the turn
+	Call    int // among the further effects of the turn, such as tool calls
+}
+
+// String returns the path, followed by the indices that are not zero.
+func (id EffectID) String() string { return id.Path + id.suffix() }
+
+func (id EffectID) suffix() string {
+	var suffix string
+	for i, n := range [...]int{id.Turn, id.Attempt, id.Call} {
+		if n != 0 {
+			suffix += fmt.Sprintf("#%s%d", [...]string{"turn", "attempt", "call"}[i], n)
+		}
+	}
+	return suffix
+}
+
+// Effect is one request with its answer.
+type Effect struct {
+	EffectID
+	Kind Kind
+
+	// One of these two is set.
+	Request       value.Value
+	RequestDigest value.Digest
+
+	Answer
+	// OutputDigest stands in for a large Output that the receipt already accounts for.
+	OutputDigest value.Digest
+	// Unused marks an answer to a request past the point where a budget cut the run.
+	Unused bool
+}
+
+// Answer is what a request got.
+type Answer struct {
+	Output   value.Value // absent for a write, and for what is not in the store
+	Error    *organism.Failure
+	Note     string // a person's remark at a gate
+	Executor string // the configured name of whatever answered
+
+	// Status is set when the driver answers in the world's place.
+	Status Status
+	Sent   bool   // cancelled: the call had gone out, and so counts
+	Budget string // refused: the path of the cell whose budget is spent; "" for the root's
+	Spent  int64  // refused: the calls that had been made under it
+}
+
+// Counts reports whether the effect used one of maxAgentCalls.
+func (e *Effect) Counts() bool { return e.Kind.IsAgentCall() && (e.Status == "" || e.Sent) }

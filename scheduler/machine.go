@@ -1,0 +1,145 @@
+// Package scheduler runs organisms.
+//
+// A [Machine] is a state machine with no goroutine, clock, randomness or IO.
+// It runs every pure cell that is ready, and hands out a [Request] for each
+// effect that it needs. A driver gets the answers:
+//
+//	m, err := scheduler.New(o, args, nil)
+//	for r := m.Next(); r != nil; r = m.Next() {
+//		m.Answer(r, answerTo(r))
+//	}
+//	receipt := m.Receipt()
+//
+// [Run] is the driver for live runs, and works on many requests at once.
+//
+// # Why order does not matter
+//
+// What a cell does depends only on the cells upstream of it and on the answers
+// to its own requests. The machine never declines to start a cell because of
+// something that happened elsewhere: after a failure it goes on asking, and it
+// is the driver that answers "cancelled". So any order of answers leads to the
+// same records.
+//
+// The one exception is a run that passes maxSteps or maxWork. Whether it does
+// is still independent of order, since the totals only grow; but where it does
+// is not. So the machine then starts over, takes one cell at a time in declared
+// order with the answers that it has, and cuts the run where that pass stops.
+package scheduler
+
+import (
+	"cmp"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// Machine is the state of one run. It is not safe for concurrent use.
+type Machine struct {
+	organism *organism.Organism
+	args     value.Value
+	trace    func(Event)
+
+	pass
+	// earlier is nil until the machine starts over. It then holds those effects
+	// of the first pass that were handed out and have not been asked for again.
+	earlier  map[receipt.EffectID]*effect
+	setbacks int
+
+	// Scratch space, so that a pure cell allocates nothing but its result.
+	inputs organism.Inputs
+	items  []value.Value
+}
+
+// A pass is all that the machine forgets when it starts over.
+type pass struct {
+	root    *frame
+	ready   queue[struct{}] // cells whose producers have settled, and frames to open
+	open    []*frame
+	records []receipt.Cell // of the frames that have closed
+
+	effects    []*effect
+	unanswered int
+	unsent     queue[*effect]
+	slots      slotOrder
+
+	ledger ledger
+}
+
+// New starts a run. args are by input cell and port. trace, if not nil, is told
+// when each cell starts and settles.
+func New(o *organism.Organism, args value.Value, trace func(Event)) (*Machine, error) {
+	if args.IsZero() {
+		args = value.Object()
+	}
+	if err := cmp.Or(o.CheckArgs(document.FromValue("arguments", args).Root()), o.RequireArgs(args)); err != nil {
+		return nil, err
+	}
+	m := &Machine{organism: o, args: args, trace: trace}
+	m.begin()
+	m.advance()
+	return m, nil
+}
+
+func (m *Machine) begin() {
+	o := m.organism
+	m.pass = pass{root: &frame{organism: o}}
+	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + o.Signatures().Size()
+	m.openFrame(m.root)
+	for _, end := range o.Arguments() {
+		*m.root.port(end) = m.args.Get(o.Cells[end.Cell].ID).Get(o.Port(end).Name)
+	}
+	m.closeIfSettled(m.root)
+}
+
+// advance runs cells until none is ready, or a budget cuts the run.
+func (m *Machine) advance() {
+	for {
+		switch {
+		case m.ledger.overrun != nil && !m.oneByOne():
+			m.startOver()
+		case m.ledger.overrun != nil, m.ready.empty(), m.oneByOne() && m.unanswered > 0:
+			return
+		default:
+			if at, _ := m.ready.pop(); at.rank == frameStart {
+				m.openChild(at.frame)
+			} else {
+				m.start(at)
+			}
+		}
+	}
+}
+
+// oneByOne reports whether this is the pass that fixes the cut.
+func (m *Machine) oneByOne() bool { return m.earlier != nil }
+
+func (m *Machine) startOver() {
+	m.earlier = map[receipt.EffectID]*effect{}
+	for _, e := range m.effects {
+		if e.state != unsent {
+			e.then, e.holdsPermits = nil, false
+			m.earlier[e.EffectID] = e
+		}
+	}
+	m.setbacks++
+	m.begin()
+}
+
+// Event reports that a cell has started, or has settled. A machine that starts
+// over reports cells again, and the later report holds.
+type Event struct {
+	Path   string
+	Cell   *organism.Cell
+	Status receipt.Status // "" when the cell starts
+
+	// When the cell starts or is skipped:
+	Inputs    value.Value // an object by port
+	Delivered []bool      // for each of Cell.Edges
+
+	// When it settles:
+	Outputs value.Value // an object by port
+	Failure *organism.Failure
+}
+
+func member(name string, v value.Value) value.Member { return value.Member{Name: name, Value: v} }

@@ -1,0 +1,71 @@
+package scheduler
+
+import (
+	"context"
+	"sync"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Memory is a [Store] that lasts as long as the process. The zero Memory is empty.
+type Memory struct {
+	mu      sync.Mutex
+	entries map[memoryKey]value.Value
+}
+
+type memoryKey struct{ table, name, key string }
+
+func (s *Memory) get(key memoryKey) (value.Value, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.entries[key], nil
+}
+
+func (s *Memory) set(key memoryKey, v value.Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.entries == nil {
+		s.entries = map[memoryKey]value.Value{}
+	}
+	s.entries[key] = v
+}
+
+// Value implements [Store].
+func (s *Memory) Value(_ context.Context, ref string) (value.Value, error) {
+	return s.get(memoryKey{table: "values", name: ref})
+}
+
+// PutValue implements [Store].
+func (s *Memory) PutValue(_ context.Context, v value.Value) error {
+	s.set(memoryKey{table: "values", name: v.Digest().String()}, v)
+	s.set(memoryKey{table: "values", name: v.LegacyRef()}, v)
+	return nil
+}
+
+// Slot implements [Store].
+func (s *Memory) Slot(_ context.Context, name, key string) (value.Value, error) {
+	return s.get(memoryKey{"slots", name, key})
+}
+
+// SetSlot implements [Store].
+func (s *Memory) SetSlot(_ context.Context, name, key string, v value.Value) error {
+	s.set(memoryKey{"slots", name, key}, v)
+	return nil
+}
+
+// Manifest implements [Store].
+func (s *Memory) Manifest(_ context.Context, ref string) (value.Value, error) {
+	return s.get(memoryKey{table: "manifests", name: ref})
+}
+
+// PutManifest implements [Store].
+func (s *Memory) PutManifest(_ context.Context, m *organism.Manifest) error {
+	for _, each := range m.Tree() {
+		s.set(memoryKey{table: "manifests", name: each.Digest.String()}, each.Value)
+		if ref, source := each.Legacy(); ref != "" {
+			s.set(memoryKey{table: "manifests", name: ref}, source)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package scheduler
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// Run runs an organism against a live host. args are by input cell and port.
+//
+// Its only errors are those of the arguments: a run that fails has a receipt
+// like any other. If ctx ends, Run awaits the writes in flight, and returns a
+// receipt in which the other requests are waiting.
+func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host) (*receipt.Receipt, error) {
+	machine, err := New(o, args, host.Trace)
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{machine: machine, world: world{Host: host, root: o}}
+	if d.Store == nil {
+		d.Store = &d.memory
+	}
+	if d.Concurrency <= 0 {
+		d.Concurrency = DefaultConcurrency
+	}
+	for d.step(ctx) { //nolint:revive // step does the work
+	}
+	return machine.Receipt(), nil
+}
+
+// A driver feeds one machine from one world. Only the world's perform runs on
+// other goroutines.
+type driver struct {
+	world
+	machine *Machine
+	memory  Memory
+
+	calls    callCount
+	starting []*Request
+	inFlight map[*Request]context.CancelFunc
+	landings chan landing
+	parked   []parking
+	setbacks int // the machine's, when inFlight was last looked over
+}
+
+type landing struct {
+	request *Request
+	answer  Answer
+	// unanswered says that the call was given up, or that a gate must wait.
+	unanswered bool
+}
+
+type parking struct {
+	request *Request
+	sent    bool
+}
+
+// step sends what may go out and takes in one answer. It reports whether there
+// may be more to do.
+func (d *driver) step(ctx context.Context) bool {
+	d.pickRequests(ctx)
+	switch {
+	case len(d.starting) == 1 && len(d.inFlight) == 0:
+		// Nothing else can happen before this answer, so it needs no goroutine.
+		d.land(d.call(ctx, d.starting[0]))
+	case len(d.starting)+len(d.inFlight) > 0:
+		for _, r := range d.starting {
+			d.launch(ctx, r)
+		}
+		d.cancelUnneeded()
+		d.land(<-d.landings)
+	default:
+		return d.giveUpDoomed()
+	}
+	return true
+}
+
+// pickRequests fills starting, and answers the requests that are not to go out.
+func (d *driver) pickRequests(ctx context.Context) {
+	d.starting = d.starting[:0]
+	for len(d.starting)+len(d.inFlight) < d.Concurrency {
+		r := d.machine.Next()
+		switch {
+		case r == nil:
+			return
+		case !d.machine.Needed(r):
+			d.machine.Answer(r, Answer{Status: receipt.StatusCancelled})
+		case ctx.Err() != nil:
+			d.park(r, false)
+		default:
+			if refusal, refused := d.calls.reserve(r); refused {
+				d.machine.Answer(r, refusal)
+				continue
+			}
+			if r.Kind == receipt.KindTool {
+				r.IdempotencyKey = d.idempotencyKey(r.EffectID)
+			}
+			d.starting = append(d.starting, r)
+		}
+	}
+}
+
+func (d *driver) idempotencyKey(id receipt.EffectID) string {
+	if d.RunID == "" {
+		d.RunID = rand.Text()
+	}
+	return value.Sum(fmt.Appendf(nil, "%q %s %d %d", d.RunID, id.Path, id.Turn, id.Call)).String()
+}
+
+func (d *driver) launch(ctx context.Context, r *Request) {
+	if d.inFlight == nil {
+		d.inFlight, d.landings = map[*Request]context.CancelFunc{}, make(chan landing)
+	}
+	ctx, d.inFlight[r] = context.WithCancel(ctx)
+	go func() { d.landings <- d.call(ctx, r) }()
+}
+
+func (d *driver) call(ctx context.Context, r *Request) landing {
+	if r.Writes() {
+		ctx = context.WithoutCancel(ctx) // an abandoned write would have an unknown outcome
+	}
+	answer, waiting := d.perform(ctx, r)
+	return landing{r, answer, waiting != nil || answer.Error != nil && ctx.Err() != nil}
+}
+
+func (d *driver) land(l landing) {
+	if cancel := d.inFlight[l.request]; cancel != nil {
+		cancel()
+		delete(d.inFlight, l.request)
+	}
+	switch {
+	case !l.unanswered:
+		d.machine.Answer(l.request, l.answer)
+	case !d.machine.Needed(l.request):
+		d.machine.Answer(l.request, Answer{Status: receipt.StatusCancelled, Sent: true})
+	default:
+		d.park(l.request, true)
+	}
+}
+
+func (d *driver) park(r *Request, sent bool) {
+	d.machine.Park(r)
+	d.parked = append(d.parked, parking{r, sent})
+}
+
+func (d *driver) cancelUnneeded() {
+	if d.setbacks == d.machine.Setbacks() {
+		return
+	}
+	d.setbacks = d.machine.Setbacks()
+	for r, cancel := range d.inFlight {
+		if !d.machine.Needed(r) {
+			cancel()
+		}
+	}
+}
+
+// giveUpDoomed cancels the waiting requests whose part of the run will fail
+// whatever they get, so that nobody is asked to decide in vain. It reports
+// whether there were any.
+func (d *driver) giveUpDoomed() bool {
+	before := len(d.parked)
+	d.parked = slices.DeleteFunc(d.parked, func(p parking) bool {
+		doomed := d.machine.Doomed(p.request)
+		if doomed {
+			d.machine.Answer(p.request, Answer{Status: receipt.StatusCancelled, Sent: p.sent})
+		}
+		return doomed
+	})
+	return len(d.parked) < before
+}
+
+// A callCount holds model calls to their budgets.
+type callCount struct {
+	root  int64
+	inner map[string]int64 // by the path of the cell that owns the budget
+}
+
+// reserve counts a call before it goes out, so that calls in parallel cannot
+// overshoot. Where several budgets are spent, the outermost refuses.
+func (c *callCount) reserve(r *Request) (refusal Answer, refused bool) {
+	if !r.Kind.IsAgentCall() {
+		return refusal, false
+	}
+	for owner, limit := range r.Budgets() {
+		spent := c.root
+		if owner != "" {
+			spent = c.inner[owner]
+		}
+		if spent >= limit {
+			refusal, refused = Answer{Status: receipt.StatusRefused, Budget: owner, Spent: spent}, true
+		}
+	}
+	if refused {
+		return refusal, true
+	}
+	for owner := range r.Budgets() {
+		switch {
+		case owner == "":
+			c.root++
+		case c.inner == nil:
+			c.inner = map[string]int64{owner: 1}
+		default:
+			c.inner[owner]++
+		}
+	}
+	return refusal, false
+}

@@ -1,0 +1,64 @@
+package scheduler
+
+import (
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+var toolContract = value.Text("morphogen.tool-effect.v1")
+
+func (m *Machine) runTool(at place, in organism.Inputs) {
+	m.callTool(at, receipt.EffectID{}, at.cell().Tool, in, func(result value.Value, failure *organism.Failure) {
+		for name, v := range result.Members() {
+			at.emit(name, v)
+		}
+		m.finish(at, failure)
+	})
+}
+
+// callTool calls a host tool for a tool cell or a model. then gets the result
+// as an object by port, or a failure.
+func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, in organism.Inputs, then func(value.Value, *organism.Failure)) {
+	if !m.spend(at, 0, tool.Cost) {
+		return
+	}
+	inputs := value.Object(in...)
+	body := func() value.Value {
+		return value.Object(
+			member("contract", toolContract), member("effect", value.Text(tool.Effect())), member("inputs", inputs),
+			member("path", value.Text(at.path())), member("tool", value.Text(tool.Name)))
+	}
+	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, func(a Answer) {
+		failure := a.Error
+		if failure == nil {
+			failure = checkResult(tool, a.Output)
+		}
+		if failure != nil {
+			then(value.Value{}, failure)
+			return
+		}
+		m.charge(at, int64(a.Output.Size()))
+		then(a.Output, nil)
+	})
+}
+
+func checkResult(tool *organism.Tool, result value.Value) *organism.Failure {
+	if int64(result.Size()) > tool.MaxOutputBytes {
+		return organism.Failf(organism.BudgetExhausted, "%s returned %d bytes, over its limit of %d; raise maxOutputBytes in its signature",
+			tool.Name, result.Size(), tool.MaxOutputBytes)
+	}
+	if result.Kind() != value.KindObject {
+		return organism.Failf(organism.TypeMismatch, "%s returned %s, not an object by output port", tool.Name, result.Kind())
+	}
+	for name, v := range result.Members() {
+		i := organism.PortIndex(tool.Outputs, name)
+		if i < 0 {
+			return organism.Failf(organism.TypeMismatch, "%s returned %s, which is not one of its outputs", tool.Name, value.Text(name).Excerpt())
+		}
+		if failure := tool.Outputs[i].Check(tool.Name+" output", v); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}

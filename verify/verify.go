@@ -1,0 +1,165 @@
+// Package verify replays a receipt, and names the first place where the replay
+// diverges from it.
+//
+// A replay is the ordinary scheduler, fed the receipt's own answers. It needs
+// no store, key or network, and has no side effect. It shows that the records
+// follow from the manifests, the arguments and the answers; it cannot show that
+// those answers are the ones that the world gave.
+package verify
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// Result is the verdict on a receipt. As JSON it is what morphogen verify prints.
+type Result struct {
+	OK      bool            `json:"ok"`
+	Outcome receipt.Outcome `json:"outcome"`
+	Digest  value.Digest    `json:"digest"`
+	*Divergence
+}
+
+// Divergence is the first place, in declared order, where a receipt says one
+// thing and its replay another. A side that has nothing there is absent.
+type Divergence struct {
+	Path     string      `json:"path"` // of the cell, or "" for the run as a whole
+	Field    string      `json:"field"`
+	Recorded value.Value `json:"recorded"`
+	Replayed value.Value `json:"replayed"`
+}
+
+func (d *Divergence) Error() string {
+	side := func(v value.Value) string {
+		if v.IsZero() {
+			return "nothing"
+		}
+		return v.Excerpt()
+	}
+	place := value.Text(d.Field).Excerpt()
+	if d.Path != "" {
+		place += " of the cell " + value.Text(d.Path).Excerpt()
+	}
+	return fmt.Sprintf("the receipt diverges at %s: it records %s, and the replay gives %s", place, side(d.Recorded), side(d.Replayed))
+}
+
+// Observer is told what a replay rebuilds. Either function may be nil.
+type Observer struct {
+	Cell func(scheduler.Event)
+	// Effect gets each request that is handed out, with its answer in full.
+	Effect func(*scheduler.Request, scheduler.Answer)
+}
+
+// Receipt replays a receipt. fns must hold the fns that it uses; its tools it
+// describes itself. An error means that no verdict is possible, as when a fn is
+// missing.
+func Receipt(r *receipt.Receipt, fns *organism.Registry) (Result, error) {
+	result, _, err := Observe(r, fns, Observer{})
+	return result, err
+}
+
+// Observe is [Receipt] for a caller that wants what the receipt leaves out: the
+// inputs of cells, and large outputs and requests. It also returns the
+// organism, unless that is where the receipt diverges.
+func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Result, *organism.Organism, error) {
+	o, divergence, err := open(r, fns)
+	if err != nil {
+		return Result{}, nil, err
+	}
+	if divergence == nil {
+		divergence = compare(r, o, observer)
+	}
+	return Result{divergence == nil, r.Outcome, r.Digest, divergence}, o, nil
+}
+
+// Against is [Receipt] for a caller that also demands a certain manifest.
+func Against(r *receipt.Receipt, fns *organism.Registry, manifest value.Digest) (Result, error) {
+	if manifest != r.ManifestDigest {
+		recorded, given := value.Text(r.ManifestDigest.String()), value.Text(manifest.String())
+		return Result{false, r.Outcome, r.Digest, &Divergence{"", "manifestDigest", recorded, given}}, nil
+	}
+	return Receipt(r, fns)
+}
+
+// open compiles the receipt's manifests against its tools.
+func open(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, *Divergence, error) {
+	for ref, manifest := range r.Manifests.Members() {
+		if digest := manifest.Digest().String(); digest != ref {
+			return nil, &Divergence{"", "manifests", value.Text(ref), value.Text(digest)}, nil
+		}
+	}
+	for name, signature := range r.Host.Get("fns").Members() {
+		if fn := fns.Fn(name); fn == nil {
+			return nil, nil, fmt.Errorf("the run used the fn %s, which this program lacks; verify it with the program that has that fn", value.Text(name).Excerpt())
+		} else if !fn.Signature().Equal(signature) {
+			return nil, &Divergence{"", "host.fns." + name, signature, fn.Signature()}, nil
+		}
+	}
+	var tools []organism.Callable
+	for name, signature := range document.FromValue("", r.Host.Get("tools")).Root().Members() {
+		if fns.Tool(name) == nil {
+			// A signature that does not read well will not be written back the same.
+			tools = append(tools, organism.ReadTool(name, signature, new(document.Checker)))
+		}
+	}
+	registry, err := fns.With(tools...)
+	if err != nil {
+		return nil, refused("host.tools", r.Host.Get("tools"), err), nil
+	}
+	root := r.ManifestDigest.String()
+	if r.Manifests.Get(root).IsZero() {
+		return nil, &Divergence{Field: "manifestDigest", Recorded: value.Text(root)}, nil
+	}
+	o, err := organism.Loader{Registry: registry}.Open(&organism.Bundle{Root: root, Manifests: r.Manifests})
+	if err != nil {
+		return nil, refused("manifests", value.Text(root), err), nil
+	}
+	return o, nil, nil
+}
+
+// refused is the divergence of a receipt whose run could not have started.
+func refused(field string, recorded value.Value, why error) *Divergence {
+	return &Divergence{"", field, recorded, value.Text("refused: " + why.Error())}
+}
+
+func compare(r *receipt.Receipt, o *organism.Organism, observer Observer) *Divergence {
+	run, err := replay(r, o, observer)
+	if err != nil {
+		return refused("args", r.Args, err)
+	}
+	replayed := run.machine.Receipt()
+	if bytes.Equal(r.Bytes(), replayed.Bytes()) {
+		return run.audit()
+	}
+	differences := receipt.Diff(r, replayed)
+	first := differences[0]
+	if first.Path != "" {
+		first = firstInRun(r, o, differences)
+	}
+	return &Divergence{first.Path, first.Field, first.A, first.B}
+}
+
+// firstInRun picks the cause from among its consequences: the difference in
+// the cell that settles first. Only a receipt that diverges pays for this
+// second replay.
+func firstInRun(r *receipt.Receipt, o *organism.Organism, differences []receipt.Difference) receipt.Difference {
+	order, events := map[string]int{}, 0
+	_, _ = replay(r, o, Observer{Cell: func(e scheduler.Event) { // the same replay has just worked
+		events++
+		order[e.Path] = events
+	}})
+	rank := func(d receipt.Difference) int {
+		if n, ran := order[d.Path]; ran {
+			return n
+		}
+		return events + 1
+	}
+	return slices.MinFunc(differences, func(a, b receipt.Difference) int { return rank(a) - rank(b) })
+}
