@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+type folder string
+
+func (f folder) String() string { return string(f) }
+
+func (f folder) open(_ context.Context, file string) (io.ReadCloser, error) {
+	return os.Open(filepath.Join(string(f), file))
+}
+
+// A server's base may hold credentials and a query. Both are sent, and neither is shown.
+type server struct{ base *url.URL }
+
+func (s server) String() string { return s.base.Scheme + "://" + s.base.Host + s.base.EscapedPath() }
+
+func (s server) open(ctx context.Context, file string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base.JoinPath(file).String(), nil)
+	if err != nil {
+		return nil, withoutAddresses(err)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, withoutAddresses(err)
+	}
+	status := response.StatusCode
+	if status == http.StatusOK {
+		return response.Body, nil
+	}
+	response.Body.Close()
+	if status == http.StatusNotFound || status == http.StatusGone {
+		return nil, fs.ErrNotExist
+	}
+	return nil, fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
+}
+
+const (
+	timeLimit    = time.Minute // for one whole download
+	maxRedirects = 5
+)
+
+var client = &http.Client{Timeout: timeLimit, CheckRedirect: checkRedirect}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	switch last := earlier[len(earlier)-1].URL; {
+	case next.URL.Host != last.Host:
+		return errors.New("the server redirects to another host; name that host in the transport if you trust it")
+	case last.Scheme == "https" && next.URL.Scheme != "https":
+		return errors.New("the server redirects from https to http")
+	case len(earlier) > maxRedirects:
+		return fmt.Errorf("the server redirects more than %d times", maxRedirects)
+	}
+	return nil
+}
+
+var quoted = regexp.MustCompile(` ?"(\\.|[^"\\])*"`)
+
+// withoutAddresses drops what package http quotes in an error: the URL of the
+// request, and that of a broken redirect.
+func withoutAddresses(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	return errors.New(quoted.ReplaceAllString(err.Error(), ""))
+}

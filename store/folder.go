@@ -1,0 +1,52 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+const fileName = "store.db"
+
+// Exists reports whether a folder holds a store, and creates nothing. Where it
+// cannot tell, it says yes, so that [Open] reports why.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, fileName))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// creating keeps SQLite off a file that createFile still has open: closing any
+// descriptor drops every POSIX lock that the process holds on the file.
+var creating sync.Mutex
+
+// createFile makes an empty, private database file unless there is one. SQLite
+// would let everyone read it, and gives its side files the same mode.
+func createFile(path string) error {
+	creating.Lock()
+	defer creating.Unlock()
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := createFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// createFolder hides the folder from git, unless it holds someone else's files.
+func createFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil || len(entries) > 0 {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// Receipt returns the receipt with a digest. If no run has it, the error is [ErrNoRun].
+func (s *Store) Receipt(ctx context.Context, digest value.Digest) (*receipt.Receipt, error) {
+	found, err := s.record(ctx, `SELECT checksum, body FROM receipts WHERE digest = ?`, digest.String())
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return nil, fmt.Errorf("%w: %q", ErrNoRun, digest)
+	case !found.intact():
+		return nil, damaged("the receipt " + digest.String())
+	}
+	return receipt.Parse(digest.String(), found.body)
+}
+
+func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO receipts (digest, checksum, body) VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
+		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,
+		r.Digest.String(), value.Sum(r.Bytes()).String(), r.Bytes())
+	return err
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// Run describes one saved run.
+type Run struct {
+	ID       string          `json:"id"`
+	Digest   value.Digest    `json:"digest"` // of its receipt, which other runs may share
+	Manifest value.Digest    `json:"manifest"`
+	Title    string          `json:"title"`
+	Outcome  receipt.Outcome `json:"outcome"`
+	Started  time.Time       `json:"started"` // in UTC
+	Elapsed  time.Duration   `json:"elapsed"`
+	Work     receipt.Work    `json:"work"`
+}
+
+// NewRunID returns twelve random letters and digits. The first is no hex digit
+// and none is an "l", so no prefix of an id reads as a digest or as "last".
+func NewRunID() string {
+	const (
+		notHex   = "ghjkmnpqrstvwxyz"
+		alphabet = "0123456789abcdef" + notHex // Crockford's base 32
+	)
+	id := make([]byte, 12)
+	rand.Read(id)
+	for i, letters := 0, notHex; i < len(id); i, letters = i+1, alphabet {
+		id[i] = letters[int(id[i])%len(letters)]
+	}
+	return string(id)
+}
+
+// SaveRun keeps a run under a new id, with its manifests and its receipt: all
+// of them, or none.
+func (s *Store) SaveRun(ctx context.Context, id string, started time.Time, elapsed time.Duration, m *organism.Manifest, r *receipt.Receipt) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if err := putTree(ctx, tx, m); err != nil {
+			return err
+		}
+		if err := putReceipt(ctx, tx, r); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			id, r.Digest.String(), m.Digest.String(), organism.Title(m.Value), r.Outcome,
+			started.UnixNano(), elapsed, r.Work.Steps, r.Work.AgentCalls, r.Work.Units)
+		return err
+	})
+}
+
+const (
+	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units`
+	selectRuns  = `SELECT ` + runColumns + ` FROM runs`
+	newestFirst = ` ORDER BY started_ns DESC, seq DESC`
+)
+
+func scanRun(rows *sql.Rows) (r Run, err error) {
+	var started int64
+	err = rows.Scan(&r.ID, digestColumn{&r.Digest}, digestColumn{&r.Manifest}, &r.Title, &r.Outcome,
+		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units)
+	r.Started = time.Unix(0, started).UTC()
+	return r, err
+}
+
+// Runs lists the runs that started last, newest first. A limit of 0 lists all.
+func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
+	const noLimit = -1
+	return list(ctx, s, scanRun, selectRuns+newestFirst+` LIMIT ?`, cmp.Or(limit, noLimit))
+}
+
+// FindRun returns the run that a name stands for: "last", an id, or a unique
+// prefix of an id or of a receipt's digest. A digest stands for the newest run
+// that has it. If there is no such run, the error is [ErrNoRun].
+func (s *Store) FindRun(ctx context.Context, name string) (Run, error) {
+	runs, err := s.runsNamed(ctx, name)
+	switch {
+	case err != nil:
+		return Run{}, err
+	case len(runs) == 0:
+		return Run{}, fmt.Errorf("%w: %q", ErrNoRun, name)
+	case len(runs) == 1 || runs[0].ID == name:
+		return runs[0], nil
+	}
+	candidates := make([]string, len(runs))
+	for i, r := range runs {
+		candidates[i] = r.ID + "  " + r.Digest.String()
+	}
+	return Run{}, ambiguous(name, "run", candidates)
+}
+
+// runsNamed puts a run whose whole id is name first.
+func (s *Store) runsNamed(ctx context.Context, name string) ([]Run, error) {
+	if name == "last" {
+		return s.Runs(ctx, 1)
+	}
+	digest := withScheme(digestScheme, name)
+	if digest == digestScheme {
+		return nil, nil // no digit was given
+	}
+	return list(ctx, s, scanRun, selectRuns+` WHERE seq IN (
+			SELECT seq FROM runs WHERE id BETWEEN ?1 AND ?2
+			UNION ALL
+			SELECT (SELECT seq FROM runs WHERE runs.digest = receipts.digest`+newestFirst+` LIMIT 1)
+			FROM receipts WHERE digest BETWEEN ?3 AND ?4
+		) ORDER BY id != ?1, id LIMIT ?5`,
+		name, pastPrefix(name), digest, pastPrefix(digest), maxCandidates+1)
+}

@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// migrations lead from each version of the schema to the next, and a store's
+// user_version counts those that it has had. Add to the list; never edit it.
+//
+// A checksum is the digest of the body beside it. Bodies come last, so that
+// reading the other columns does not page through them.
+var migrations = []string{`
+	CREATE TABLE stored_values (
+		digest     TEXT PRIMARY KEY,
+		legacy_ref TEXT NOT NULL,
+		body       BLOB NOT NULL
+	) STRICT;
+	CREATE INDEX values_by_legacy_ref ON stored_values (legacy_ref);
+
+	CREATE TABLE manifests (
+		ref      TEXT PRIMARY KEY,
+		title    TEXT NOT NULL,
+		cells    INTEGER NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL
+	) STRICT;
+
+	CREATE TABLE slots (
+		name     TEXT NOT NULL,
+		key      TEXT NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL,
+		PRIMARY KEY (name, key)
+	) STRICT;
+
+	CREATE TABLE receipts (
+		digest   TEXT PRIMARY KEY,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL
+	) STRICT;
+
+	CREATE TABLE runs (
+		seq         INTEGER PRIMARY KEY,
+		id          TEXT NOT NULL UNIQUE,
+		digest      TEXT NOT NULL,
+		manifest    TEXT NOT NULL,
+		title       TEXT NOT NULL,
+		outcome     TEXT NOT NULL,
+		started_ns  INTEGER NOT NULL,
+		elapsed_ns  INTEGER NOT NULL,
+		steps       INTEGER NOT NULL,
+		agent_calls INTEGER NOT NULL,
+		units       INTEGER NOT NULL
+	) STRICT;
+	CREATE INDEX runs_by_start ON runs (started_ns);
+	CREATE INDEX runs_by_digest ON runs (digest, started_ns);
+`}
+
+// migrate brings the schema up to date. It only reads a store that is so
+// already, or that is newer.
+func (s *Store) migrate(ctx context.Context) error {
+	if pending, err := pendingMigrations(ctx, s.db); len(pending) == 0 {
+		return explain(err)
+	}
+	if err := s.switchToWAL(ctx); err != nil {
+		return explain(err)
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		pending, err := pendingMigrations(ctx, tx) // another process may have been quicker
+		if len(pending) == 0 {
+			return err
+		}
+		for _, migration := range pending {
+			if _, err := tx.ExecContext(ctx, migration); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", len(migrations)))
+		return err
+	})
+}
+
+type rowQuerier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+func pendingMigrations(ctx context.Context, db rowQuerier) ([]string, error) {
+	var version int
+	switch err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); {
+	case err != nil:
+		return nil, err
+	case version < 0:
+		return nil, errDamaged
+	case version > len(migrations):
+		return nil, fmt.Errorf("the store has version %d, and this program reads up to %d; upgrade morphogen, or use another store",
+			version, len(migrations))
+	}
+	return migrations[version:], nil
+}
+
+// switchToWAL does its own waiting. The switch turns a read lock into a write
+// lock, and there SQLite gives up at once rather than risk a deadlock.
+func (s *Store) switchToWAL(ctx context.Context) error {
+	const pause = 2 * time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		_, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		if resultCode(err) != sqlite3.SQLITE_BUSY || time.Since(start) > patience {
+			return err
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Slot is the value of one slot under one key.
+type Slot struct {
+	Name  string      `json:"name"`
+	Key   string      `json:"key"`
+	Value value.Value `json:"value"`
+}
+
+// Slot returns a slot's value, which is absent if it is not set.
+func (s *Store) Slot(ctx context.Context, name, key string) (value.Value, error) {
+	found, err := s.record(ctx, `SELECT checksum, body FROM slots WHERE name = ? AND key = ?`, name, key)
+	if found == nil {
+		return value.Value{}, err
+	}
+	return found.parse(describeSlot(name, key))
+}
+
+// SetSlot sets a slot's value.
+func (s *Store) SetSlot(ctx context.Context, name, key string, v value.Value) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO slots (name, key, checksum, body) VALUES (?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body`,
+			name, key, v.Digest().String(), []byte(v.String()))
+		return err
+	})
+}
+
+// Slots lists the named slot under each of its keys, or all slots if name is
+// "", in the order of name and key.
+func (s *Store) Slots(ctx context.Context, name string) ([]Slot, error) {
+	if name == "" {
+		return list(ctx, s, scanSlot, `SELECT name, key, checksum, body FROM slots ORDER BY name, key`)
+	}
+	return list(ctx, s, scanSlot, `SELECT name, key, checksum, body FROM slots WHERE name = ? ORDER BY key`, name)
+}
+
+// DeleteSlot removes a slot's value, and reports whether it had one.
+func (s *Store) DeleteSlot(ctx context.Context, name, key string) (bool, error) {
+	var deleted int64
+	err := s.write(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, `DELETE FROM slots WHERE name = ? AND key = ?`, name, key)
+		if err != nil {
+			return err
+		}
+		deleted, err = result.RowsAffected()
+		return err
+	})
+	return err == nil && deleted > 0, err
+}
+
+func scanSlot(rows *sql.Rows) (slot Slot, err error) {
+	var found record
+	if err := rows.Scan(&slot.Name, &slot.Key, &found.checksum, &found.body); err != nil {
+		return slot, err
+	}
+	slot.Value, err = found.parse(describeSlot(slot.Name, slot.Key))
+	return slot, err
+}
+
+func describeSlot(name, key string) string {
+	if key == "" {
+		return fmt.Sprintf("the slot %q", name)
+	}
+	return fmt.Sprintf("the slot %q under the key %q", name, key)
+}

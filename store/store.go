@@ -1,0 +1,79 @@
+// Package store keeps runs, manifests, values and slots in one SQLite database,
+// which any number of goroutines and processes may share.
+//
+// A write is on disk when its method returns. Each document is kept with the
+// digest of its bytes, so that damage is reported and never read as data.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+const (
+	// patience is how long to wait for another process to finish a write.
+	patience       = time.Minute
+	maxConnections = 8
+)
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	db *sql.DB
+	// turn holds a token while this Store writes. Its other writers queue
+	// here, since SQLite would have them sleep and poll.
+	turn chan struct{}
+}
+
+var _ scheduler.Store = (*Store)(nil)
+
+// Open opens the store in a folder, and creates both on first use.
+func Open(dir string) (*Store, error) {
+	s, err := open(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, fileName), err)
+	}
+	return s, nil
+}
+
+func open(dir string) (*Store, error) {
+	// Later connections must find the file even if the working folder changes.
+	path, err := filepath.Abs(filepath.Join(dir, fileName))
+	if err != nil {
+		return nil, err
+	}
+	if err := createFile(path); err != nil {
+		return nil, fmt.Errorf("cannot create the store: %w", err)
+	}
+	db, err := sql.Open("sqlite", dataSource(path))
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+
+	s := &Store{db: db, turn: make(chan struct{}, 1)}
+	if err := s.migrate(context.Background()); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func dataSource(path string) string {
+	return "file:" + url.PathEscape(path) + "?" + url.Values{
+		"mode":          {"rw"},
+		"_busy_timeout": {strconv.FormatInt(patience.Milliseconds(), 10)},
+		"_synchronous":  {"FULL"},
+		"_txlock":       {"immediate"}, // a transaction that began by reading could not wait to write
+	}.Encode()
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return explain(s.db.Close()) }
