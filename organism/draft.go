@@ -92,7 +92,7 @@ func (d *draft) readHeader(n document.Node) {
 	d.text(n.Get("name"), maxTitleLength)
 	d.text(n.Get("note"), maxNoteLength)
 	if key := n.Get("key"); d.name(key) != "" {
-		if id, ok := strings.CutPrefix(d.Text(key), "organism:"); !ok || !isID(id) {
+		if id, ok := strings.CutPrefix(d.Text(key), "organism:"); !ok || !IsID(id) {
 			d.Add(key.Problem("%s is not a key", key.Value.Excerpt()).WithHint(`write "organism:" and an id, or leave the key out`))
 		}
 	}

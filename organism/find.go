@@ -29,6 +29,16 @@ func FirstOf(finders ...Finder) Finder {
 	}
 }
 
+// Among returns a Finder over an object from reference to manifest.
+func Among(manifests value.Value) Finder {
+	return func(ref, _ string) (*Bundle, error) {
+		if manifests.Get(ref).IsZero() {
+			return nil, nil
+		}
+		return &Bundle{Root: ref, Manifests: manifests}, nil
+	}
+}
+
 // BundleOf returns a bundle of one manifest alone.
 func BundleOf(ref string, manifest value.Value) *Bundle {
 	return &Bundle{Root: ref, Manifests: value.Object(member(ref, manifest))}

@@ -75,6 +75,7 @@ type load struct {
 	loaded  map[string]*Organism // by reference or absolute path; nil if refused
 	open    []string             // the references and paths being loaded, outermost first
 	nesting int
+	files   []string
 	found   []value.Member // the manifests that were looked up, by reference
 }
 
@@ -90,6 +91,7 @@ func (l Loader) begin() *load {
 }
 
 func (l *load) root(doc *document.Document) (*Organism, error) {
+	l.files = append(l.files, doc.Name)
 	if !IsBundle(doc) {
 		if path, err := filepath.Abs(doc.Name); err == nil {
 			l.open = append(l.open, path)
@@ -114,7 +116,7 @@ func (l *load) finish(o *Organism) (*Organism, error) {
 	if err := l.Problems.Err(); err != nil {
 		return nil, err
 	}
-	o.warnings = l.doubts
+	o.warnings, o.sourceFiles = l.doubts, l.files
 	return o, nil
 }
 
@@ -175,6 +177,7 @@ func (l *load) byPath(path string, at document.Node) *Organism {
 		key = path
 	}
 	return l.once(key, at, func() *Organism {
+		l.files = append(l.files, path)
 		doc, err := document.Read(path)
 		if problems, ok := errors.AsType[document.Problems](err); ok && problems[0].Line > 0 {
 			for _, p := range problems {
@@ -242,3 +245,6 @@ func allowedSlots(a *Allow) []string      { return a.Slots }
 
 // Warnings lists what is legal in the tree but is probably a mistake.
 func (o *Organism) Warnings() document.Problems { return o.warnings }
+
+// Files lists the file that the tree was loaded from, and those that it names by path.
+func (o *Organism) Files() []string { return o.sourceFiles }

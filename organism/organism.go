@@ -41,6 +41,7 @@ type Organism struct {
 	index        map[string]int32
 	arguments    []End
 	slots        []SlotUse
+	sourceFiles  []string
 	warnings     document.Problems
 	signatures   func() value.Value
 }

@@ -51,7 +51,8 @@ func (r *reader) name(n document.Node) string {
 	return name
 }
 
-func isID(s string) bool {
+// IsID reports whether s may name a cell, a slot or a transport.
+func IsID(s string) bool {
 	return s != "" && len(s) <= maxNameLength && 'a' <= s[0] && s[0] <= 'z' &&
 		!strings.ContainsFunc(s, func(c rune) bool { return c != '-' && (c < 'a' || c > 'z') && (c < '0' || c > '9') })
 }
@@ -65,7 +66,7 @@ func isPortName(s string) bool {
 
 func (r *reader) id(n document.Node) string {
 	id := r.Text(n)
-	if n.Value.Kind() == value.KindText && !isID(id) {
+	if n.Value.Kind() == value.KindText && !IsID(id) {
 		r.Add(n.Problem("%s is not an id", n.Value.Excerpt()).
 			WithHint("use up to 64 of a-z, 0-9 and -, starting with a letter"))
 	}

@@ -1,6 +1,8 @@
 package receipt
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -21,12 +23,16 @@ func Read(path string) (*Receipt, error) {
 	return Parse(path, text)
 }
 
-// Parse reads a receipt, however it is spaced and its keys are ordered. name is
-// for messages.
+// Parse reads a receipt, however it is encoded, spaced and its keys ordered.
+// name is for messages.
 //
 // It refuses only what is no receipt at all. A field that makes no sense reads
 // as empty but stays in [Receipt.Bytes], where a replay finds and names it.
 func Parse(name string, text []byte) (*Receipt, error) {
+	text, err := document.Decode(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	doc, err := document.ParseJSON(name, text, wrapping)
 	if err != nil {
 		return nil, err
@@ -60,23 +66,21 @@ func Parse(name string, text []byte) (*Receipt, error) {
 	return r, nil
 }
 
+// ErrUnsupported is wrapped by the error for a receipt of another version.
+var ErrUnsupported = errors.New("unsupported version")
+
 func checkShape(name string, doc value.Value) error {
-	contract := textOf(doc.Get("contract"))
-	problem := document.Problem{File: name, Code: string(organism.ParseFailed)}
-	switch {
-	case contract == Contract:
+	switch contract := doc.Get("contract"); {
+	case textOf(contract) == Contract:
 		var check document.Checker
 		check.Require(document.FromValue(name, doc).Root(),
 			"args", "cells", "digest", "effects", "host", "manifestDigest", "manifests", "outcome", "outputs", "work")
 		return check.Problems.Err()
-	case strings.HasPrefix(contract, "morphogen.run."):
-		problem.Message = "the receipt's version " + doc.Get("contract").Excerpt() + " is unsupported"
-		problem.Hint = "this build reads " + Contract + "; verify it with the program that wrote it"
-	default:
-		problem.Message = "this is not a receipt: its contract is not " + Contract
-		problem.Hint = "name the file that morphogen run wrote, such as run.receipt.json"
+	case strings.HasPrefix(textOf(contract), "morphogen.run."):
+		return fmt.Errorf("%s: %w %s; this build reads %s, so verify it with the program that wrote it",
+			name, ErrUnsupported, contract.Excerpt(), Contract)
 	}
-	return document.Problems{problem}
+	return fmt.Errorf("%s: this is not a receipt; name the file that morphogen run wrote, such as run.receipt.json", name)
 }
 
 func cellOf(path string, record value.Value) Cell {

@@ -47,7 +47,10 @@ func (m *Machine) start(at place) {
 
 func (m *Machine) traceStart(at place, status receipt.Status, delivered []bool) {
 	if m.trace != nil {
-		m.trace(Event{Path: at.path(), Cell: at.cell(), Status: status, Inputs: value.Object(m.inputs...), Delivered: delivered})
+		m.trace(Event{
+			Path: at.path(), Organism: at.frame.organism, Cell: at.cell(), Status: status,
+			Inputs: value.Object(m.inputs...), Delivered: delivered,
+		})
 	}
 }
 

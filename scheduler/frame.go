@@ -164,7 +164,10 @@ func (m *Machine) traceSettled(at place) {
 	if m.trace == nil || state.status == abandoned || state.status == skipped {
 		return
 	}
-	event := Event{Path: at.path(), Cell: at.cell(), Status: state.status.recorded(), Outputs: value.Object(at.outputs()...)}
+	event := Event{
+		Path: at.path(), Organism: at.frame.organism, Cell: at.cell(), Status: state.status.recorded(),
+		Outputs: value.Object(at.outputs()...),
+	}
 	if state.details != nil {
 		event.Failure = state.details.Failure
 	}

@@ -129,9 +129,10 @@ func (m *Machine) startOver() {
 // Event reports that a cell has started, or has settled. A machine that starts
 // over reports cells again, and the later report holds.
 type Event struct {
-	Path   string
-	Cell   *organism.Cell
-	Status receipt.Status // "" when the cell starts
+	Path     string
+	Organism *organism.Organism // that holds the cell
+	Cell     *organism.Cell
+	Status   receipt.Status // "" when the cell starts
 
 	// When the cell starts or is skipped:
 	Inputs    value.Value // an object by port

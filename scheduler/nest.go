@@ -94,9 +94,7 @@ func (m *Machine) runSpawn(at place, manifest, args value.Value) {
 	// recorded: a later release may word it differently, or not refuse at all.
 	r := &Request{Kind: receipt.KindSpawn, Body: refBody(manifest.Digest().String()), Data: manifest}
 	m.askStore(at, r, func(found value.Value) {
-		child, _, failure := m.organism.Spawn(manifest, at.cell().Allow, func(ref, _ string) (*organism.Bundle, error) {
-			return &organism.Bundle{Root: ref, Manifests: found}, nil
-		})
+		child, _, failure := m.organism.Spawn(manifest, at.cell().Allow, organism.Among(found))
 		if failure != nil {
 			m.fail(at, failure)
 		} else if n := m.enter(at, child); n != nil {

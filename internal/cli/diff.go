@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "diff RUN RUN",
+		Short:             "List where two runs differ, causes first",
+		Long:              "List where two runs differ, in the order of the first one's cells. The exit\nstatus is 1 if they differ at all.\n\n" + runHelp,
+		Args:              operands(2, 2),
+		ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			first, err := a.findReceipt(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			second, err := a.findReceipt(cmd.Context(), args[1])
+			if err != nil {
+				return err
+			}
+			return a.diff(first, second)
+		},
+	}
+}
+
+func (a *app) diff(first, second *receipt.Receipt) error {
+	differences := receipt.Diff(first, second)
+	var verdict error
+	if len(differences) > 0 {
+		sortAsRun(first, differences)
+		verdict = exitFailed
+	}
+	if a.json {
+		return cmp.Or(report(a.stdout, struct {
+			Same        bool                 `json:"same"`
+			A           value.Digest         `json:"a"`
+			B           value.Digest         `json:"b"`
+			Differences []receipt.Difference `json:"differences"`
+		}{verdict == nil, first.Digest, second.Digest, differences}), verdict)
+	}
+	if verdict == nil {
+		a.stdout.line("the same run: %s", first.Digest)
+	}
+	const most = 50
+	for _, d := range differences[:min(most, len(differences))] {
+		x, y := contrast(d.A, d.B)
+		a.stdout.line("%s\n  - %s\n  + %s", flat(cmp.Or(d.Path, "(run)")+": "+d.Field), x, y)
+	}
+	if len(differences) > most {
+		a.stdout.line("and %d more; --json lists them all", len(differences)-most)
+	}
+	return verdict
+}
+
+// sortAsRun orders the differences of cells as the run has them. Those of the
+// run as a whole stay before and after.
+func sortAsRun(r *receipt.Receipt, differences []receipt.Difference) {
+	ranks := map[string]int{}
+	for i, cell := range view.Replay(r, cells.Builtins(), view.NoneInFull).Cells {
+		ranks[cell.Path] = i + 1
+	}
+	start := slices.IndexFunc(differences, func(d receipt.Difference) bool { return d.Path != "" })
+	if start < 0 {
+		return
+	}
+	slices.SortStableFunc(differences[start:], func(a, b receipt.Difference) int {
+		rank := func(d receipt.Difference) int { return cmp.Or(ranks[d.Path], math.MaxInt-len(d.Path)) }
+		return cmp.Compare(rank(a), rank(b))
+	})
+}
+
+// contrast cuts two values down to the stretch where they first differ.
+func contrast(a, b value.Value) (x, y string) {
+	const lead, width = 30, 160
+	first, second := []rune(a.String()), []rune(b.String())
+	same := 0
+	for same < min(len(first), len(second)) && first[same] == second[same] {
+		same++
+	}
+	cut := func(text []rune) string {
+		var before, after string
+		if same > width-lead {
+			before, text = "…", text[same-lead:]
+		}
+		if len(text) > width {
+			after, text = "…", text[:width]
+		}
+		return cmp.Or(before+string(text)+after, "(nothing)")
+	}
+	return cut(first), cut(second)
+}

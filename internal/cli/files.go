@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+)
+
+// readDocument reads a JSON or YAML file, or for "-" standard input.
+func readDocument(path string) (*document.Document, error) {
+	if path != "-" {
+		return document.Read(path)
+	}
+	data, err := readStdin(document.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return document.Parse("stdin", data)
+}
+
+// readStdin reads one byte past the limit, for the caller to refuse.
+func readStdin(limit int64) ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, limit+1)) }
+
+// readWith reads an optional file of the host's. For no path it returns the zero T.
+func readWith[T any](path string, read func(*document.Document) (T, error)) (T, error) {
+	var nothing T
+	if path == "" {
+		return nothing, nil
+	}
+	doc, err := readDocument(path)
+	if err != nil {
+		return nothing, err
+	}
+	return read(doc)
+}
+
+// writeFile replaces a file all at once, so that a crash leaves the old one
+// whole. It writes through a link, and into a device or pipe.
+func writeFile(path string, data []byte) error {
+	const mode = 0o666 // less the umask
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, mode)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return maybe.WriteFile(path, data, mode)
+}
+
+// checkWritable finds out before a run, and not after, that its receipt would
+// have nowhere to go, or would replace one of the run's own inputs.
+func checkWritable(path string, inputs ...string) error {
+	if existing, err := os.Stat(path); err == nil {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && existing.Mode().IsRegular() && os.SameFile(existing, info) {
+				return fmt.Errorf("%s: the receipt would replace this input of the run; give -o another name", path)
+			}
+		}
+		if existing.IsDir() {
+			return fmt.Errorf("%s: this is a folder; give -o the name of a file", path)
+		}
+		if !existing.Mode().IsRegular() {
+			return nil
+		}
+	}
+	probe, err := os.CreateTemp(filepath.Dir(path), ".receipt-*")
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: cannot write the receipt there: %w", path, fault.Err)
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/term"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// A printer is the only way to standard output or error. Whatever a file or a
+// model has said passes through it as text, and cannot steer a terminal.
+type printer struct {
+	out        *bufio.Writer
+	isTerminal bool
+}
+
+func newPrinter(file *os.File) *printer {
+	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd()))}
+}
+
+// flush also returns the first error of any write.
+func (p *printer) flush() error { return p.out.Flush() }
+
+// text prints whole lines.
+func (p *printer) text(text string) { _, _ = p.out.WriteString(inert(text)) }
+
+func (p *printer) line(format string, args ...any) { p.text(fmt.Sprintf(format, args...) + "\n") }
+
+// table prints rows in columns. Each row takes one line, whatever is in it.
+func (p *printer) table(rows [][]string) {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i := range row {
+			row[i] = flat(row[i])
+		}
+		fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	_ = columns.Flush() // into memory
+	for line := range strings.Lines(text.String()) {
+		p.line("%s", strings.TrimRight(line, " \n"))
+	}
+}
+
+// jsonLine prints JSON text: byte for byte into a pipe, and as equal JSON with
+// more escapes on a terminal.
+func (p *printer) jsonLine(text []byte) {
+	if p.isTerminal {
+		p.text(string(text))
+	} else {
+		_, _ = p.out.Write(text)
+	}
+	_ = p.out.WriteByte('\n')
+}
+
+func (p *printer) value(v value.Value) { p.jsonLine([]byte(v.String())) }
+
+// report prints one line of JSON.
+func report[T any](p *printer, content T) error {
+	text, err := json.Marshal(content, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		p.jsonLine(text)
+	}
+	return err
+}
+
+// inert writes as JSON escapes the characters that move a cursor, start an
+// escape sequence or reverse the direction of text.
+func inert(text string) string {
+	steers := func(c rune) bool {
+		return unicode.IsControl(c) && c != '\n' && c != '\t' || c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c)
+	}
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !strings.ContainsFunc(text, steers) {
+		return text
+	}
+	var safe strings.Builder
+	for _, c := range text {
+		if steers(c) {
+			fmt.Fprintf(&safe, `\u%04x`, c)
+		} else {
+			safe.WriteRune(c)
+		}
+	}
+	return safe.String()
+}
+
+var flattener = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// flat keeps a text on one line, so that it cannot pose as a line of ours.
+func flat(text string) string { return flattener.Replace(inert(text)) }
+
+// labelled prints a value under a label: text as it reads, and the rest as JSON.
+func (p *printer) labelled(margin, label string, v value.Value) {
+	text, isText := v.Text()
+	if !isText || strings.TrimSpace(text) == "" {
+		text = v.String()
+	}
+	if !isText && len(text) > 80 {
+		indented := jsontext.Value(text)
+		if indented.Indent(jsontext.WithIndent("  ")) == nil {
+			text = string(indented)
+		}
+	}
+	if !strings.Contains(text, "\n") {
+		p.line("%s%s: %s", margin, flat(label), text)
+		return
+	}
+	p.line("%s%s:", margin, flat(label))
+	for line := range strings.Lines(text) {
+		p.line("%s", strings.TrimRight(margin+"  | "+line, " \n"))
+	}
+}
+
+// count returns "1 cell" or "2 cells".
+func count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// short abbreviates a digest to a prefix that commands accept.
+func short(d value.Digest) string { return d.String()[:len("blake3:")+12] }

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+const runHelp = `A RUN is a receipt file, a run's id, a unique prefix of an id or a digest, or "last".`
+
+// findReceipt reads the receipt of a RUN.
+func (a *app) findReceipt(ctx context.Context, name string) (*receipt.Receipt, error) {
+	if name == "-" {
+		text, err := readStdin(receipt.MaxSize)
+		if err != nil {
+			return nil, err
+		}
+		return receipt.Parse("stdin", text)
+	}
+	if isFile(name) {
+		return receipt.Read(name)
+	}
+	r, err := readStore(a, func(s *store.Store) (*receipt.Receipt, error) {
+		run, err := s.FindRun(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		return s.Receipt(ctx, run.Digest)
+	})
+	if r == nil && (err == nil || errors.Is(err, store.ErrNoRun)) {
+		return nil, fmt.Errorf(`%s: there is no such file, and no such run in %s; see "morphogen runs"`, name, a.dir)
+	}
+	return r, err
+}
+
+// isFile reports whether a name is meant as a file, even one that is missing.
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return strings.ContainsAny(name, `./\`) || err == nil && !info.IsDir() || err != nil && errors.Is(err, fs.ErrPermission)
+}
+
+func (a *app) completeRuns(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	runs, _ := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Runs(cmd.Context(), 20) })
+	var names []cobra.Completion
+	if len(runs) > 0 {
+		names = append(names, "last")
+	}
+	for _, run := range runs {
+		names = append(names, cobra.CompletionWithDesc(run.ID, flat(run.Title+", "+string(run.Outcome))))
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "runs",
+		Short: "List the runs in the store, newest first",
+		Args:  operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			runs, err := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Runs(cmd.Context(), int(limit)) })
+			if err != nil {
+				return err
+			}
+			return a.printRuns(runs, limit > 0 && len(runs) == int(limit))
+		},
+	}
+	cmd.Flags().UintVarP(&limit, "limit", "n", 50, "list at most this many; 0 for all")
+	return cmd
+}
+
+func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
+	if mayBeMore {
+		a.stderr.line("these are the newest %d; --limit 0 lists all", len(runs))
+	}
+	if a.json {
+		return report(a.stdout, runs)
+	}
+	if len(runs) == 0 {
+		a.stderr.line("there are no runs in %s yet", a.dir)
+		return nil
+	}
+	rows := [][]string{{"RUN", "STARTED", "TOOK", "OUTCOME", "CALLS", "RECEIPT", "ORGANISM"}}
+	for _, run := range runs {
+		rows = append(rows, []string{
+			run.ID, run.Started.Local().Format(time.DateTime), run.Elapsed.Round(time.Millisecond).String(),
+			string(run.Outcome), fmt.Sprint(run.Work.AgentCalls), short(run.Digest), run.Title,
+		})
+	}
+	a.stdout.table(rows)
+	return nil
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/cells/tools"
+	"github.com/morphogen-go/morphogen/cells/transport"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// sources are the flags that say where a manifest's children and tools are.
+type sources struct {
+	modules    []string
+	transports string
+	tools      string
+}
+
+func (s *sources) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.modules, "modules", nil, "a `folder` of manifests that may be embedded by digest (repeatable)")
+	flags.StringVar(&s.transports, "transports", "", "a `file` that names the folders and URLs that serve bundles")
+	flags.StringVar(&s.tools, "tools", "", "a `file` of the host's tools")
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = completeFiles
+	}
+}
+
+// A project is a manifest file with all that its flags bring.
+type project struct {
+	doc    *document.Document
+	loader organism.Loader
+	tools  map[string]scheduler.Executor
+	// bundles are the file itself, if it is one, and those that transports have given.
+	bundles []*organism.Bundle
+}
+
+func (a *app) openProject(ctx context.Context, path string, s sources) (*project, error) {
+	doc, err := readDocument(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range s.modules {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--modules %s: there is no such folder", folder)
+		}
+	}
+	transports, err := readWith(s.transports, transport.Read)
+	if err != nil {
+		return nil, err
+	}
+	p := &project{doc: doc}
+	if organism.IsBundle(doc) {
+		bundle, err := organism.ReadBundle(doc)
+		if err != nil {
+			return nil, err
+		}
+		p.bundles = append(p.bundles, bundle)
+	}
+	signatures, err := readWith(s.tools, func(doc *document.Document) (signatures []organism.Callable, err error) {
+		signatures, p.tools, err = tools.Read(doc)
+		return signatures, err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	stored := func(ref, via string) (*organism.Bundle, error) {
+		return readStore(a, func(s *store.Store) (*organism.Bundle, error) { return scheduler.InStore(ctx, s)(ref, via) })
+	}
+	remote := func(ref, via string) (*organism.Bundle, error) {
+		bundle, err := transports.Fetch(ctx, ref, via)
+		if bundle != nil {
+			p.bundles = append(p.bundles, bundle)
+		}
+		return bundle, err
+	}
+	p.loader.Find = organism.FirstOf(organism.InFolders(append(s.modules, filepath.Dir(path)), stored), remote)
+	p.loader.Registry, err = cells.Builtins().With(signatures...)
+	return p, err
+}
+
+// load compiles a manifest file, and prints its warnings.
+func (a *app) load(ctx context.Context, path string, s sources) (*organism.Organism, *project, error) {
+	p, err := a.openProject(ctx, path, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	o, err := p.loader.Load(p.doc)
+	if err == nil {
+		a.warn(o.Warnings())
+	}
+	return o, p, err
+}
+
+func (a *app) warn(warnings document.Problems) {
+	for _, warning := range warnings {
+		warning.Message = "warning: " + warning.Message
+		a.stderr.line("%v", warning)
+	}
+}
+
+// keepBundle checks a bundle, and puts it in the store.
+func (a *app) keepBundle(ctx context.Context, bundle *organism.Bundle) (*organism.Manifest, error) {
+	sealed, err := organism.Loader{}.Seal(document.FromValue("bundle", bundle.Value()))
+	if err != nil {
+		return nil, err
+	}
+	s, err := a.openStore()
+	if err != nil {
+		return nil, err
+	}
+	return sealed, s.PutBundle(ctx, sealed, bundle)
+}
+
+// keepBundles puts the bundles that have come so far in the store, where a run
+// looks for their values.
+func (a *app) keepBundles(ctx context.Context, p *project) error {
+	for ; len(p.bundles) > 0; p.bundles = p.bundles[1:] {
+		if _, err := a.keepBundle(ctx, p.bundles[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+func (a *app) storeCommand() *cobra.Command {
+	put := &cobra.Command{
+		Use:   "put FILE",
+		Short: "Store the value in a JSON or YAML file, and print its digest",
+		Args:  operands(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v, err := readValue(args[0])
+			if err != nil {
+				return err
+			}
+			s, err := a.openStore()
+			if err != nil {
+				return err
+			}
+			if err := s.PutValue(cmd.Context(), v); err != nil {
+				return err
+			}
+			return a.printDigest(v.Digest())
+		},
+	}
+	get := &cobra.Command{
+		Use:   "get DIGEST",
+		Short: "Print a stored value",
+		Args:  operands(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v, err := a.storedValue(cmd.Context(), args[0])
+			return a.printFound(v, err, "there is no value "+args[0])
+		},
+	}
+	has := &cobra.Command{
+		Use:   "has DIGEST",
+		Short: "Say whether a value is stored; the exit status is 1 if it is not",
+		Args:  operands(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			v, err := a.storedValue(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if a.stdout.value(value.Bool(!v.IsZero())); v.IsZero() {
+				return exitFailed
+			}
+			return nil
+		},
+	}
+	return family("store", "Put and get the values that ref ports name", put, get, has)
+}
+
+func (a *app) storedValue(ctx context.Context, ref string) (value.Value, error) {
+	if !value.IsRef(ref) {
+		return value.Value{}, fmt.Errorf("%q is not a digest; write blake3: and 64 hex digits", ref)
+	}
+	return readStore(a, func(s *store.Store) (value.Value, error) { return s.Value(ctx, ref) })
+}
+
+// printFound prints what a look-up gave, or says what is lacking.
+func (a *app) printFound(v value.Value, err error, lack string) error {
+	if err != nil {
+		return err
+	}
+	if v.IsZero() {
+		a.stderr.line("%s in %s", lack, a.dir)
+		return exitFailed
+	}
+	a.stdout.value(v)
+	return nil
+}
+
+func (a *app) manifestsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "manifests [DIGEST]",
+		Short: "List the manifests in the store, or print one",
+		Args:  operands(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.listManifests(cmd.Context())
+			}
+			v, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.FindManifest(cmd.Context(), args[0]) })
+			return a.printFound(v, err, "there is no manifest "+args[0])
+		},
+	}
+}
+
+func (a *app) listManifests(ctx context.Context) error {
+	manifests, err := readStore(a, func(s *store.Store) ([]store.ManifestInfo, error) { return s.Manifests(ctx) })
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return report(a.stdout, manifests)
+	case len(manifests) == 0:
+		a.stderr.line("there are no manifests in %s yet", a.dir)
+		return nil
+	}
+	rows := [][]string{{"DIGEST", "CELLS", "NAME"}}
+	for _, m := range manifests {
+		rows = append(rows, []string{m.Digest.String(), fmt.Sprint(m.Cells), m.Title})
+	}
+	a.stdout.table(rows)
+	return nil
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/cells/script"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+func printOutputs(p *printer, r *receipt.Receipt) {
+	for name, v := range r.Outputs.Members() {
+		if v.Size() > 8*receipt.MaxInline {
+			p.line("%s: %s, %d bytes; it is whole in the receipt", flat(name), v.Kind(), v.Size())
+		} else {
+			p.labelled("", name, v)
+		}
+	}
+}
+
+// summarise says how a run ended, and what a person might otherwise miss.
+func (a *app) summarise(o *organism.Organism, r *receipt.Receipt, responses *script.Responses) {
+	printOutcome(a.stderr, r)
+	if r.Outcome == receipt.Complete {
+		for _, output := range o.Outputs {
+			if r.Outputs.Get(output.Name).IsZero() && !o.Port(output.End).Optional {
+				id := o.Cells[output.Cell].ID
+				a.stderr.line("  there is no output %s: %s gave none (%s)", output.Name, id, r.Cell(id).Status)
+			}
+		}
+	}
+	unanswered := r.Outcome == receipt.Waiting || r.Failure != nil && r.Failure.Code == organism.EffectUnbound
+	if unanswered && responses != nil && len(responses.Unused()) > 0 {
+		a.stderr.line("  scripted responses that nothing asked for: %s", some(responses.Unused()))
+	}
+}
+
+func printOutcome(p *printer, r *receipt.Receipt) {
+	p.line("%s: %s, %s, %s", flat(string(r.Outcome)),
+		count(r.Work.Steps, "step"), count(r.Work.AgentCalls, "model call"), count(r.Work.Units, "work unit"))
+	if f := r.Failure; f != nil {
+		p.line("  %s", flat(fmt.Sprintf("%s: %v", f.Path, &f.Failure)))
+	}
+	var skipped, caught, gates, scripted []string
+	for _, cell := range r.Cells {
+		switch {
+		case cell.Status == receipt.StatusSkipped:
+			skipped = append(skipped, cell.Path)
+		case cell.Status == receipt.StatusFailed && r.Outcome != receipt.Failed:
+			caught = append(caught, cell.Path)
+		}
+	}
+	for _, e := range r.Effects {
+		if e.Kind == receipt.KindGate && e.Status == receipt.StatusWaiting {
+			gates = append(gates, e.Path)
+		}
+		if e.Executor == "scripted" && e.Error == nil {
+			scripted = append(scripted, e.Path)
+		}
+	}
+	list := func(what string, paths []string) {
+		if len(paths) > 0 {
+			p.line("  %s: %s", what, some(paths))
+		}
+	}
+	list("skipped", skipped)
+	list("failed, and the run went on", caught)
+	list("waiting for a decision", gates)
+	if len(scripted) > 0 {
+		p.line("  %s scripted", count(len(scripted), "answer"))
+	}
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 6
+	if len(names) <= most {
+		return flat(strings.Join(names, ", "))
+	}
+	return fmt.Sprintf("%s and %d more", some(names[:most]), len(names)-most)
+}

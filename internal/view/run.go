@@ -1,0 +1,228 @@
+// Package view projects organisms and runs into shapes that people read. It
+// holds no state, and decides nothing about a run.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/verify"
+)
+
+// Run is a receipt together with what a replay rebuilds of it.
+type Run struct {
+	Receipt *receipt.Receipt
+	// Unverified is why the replay could not confirm the receipt, or nil. The
+	// cells then hold only what is recorded.
+	Unverified error
+	// Cells are in declared order, or else in the order of their paths.
+	Cells []*Cell
+
+	byPath map[string]*Cell
+}
+
+// Cell is all that is known about one cell of a run.
+type Cell struct {
+	Path          string            `json:"path"`
+	Kind          organism.Kind     `json:"kind,omitzero"`
+	Status        receipt.Status    `json:"status"`
+	Work          int64             `json:"work"`
+	Inputs        value.Value       `json:"inputs,omitzero"`
+	Outputs       value.Value       `json:"outputs,omitzero"`
+	OutputDigests value.Value       `json:"outputDigests,omitzero"`
+	ShadowOut     value.Value       `json:"shadowOut,omitzero"`
+	Failure       *organism.Failure `json:"failure,omitzero"`
+	WhySkipped    string            `json:"whySkipped,omitzero"`
+	Effects       []Effect          `json:"effects,omitzero"`
+
+	organism  *organism.Organism
+	cell      *organism.Cell
+	delivered []bool
+	started   int
+}
+
+// Effect is one request of a cell, with its answer.
+type Effect struct {
+	Kind     receipt.Kind      `json:"kind"`
+	Turn     int               `json:"turn"`
+	Attempt  int               `json:"attempt"`
+	Call     int               `json:"call"`
+	Request  value.Value       `json:"request,omitzero"`
+	Digest   value.Digest      `json:"requestDigest,omitzero"`
+	Status   receipt.Status    `json:"status,omitzero"`
+	Executor string            `json:"executor,omitzero"`
+	Output   value.Value       `json:"output,omitzero"`
+	Note     string            `json:"note,omitzero"`
+	Error    *organism.Failure `json:"error,omitzero"`
+}
+
+// Replay builds the view of a run. Only the cells that inFull accepts keep
+// their large values, since those of a whole run may not fit in memory.
+func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string) bool) *Run {
+	run := recorded(r)
+	events := 0
+	asked := map[receipt.EffectID]Effect{}
+	result, _, err := verify.Observe(r, fns, verify.Observer{
+		Cell: func(e scheduler.Event) {
+			if cell := run.byPath[e.Path]; cell != nil {
+				events++
+				cell.observe(e, events, inFull(e.Path))
+			}
+		},
+		Effect: func(request *scheduler.Request, answer scheduler.Answer) {
+			if inFull(request.Path) {
+				asked[request.EffectID] = Effect{Request: request.Body, Output: answer.Output}
+			}
+		},
+	})
+	if err == nil && !result.OK {
+		err = result.Divergence
+	}
+	if err != nil {
+		run = recorded(r)
+		run.Unverified = err
+		return run
+	}
+	for _, cell := range run.Cells {
+		for i := range cell.Effects {
+			e := &cell.Effects[i]
+			if whole, ok := asked[receipt.EffectID{Path: cell.Path, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call}]; ok {
+				e.Request, e.Digest, e.Output = whole.Request, whole.Request.Digest(), whole.Output
+			}
+		}
+		if cell.Status == receipt.StatusSkipped {
+			cell.WhySkipped = run.whySkipped(cell)
+		}
+	}
+	run.sort()
+	return run
+}
+
+// NoneInFull is for a view that needs no cell's large values.
+func NoneInFull(string) bool { return false }
+
+func recorded(r *receipt.Receipt) *Run {
+	run := &Run{Receipt: r, byPath: make(map[string]*Cell, len(r.Cells))}
+	for _, record := range r.Cells {
+		cell := &Cell{Path: record.Path, Status: record.Status, Work: record.Work, Failure: record.Failure()}
+		if outputs := value.Object(record.Outputs...); outputs.Len() > 0 {
+			cell.Outputs = outputs
+		}
+		if details := record.Details; details != nil {
+			cell.OutputDigests, cell.ShadowOut = details.OutputDigests, details.ShadowOut
+		}
+		run.Cells, run.byPath[cell.Path] = append(run.Cells, cell), cell
+	}
+	for _, e := range r.Effects {
+		if cell := run.byPath[e.Path]; cell != nil {
+			cell.Effects = append(cell.Effects, Effect{
+				Kind: e.Kind, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Request: e.Request, Digest: e.RequestDigest,
+				Status: e.Status, Executor: e.Executor, Output: e.Output, Note: e.Note, Error: e.Error,
+			})
+		}
+	}
+	return run
+}
+
+func (c *Cell) observe(e scheduler.Event, sequence int, inFull bool) {
+	if e.Status == "" || e.Status == receipt.StatusSkipped {
+		c.organism, c.cell, c.Kind, c.delivered, c.started = e.Organism, e.Cell, e.Cell.Kind, e.Delivered, sequence
+		if inFull && e.Inputs.Len() > 0 {
+			c.Inputs = e.Inputs
+		}
+	} else if inFull && e.Outputs.Len() > 0 && c.Status == receipt.StatusCommitted {
+		c.Outputs, c.OutputDigests = e.Outputs, value.Value{}
+	}
+}
+
+// Cell returns the cell at a path, or nil.
+func (r *Run) Cell(path string) *Cell { return r.byPath[path] }
+
+// sort puts the cells in declared order, each parent before its children.
+func (r *Run) sort() {
+	ranks := map[*organism.Cell]int{}
+	frameStarted := map[string]int{} // rounds and items start in order
+	for _, c := range r.Cells {
+		if _, known := ranks[c.cell]; !known {
+			for i := range c.organism.Cells {
+				ranks[&c.organism.Cells[i]] = i
+			}
+		}
+		if first, seen := frameStarted[c.prefix()]; !seen || c.started < first {
+			frameStarted[c.prefix()] = c.started
+		}
+	}
+	keys := make(map[*Cell][]int, len(r.Cells))
+	for _, c := range r.Cells { // a parent's path sorts before its children's
+		keys[c] = append(slices.Clip(keys[r.parentOf(c.prefix())]), frameStarted[c.prefix()], ranks[c.cell])
+	}
+	slices.SortFunc(r.Cells, func(a, b *Cell) int { return slices.Compare(keys[a], keys[b]) })
+}
+
+// prefix returns what the paths of the cell and its siblings start with.
+func (c *Cell) prefix() string { return c.Path[:strings.LastIndexByte(c.Path, '/')+1] }
+
+// parentOf returns the cell that ran the frame with this prefix, or nil for the root.
+func (r *Run) parentOf(prefix string) *Cell {
+	path := strings.TrimSuffix(prefix, "/")
+	return cmp.Or(r.byPath[path], r.byPath[path[:max(0, strings.LastIndexByte(path, '/'))]])
+}
+
+func (r *Run) whySkipped(c *Cell) string {
+	wired, fed := make([]bool, len(c.cell.Inputs)), make([]bool, len(c.cell.Inputs))
+	for e, edge := range c.cell.Edges {
+		wired[edge.Port], fed[edge.Port] = true, fed[edge.Port] || c.delivered[e]
+	}
+	lacking := func(port int) string {
+		name := c.cell.Inputs[port].Name
+		if !wired[port] {
+			return "nothing is wired to " + name
+		}
+		e := slices.IndexFunc(c.cell.Edges, func(edge organism.Edge) bool { return int(edge.Port) == port })
+		return name + " got nothing: " + r.whyDead(c, &c.cell.Edges[e])
+	}
+	for port := range c.cell.Inputs {
+		if !fed[port] && c.cell.Inputs[port].Required() {
+			return lacking(port)
+		}
+	}
+	if c.cell.NeedsDelivery && !slices.Contains(fed, true) {
+		return "no input got a value; " + lacking(max(0, slices.Index(wired, true)))
+	}
+	var before []string
+	for _, rank := range c.cell.After {
+		id := c.organism.Cells[rank].ID
+		before = append(before, fmt.Sprintf("%s (%s)", id, r.byPath[c.prefix()+id].Status))
+	}
+	return "it comes after " + strings.Join(before, ", ")
+}
+
+func (r *Run) whyDead(c *Cell, edge *organism.Edge) string {
+	if !edge.Literal.IsZero() {
+		return "its literal list is empty"
+	}
+	id, end := c.organism.Cells[edge.From.Cell].ID, c.organism.EndName(edge.From)
+	producer, port := r.byPath[c.prefix()+id], c.organism.Port(edge.From).Name
+	emitted := producer.Outputs.Get(port)
+	switch {
+	case edge.OnFail && producer.Status != receipt.StatusFailed:
+		return id + " did not fail"
+	case producer.Status == receipt.StatusFailed && !edge.OnFail:
+		return id + " failed"
+	case producer.Status == receipt.StatusSkipped:
+		return id + " was skipped"
+	case emitted.IsZero() && producer.OutputDigests.Get(port).IsZero() && !edge.OnFail:
+		return end + " was not emitted"
+	case edge.Guard != nil && !emitted.IsZero():
+		return fmt.Sprintf("%s is %s, and the guard is %s", end, emitted.Excerpt(), edge.Guard)
+	case edge.Guard != nil:
+		return fmt.Sprintf("%s did not pass the guard %s", end, edge.Guard)
+	}
+	return end + " gave an empty list"
+}
