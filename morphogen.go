@@ -27,6 +27,8 @@ type (
 	Inputs = organism.Inputs
 	// Host says where a run's answers come from.
 	Host = scheduler.Host
+	// Executor answers the requests of models, gates or a tool.
+	Executor = scheduler.Executor
 	// Request is what an executor is asked.
 	Request = scheduler.Request
 	// Answer is what an executor returns.

@@ -61,22 +61,20 @@ type Observer struct {
 // describes itself. An error means that no verdict is possible, as when a fn is
 // missing.
 func Receipt(r *receipt.Receipt, fns *organism.Registry) (Result, error) {
-	result, _, err := Observe(r, fns, Observer{})
-	return result, err
+	return Observe(r, fns, Observer{})
 }
 
 // Observe is [Receipt] for a caller that wants what the receipt leaves out: the
-// inputs of cells, and large outputs and requests. It also returns the
-// organism, unless that is where the receipt diverges.
-func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Result, *organism.Organism, error) {
+// inputs of cells, and large outputs and requests.
+func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Result, error) {
 	o, divergence, err := open(r, fns)
 	if err != nil {
-		return Result{}, nil, err
+		return Result{}, err
 	}
 	if divergence == nil {
 		divergence = compare(r, o, observer)
 	}
-	return Result{divergence == nil, r.Outcome, r.Digest, divergence}, o, nil
+	return Result{divergence == nil, r.Outcome, r.Digest, divergence}, nil
 }
 
 // Against is [Receipt] for a caller that also demands a certain manifest.

@@ -68,7 +68,7 @@ func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string)
 	run := recorded(r)
 	events := 0
 	asked := map[receipt.EffectID]Effect{}
-	result, _, err := verify.Observe(r, fns, verify.Observer{
+	result, err := verify.Observe(r, fns, verify.Observer{
 		Cell: func(e scheduler.Event) {
 			if cell := run.byPath[e.Path]; cell != nil {
 				events++
