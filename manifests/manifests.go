@@ -15,14 +15,14 @@ var files embed.FS
 //	NAME.morphogen.yaml  the manifest, or NAME.morphogen.json
 //	NAME.args.json       its arguments
 //	NAME.responses.json  scripted answers, which stand in for models and people
-//	NAME.tools.json      its tools, if any; their scripted results are in NAME.*.json
+//	NAME.tools.json      its tools, if any; NAME.results.json scripts what they return
 //
 // One example may embed another by path, so copy the folder whole to run one.
-var Examples fs.FS = folder("examples")
+var Examples = folder("examples")
 
 // Schemas holds manifest.schema.json and receipt.schema.json. They are for
 // editors and other programs: the loader checks more than a schema can say.
-var Schemas fs.FS = folder("schemas")
+var Schemas = folder("schemas")
 
 func folder(name string) fs.FS {
 	sub, err := fs.Sub(files, name)
