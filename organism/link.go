@@ -1,7 +1,6 @@
 package organism
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -122,7 +121,9 @@ func (d *draft) input(i int32, end writtenEnd) (int32, *Port) {
 	if port < 0 && !d.written[i].opaque {
 		hint := document.Suggest(end.port, portNames(cell.Inputs))
 		if cell.Model != nil || cell.Kind == KindExpr {
-			hint = cmp.Or(hint, "declare it under inputs")
+			if !strings.HasPrefix(hint, "did you mean") {
+				hint = "declare it under inputs, or leave inputs out and with will declare them all"
+			}
 		}
 		d.refuse(ManifestInvalid, end.node.Problem("%s has no input %s", cell.ID, value.Text(end.port).Excerpt()).WithHint(hint))
 	}
@@ -203,6 +204,9 @@ func (d *draft) linkSource(edge *Edge, written *writtenEdge, consumer *Port) boo
 	case consumer != nil:
 		if hint := producer.cannotFeed(consumer); hint != "" {
 			source := written.from.String()
+			if producer.Type == JSON && d.Cells[edge.From.Cell].Kind == KindExpr {
+				hint = "say what " + written.from.cell + " gives, as in output: " + string(consumer.Type)
+			}
 			if edge.OnFail {
 				source, hint = "the failure of "+written.from.cell, `make the input json, or add the select "value.message"`
 			}
@@ -253,7 +257,7 @@ func (d *draft) noteUnwired(i int32) {
 		}
 	}
 	if len(unwired) > 0 {
-		d.doubts = append(d.doubts, d.written[i].node.
+		d.doubt(d.written[i].node.
 			Problem("%s will always be skipped: nothing is wired to %s", cell.ID, strings.Join(unwired, " or ")).
 			WithHint("wire it with an edge or with, or give the input a default"))
 	}

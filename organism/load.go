@@ -2,6 +2,7 @@ package organism
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,6 +117,12 @@ func (l *load) finish(o *Organism) (*Organism, error) {
 	if err := l.Problems.Err(); err != nil {
 		return nil, err
 	}
+	if int64(o.depth) > o.Budgets.MaxDepth && len(l.files) > 0 {
+		l.doubt(document.Problem{
+			File: l.files[0], Message: fmt.Sprintf("organisms are nested %d deep, and a run fails past %d", o.depth, o.Budgets.MaxDepth),
+			Hint: "raise budgets.maxDepth",
+		})
+	}
 	o.warnings, o.sourceFiles = l.doubts, l.files
 	return o, nil
 }
@@ -216,14 +223,15 @@ func (l *load) lookUp(ref, via string, at document.Node) value.Value {
 		}
 	}
 	bundle, err := FirstOf(l.Find)(ref, via)
-	if failure, ok := errors.AsType[*Failure](err); ok {
+	switch failure, coded := errors.AsType[*Failure](err); {
+	case coded:
 		l.refuse(failure.Code, at.Problem("%s", failure.Message))
-	} else if err != nil {
+	case err != nil:
 		l.refuse(IOFailed, at.Problem("cannot look for %s: %v", ref, err))
-	} else if bundle == nil || bundle.Manifests.Get(ref).IsZero() {
+	case bundle == nil || bundle.Manifests.Get(ref).IsZero():
 		l.refuse(StoreMiss, at.Problem("no manifest with the digest %s was found", ref).
 			WithHint("put its file beside this one or in --modules, or unpack its bundle"))
-	} else {
+	default:
 		l.bundled = append(l.bundled, bundle.Manifests)
 		return bundle.Manifests.Get(ref)
 	}
@@ -242,6 +250,9 @@ func (l *load) permit(list func(*Allow) []string, what, name string, at document
 func allowedTools(a *Allow) []string      { return a.Tools }
 func allowedTransports(a *Allow) []string { return a.Transports }
 func allowedSlots(a *Allow) []string      { return a.Slots }
+
+// doubt notes a warning.
+func (l *load) doubt(p document.Problem) { l.doubts = append(l.doubts, p) }
 
 // Warnings lists what is legal in the tree but is probably a mistake.
 func (o *Organism) Warnings() document.Problems { return o.warnings }

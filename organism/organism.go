@@ -184,18 +184,20 @@ func (e *Edge) Select() string {
 	return e.selector.Source()
 }
 
-// Carry returns what the edge delivers when its producer gives v: nothing if
-// the guard does not pass.
-func (e *Edge) Carry(v value.Value) (value.Value, error) {
-	if e.Guard != nil {
-		if pass, err := e.Guard.Passes(v); !pass {
-			return value.Value{}, err
-		}
+// Passes reports whether the edge's guard, if it has one, lets v through.
+func (e *Edge) Passes(v value.Value) (bool, error) {
+	if e.Guard == nil {
+		return true, nil
 	}
-	if e.selector != nil {
-		return e.selector.Eval([]value.Member{{Value: v}})
+	return e.Guard.Passes(v)
+}
+
+// Project returns what the edge delivers of a value that has passed.
+func (e *Edge) Project(v value.Value) (value.Value, error) {
+	if e.selector == nil {
+		return v, nil
 	}
-	return v, nil
+	return e.selector.Eval([]value.Member{{Value: v}})
 }
 
 // Guard is a test of a value.

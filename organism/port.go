@@ -134,7 +134,7 @@ func (p *Port) cannotFeed(consumer *Port) (hint string) {
 	case p.Many && !consumer.Many:
 		return "make the input many, or pick one item with select"
 	case p.Type == JSON:
-		return `add a select, such as "value.name" or "string(value)"`
+		return `add a select: "value" if it is text already, or one such as "value.name"`
 	case p.Type == Text && consumer.Type == Choice:
 		return `make the input text, or add the select "value" to check the label at run time`
 	}

@@ -34,6 +34,9 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 	if inner == nil {
 		return false
 	}
+	if budgets := named.Get("budgets"); !budgets.Missing() && inner.Budgets != defaultBudgets {
+		d.doubt(budgets.KeyProblem("only the root's budgets apply, so these are ignored").WithHint("give the cell a budget"))
+	}
 	child.Organism = inner
 	written.set("manifest", value.Text(inner.Manifest.Digest.String()))
 	d.children = append(d.children, inner.Manifest)
@@ -87,7 +90,10 @@ func (d *draft) readCarry(cell *Cell, n document.Node) {
 		if carry.Output < 0 || carry.Input < 0 {
 			continue
 		}
-		input := &cell.Inputs[carry.Input]
+		input, output := &cell.Inputs[carry.Input], &cell.Outputs[carry.Output]
+		if output.Type != "" && output.cannotFeed(input) != "" {
+			d.doubt(target.Problem("%s is %s, but %s takes %s, so the second round may fail", name, output.TypeName(), input.Name, input.TypeName()))
+		}
 		if slices.ContainsFunc(cell.Child.Carry, func(other Carry) bool { return other.Input == carry.Input }) {
 			d.refuse(InterfaceMismatch, target.Problem("two outputs are carried to the input %q", input.Name))
 		}

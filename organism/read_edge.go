@@ -83,8 +83,11 @@ func (d *draft) readWith(cell int32, with document.Node) {
 					d.addEdge(writtenEdge{node: n, from: from, to: to})
 				}
 			case n.Value.Kind() != value.KindObject:
-				d.Add(n.Problem("expected cell.port, {from} or {value}, got %s", n.Value.Excerpt()).
-					WithHint("write a literal as {value: " + n.Value.Excerpt() + "}"))
+				hint := "write a literal as {value: " + n.Value.Excerpt() + "}"
+				if IsID(dotted) {
+					hint = "add the port, as in " + dotted + ".out, or " + hint
+				}
+				d.Add(n.Problem("expected cell.port, {from} or {value}, got %s", n.Value.Excerpt()).WithHint(hint))
 				d.edges = append(d.edges, writtenEdge{node: n, to: to})
 			case d.Object(n, sourceKeys...):
 				d.readSource(n, to)

@@ -3,6 +3,7 @@ package organism
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -20,6 +21,12 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 			WithHint("pass long text through an input"))
 	}
 	inputsKnown := d.declaredInputs(cell, written)
+	for _, input := range cell.Inputs {
+		if strings.Contains(strings.ReplaceAll(model.Prompt, " ", ""), "{{"+input.Name+"}}") {
+			d.doubt(n.Get("prompt").Problem("a prompt is sent as written, so {{%s}} is not filled in", input.Name).
+				WithHint("the model sees its inputs beside the prompt"))
+		}
+	}
 	d.readContract(cell, written)
 	d.readRoute(model, n.Get("route"))
 	d.readCallees(model, n.Get("tools"))
@@ -34,7 +41,7 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 		if cell.Kind == KindClassifier {
 			model.Shadow = d.label(shadow.Get("take"), &model.Output, ParseFailed)
 		} else {
-			d.doubts = append(d.doubts, shadow.KeyProblem("only a classifier can run in shadow, so this is ignored"))
+			d.doubt(shadow.KeyProblem("only a classifier can run in shadow, so this is ignored"))
 			written.set("shadow", value.Value{})
 		}
 	}

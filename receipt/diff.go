@@ -32,7 +32,7 @@ func Diff(a, b *Receipt) []Difference {
 	d.effects(x.Get("effects"), y.Get("effects"))
 	d.cells(x.Get("cells"), y.Get("cells"))
 
-	done := append(given, "effects", "cells", "digest")
+	done := slices.Concat(given, []string{"effects", "cells", "digest"})
 	if a.ManifestDigest != b.ManifestDigest {
 		done = append(done, "manifests")
 	}

@@ -49,12 +49,13 @@ func (r *Receipt) Seal() {
 	r.Digest = value.Sum(e.text)
 
 	const addedKeys = 128
-	whole := encoder{slices.Grow([]byte(nil), len(e.text)+r.Manifests.Size()+addedKeys)}
+	whole := encoder{make([]byte, 0, len(e.text)+r.Manifests.Size()+addedKeys)}
 	whole.text = append(whole.text, e.text[:digestAt]...)
 	whole.digest("digest", r.Digest)
 	whole.text = append(whole.text, e.text[digestAt:manifestsAt]...)
 	whole.value("manifests", r.Manifests)
-	r.text = append(whole.text, e.text[manifestsAt:]...)
+	whole.text = append(whole.text, e.text[manifestsAt:]...)
+	r.text = whole.text
 }
 
 func (e *encoder) cell(c *Cell) {

@@ -162,13 +162,13 @@ type EffectID struct {
 func (id EffectID) String() string { return id.Path + id.suffix() }
 
 func (id EffectID) suffix() string {
-	var suffix string
+	var suffix []byte
 	for i, n := range [...]int{id.Turn, id.Attempt, id.Call} {
 		if n != 0 {
-			suffix += fmt.Sprintf("#%s%d", [...]string{"turn", "attempt", "call"}[i], n)
+			suffix = fmt.Appendf(suffix, "#%s%d", [...]string{"turn", "attempt", "call"}[i], n)
 		}
 	}
-	return suffix
+	return string(suffix)
 }
 
 // Effect is one request with its answer.

@@ -126,11 +126,11 @@ func recordable(failure *organism.Failure) *organism.Failure {
 		return nil
 	}
 	const most = 2 << 10
-	message := failure.Message
+	message := validText(failure.Message)
 	if len(message) > most {
 		message = strings.ToValidUTF8(message[:most], "") + "…"
 	}
-	return &organism.Failure{Code: organism.Code(validText(string(failure.Code))), Message: validText(message)}
+	return &organism.Failure{Code: organism.Code(validText(string(failure.Code))), Message: message}
 }
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

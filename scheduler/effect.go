@@ -141,7 +141,7 @@ func (m *Machine) Park(r *Request) { r.effect.returnPermits(&m.unsent) }
 func (m *Machine) Answer(r *Request, answer Answer) {
 	e := r.effect
 	if e.state == answered {
-		panic("scheduler: " + e.EffectID.String() + " was answered twice")
+		panic("scheduler: " + e.String() + " was answered twice")
 	}
 	e.Answer, e.state, e.request = normalise(r.Kind, answer), answered, nil
 	e.returnPermits(&m.unsent)

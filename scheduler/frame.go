@@ -37,7 +37,7 @@ type cellState struct {
 type status uint8
 
 const (
-	pending status = iota
+	_ status = iota // its turn has not come
 	// abandoned is a cell downstream of one that was cancelled, or that failed
 	// and was not caught. It settles without running, and has no record.
 	abandoned
@@ -116,11 +116,14 @@ func (m *Machine) openFrame(f *frame) {
 
 // commit checks the outputs that a cell has emitted, and settles it.
 func (m *Machine) commit(at place) {
-	ports, outputs := at.cell().Outputs, at.outputs()
+	ports, outputs, role := at.cell().Outputs, at.outputs(), "output"
+	if at.cell().Kind == organism.KindInput {
+		role = "argument"
+	}
 	for i := range outputs {
 		outputs[i].Name = ports[i].Name
 		if v := outputs[i].Value; !v.IsZero() {
-			if failure := ports[i].Check("output", v); failure != nil {
+			if failure := ports[i].Check(role, v); failure != nil {
 				m.fail(at, failure)
 				return
 			}

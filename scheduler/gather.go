@@ -1,12 +1,18 @@
 package scheduler
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // gather collects a cell's inputs in m.inputs, and reports whether the cell is
 // to run. If delivered is not nil, it marks the edges that brought something.
+//
+// An error in a guard always fails the cell, since nobody can say whether it
+// should have run. Other failures count only if it is to run.
 func (m *Machine) gather(at place, delivered []bool) (runs bool, failure *organism.Failure) {
 	cell := at.cell()
 	m.inputs = m.inputs[:0]
@@ -15,52 +21,60 @@ func (m *Machine) gather(at place, delivered []bool) (runs bool, failure *organi
 		input := &cell.Inputs[port]
 		m.items = m.items[:0]
 		for ; e < len(cell.Edges) && int(cell.Edges[e].Port) == port; e++ {
-			before := len(m.items)
-			if failure := m.receive(at.frame, &cell.Edges[e], input); failure != nil {
-				return true, failure
+			edge, before := &cell.Edges[e], len(m.items)
+			v, err := at.frame.passed(edge)
+			if err != nil {
+				return true, at.frame.edgeFailure("guard", edge, input, err)
+			}
+			if !v.IsZero() {
+				failure = cmp.Or(failure, m.receive(at.frame, edge, input, v))
 			}
 			if delivered != nil {
 				delivered[e] = len(m.items) > before
 			}
 		}
-		v := input.Default
-		switch {
-		case len(m.items) > 0 && input.Many:
-			if v, failure = boundedList("input", input.Name, m.items); failure != nil {
-				return true, failure
-			}
-		case len(m.items) > 0:
-			v = m.items[0]
-		case input.Many && v.IsZero():
-			v = value.List()
-		}
+		v, tooLarge := portValue(input, m.items)
+		failure = cmp.Or(failure, tooLarge)
 		hasAny = hasAny || len(m.items) > 0
 		lacksOne = lacksOne || len(m.items) == 0 && input.Required()
 		m.inputs = append(m.inputs, member(input.Name, v))
 	}
-	return !lacksOne && (hasAny || !cell.NeedsDelivery) && at.frame.mayFollow(cell.After), nil
+	return !lacksOne && (hasAny || !cell.NeedsDelivery) && at.frame.mayFollow(cell.After), failure
 }
 
-// receive adds what one edge brings to m.items.
-func (m *Machine) receive(f *frame, edge *organism.Edge, input *organism.Port) *organism.Failure {
-	v, err := f.carry(edge)
+// portValue returns what a port holds when the items were delivered to it.
+func portValue(input *organism.Port, items []value.Value) (value.Value, *organism.Failure) {
+	switch {
+	case input.Many && (len(items) > 0 || input.Default.IsZero()):
+		return boundedList("input", input.Name, items)
+	case len(items) > 0:
+		return items[0], nil
+	}
+	return input.Default, nil
+}
+
+// receive adds to m.items what an edge makes of a value that has passed.
+func (m *Machine) receive(f *frame, edge *organism.Edge, input *organism.Port, v value.Value) *organism.Failure {
+	v, err := edge.Project(v)
 	switch {
 	case err != nil:
-		return organism.Failf(organism.ExprFailed, "the edge from %s to %q: %v", f.organism.EndName(edge.From), input.Name, err)
-	case v.IsZero():
+		m.items = append(m.items, value.Value{}) // it still counts as a delivery
+		return f.edgeFailure("select", edge, input, err)
 	case input.Many && (input.Splices(v) || f.bringsMany(edge)):
-		for item := range v.Items() {
-			m.items = append(m.items, item)
-		}
+		m.items = slices.AppendSeq(m.items, v.Items())
 	default:
 		m.items = append(m.items, v)
 	}
 	return nil
 }
 
-// carry returns what an edge delivers, which is nothing if it is dead. Its
-// producer must have settled.
-func (f *frame) carry(edge *organism.Edge) (value.Value, error) {
+func (f *frame) edgeFailure(part string, edge *organism.Edge, input *organism.Port, err error) *organism.Failure {
+	return organism.Failf(organism.ExprFailed, "the %s from %s to %q: %v", part, f.organism.EndName(edge.From), input.Name, err)
+}
+
+// passed returns what enters an edge and passes its guard: nothing if the edge
+// is dead. Its producer must have settled.
+func (f *frame) passed(edge *organism.Edge) (value.Value, error) {
 	if !edge.Literal.IsZero() {
 		return edge.Literal, nil
 	}
@@ -73,7 +87,10 @@ func (f *frame) carry(edge *organism.Edge) (value.Value, error) {
 	if v.IsZero() {
 		return v, nil
 	}
-	return edge.Carry(v)
+	if passes, err := edge.Passes(v); !passes {
+		return value.Value{}, err
+	}
+	return v, nil
 }
 
 func (f *frame) bringsMany(edge *organism.Edge) bool {

@@ -73,13 +73,13 @@ func (f *frame) appendRecords(records []receipt.Cell, cut *organism.Failure) []r
 			continue
 		}
 		record := receipt.Cell{Path: at.path(), Status: state.status.recorded(), Work: state.work, Details: state.details}
-		switch {
-		case state.status == committed:
+		switch state.status {
+		case committed:
 			record.Outputs = at.outputs()
 			if slices.ContainsFunc(record.Outputs, func(m value.Member) bool { return isLarge(m.Value) }) {
 				abridge(&record)
 			}
-		case state.status == running:
+		case running:
 			if ownDetails(&record).Failure = cut; cut != nil {
 				record.Status = receipt.StatusFailed
 			}

@@ -28,7 +28,7 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 	if d.Concurrency <= 0 {
 		d.Concurrency = DefaultConcurrency
 	}
-	for d.step(ctx) { //nolint:revive // step does the work
+	for d.step(ctx) {
 	}
 	return machine.Receipt(), nil
 }

@@ -90,7 +90,11 @@ func (s *slotOrder) narrow(at place) {
 	if keyEdge.Literal.IsZero() && f.cells[keyEdge.From.Cell].status < committed {
 		return
 	}
-	key, _ := f.carry(keyEdge) // without one the cell touches no slot, and any claim will do
+	// Without a key the cell will touch no slot, and any claim will do.
+	key, _ := f.passed(keyEdge)
+	if !key.IsZero() {
+		key, _ = keyEdge.Project(key)
+	}
 	s.release(f, at.rank)
 	f.claims[at.rank] = []*claim{s.claim(at, at.cell().Slot.SlotUse, textOf(key), false)}
 }

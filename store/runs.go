@@ -21,7 +21,7 @@ type Run struct {
 	Title    string          `json:"title"`
 	Outcome  receipt.Outcome `json:"outcome"`
 	Started  time.Time       `json:"started"` // in UTC
-	Elapsed  time.Duration   `json:"elapsed"` // nanoseconds in JSON
+	Elapsed  time.Duration   `json:"elapsedNs"`
 	Work     receipt.Work    `json:"work"`
 }
 

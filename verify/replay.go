@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"maps"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -75,9 +77,7 @@ func (run *rerun) recall(request *scheduler.Request, e *receipt.Effect) schedule
 		run.remember(request.Data)
 	}
 	if request.Kind.IsAgentCall() {
-		for owner, limit := range request.Budgets() {
-			run.limits[owner] = limit
-		}
+		maps.Insert(run.limits, request.Budgets())
 	}
 	if answer.Status != "" {
 		run.stopped = append(run.stopped, stop{request, e})

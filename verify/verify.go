@@ -10,7 +10,6 @@ package verify
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -136,28 +135,6 @@ func compare(r *receipt.Receipt, o *organism.Organism, observer Observer) *Diver
 	if bytes.Equal(r.Bytes(), replayed.Bytes()) {
 		return run.audit()
 	}
-	differences := receipt.Diff(r, replayed)
-	first := differences[0]
-	if first.Path != "" {
-		first = firstInRun(r, o, differences)
-	}
+	first := causesFirst(r, o, receipt.Diff(r, replayed))[0]
 	return &Divergence{first.Path, first.Field, first.A, first.B}
-}
-
-// firstInRun picks the cause from among its consequences: the difference in
-// the cell that settles first. Only a receipt that diverges pays for this
-// second replay.
-func firstInRun(r *receipt.Receipt, o *organism.Organism, differences []receipt.Difference) receipt.Difference {
-	order, events := map[string]int{}, 0
-	_, _ = replay(r, o, Observer{Cell: func(e scheduler.Event) { // the same replay has just worked
-		events++
-		order[e.Path] = events
-	}})
-	rank := func(d receipt.Difference) int {
-		if n, ran := order[d.Path]; ran {
-			return n
-		}
-		return events + 1
-	}
-	return slices.MinFunc(differences, func(a, b receipt.Difference) int { return rank(a) - rank(b) })
 }

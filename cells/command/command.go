@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/morphogen-go/morphogen/cells/internal/decision"
@@ -27,8 +28,10 @@ type Command struct {
 
 // A role is the part that a command plays in a run.
 type role struct {
-	timeLimit  time.Duration // for a cell that sets none
-	waitStatus int           // the exit status that means "not yet", or 0
+	timeLimit time.Duration // for a cell that sets none
+	// decides marks the command of a gate. It may leave the gate waiting, and may
+	// ask the person at the terminal.
+	decides bool
 
 	failed, overLimit, unparseable organism.Code
 }
@@ -39,7 +42,7 @@ var (
 		failed:    organism.EffectFailed, overLimit: organism.EffectFailed, unparseable: organism.EffectUnparseable,
 	}
 	asGate = role{
-		timeLimit: 120 * time.Second, waitStatus: 3,
+		timeLimit: 120 * time.Second, decides: true,
 		failed: organism.EffectFailed, overLimit: organism.EffectFailed, unparseable: organism.EffectUnparseable,
 	}
 	asTool = role{
@@ -55,7 +58,8 @@ func (c Command) Model(ctx context.Context, r *scheduler.Request) (scheduler.Ans
 }
 
 // Gate is like [Command.Model], but the decision may come with a note, and
-// exit status 3 leaves the gate waiting.
+// exit status 3 or the default time limit leaves the gate waiting. If there is
+// a terminal, the command may ask through /dev/tty, and take its time.
 func (c Command) Gate(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 	reply, err := c.ask(ctx, asGate, r.Cell, r.Body)
 	answer := decision.Read(r.Cell.Model.Output, reply)
@@ -73,10 +77,30 @@ func (c Command) Tool(ctx context.Context, r *scheduler.Request) (scheduler.Answ
 	return scheduler.Answer{Output: reply}, err
 }
 
+// notYet is the exit status with which a command leaves its gate waiting.
+const notYet = 3
+
+// terminal holds a token while a command may be asking the person there.
+var terminal = make(chan struct{}, 1)
+
+func hasTerminal() bool {
+	tty, err := os.Open("/dev/tty")
+	return err == nil && tty.Close() == nil
+}
+
 var errTimeLimit = errors.New("the time limit has passed")
 
 func (c Command) ask(ctx context.Context, as role, cell *organism.Cell, input value.Value) (value.Value, error) {
-	if cell.Timeout == 0 {
+	attended := as.decides && hasTerminal()
+	if attended {
+		select {
+		case terminal <- struct{}{}:
+			defer func() { <-terminal }()
+		case <-ctx.Done():
+			return value.Value{}, ctx.Err()
+		}
+	}
+	if cell.Timeout == 0 && !attended {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, as.timeLimit, errTimeLimit)
 		defer cancel()
@@ -85,18 +109,18 @@ func (c Command) ask(ctx context.Context, as role, cell *organism.Cell, input va
 	defer stop()
 
 	stdout, stderr := &cappedOutput{onOverflow: stop}, newErrorTail()
-	status, err := c.run(ctx, input.String(), stdout, stderr)
+	status, err := c.run(ctx, attended, input.String(), stdout, stderr)
 	switch {
 	case stdout.overflowed:
 		err = organism.Failf(as.overLimit, "the command's output is %v", value.ErrTooLarge)
 	case err == nil:
 		return as.parse(stdout.data)
+	case as.decides && (status == notYet || errors.Is(context.Cause(ctx), errTimeLimit)):
+		err = scheduler.ErrWaiting
 	case errors.Is(context.Cause(ctx), errTimeLimit):
 		err = organism.Failf(as.overLimit, "the command gave no answer in %v s; allow it more with the cell's budget.maxEffectMs", as.timeLimit.Seconds())
 	case ctx.Err() != nil:
 		err = ctx.Err()
-	case status != 0 && status == as.waitStatus:
-		err = scheduler.ErrWaiting
 	default:
 		err = organism.Failf(as.failed, "the command failed (%v)%s", err, stderr.suffix())
 	}

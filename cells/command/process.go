@@ -4,16 +4,17 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/exec"
 	"sync"
 	"time"
 )
 
-// run runs the command until it exits or ctx ends, and then kills all that it
-// started. It no longer touches stdout or stderr once it has returned.
+// run runs the command until it exits or ctx ends, and then, unless a person attends
+// it, kills all that it started. It no longer touches stdout or stderr once it has returned.
 //
 // The pipes are our own because those of package exec would make Wait last
 // until every descendant had closed them.
-func (c Command) run(ctx context.Context, input string, stdout, stderr io.Writer) (exitStatus int, err error) {
+func (c Command) run(ctx context.Context, attended bool, input string, stdout, stderr io.Writer) (exitStatus int, err error) {
 	outPipe, err := pipeTo(stdout)
 	if err != nil {
 		return 0, err
@@ -25,11 +26,15 @@ func (c Command) run(ctx context.Context, input string, stdout, stderr io.Writer
 	}
 	defer errPipe.drain()
 
-	group, err := newGroup()
-	if err != nil {
-		return 0, err
+	start := (*exec.Cmd).Start // only our own process group may read the terminal
+	if !attended {
+		group, err := newGroup()
+		if err != nil {
+			return 0, err
+		}
+		defer group.kill()
+		start = group.start
 	}
-	defer group.kill()
 
 	cmd := shellCommand(ctx, c.Shell)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, outPipe.writeEnd, errPipe.writeEnd
@@ -37,7 +42,7 @@ func (c Command) run(ctx context.Context, input string, stdout, stderr io.Writer
 	if err != nil {
 		return 0, err
 	}
-	if err := group.start(cmd); err != nil {
+	if err := start(cmd); err != nil {
 		return 0, err
 	}
 

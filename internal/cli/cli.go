@@ -36,7 +36,8 @@ type app struct {
 
 // Main runs the command line of the process, and returns its exit status.
 func Main() int {
-	a := &app{stdout: newPrinter(os.Stdout), stderr: newPrinter(os.Stderr)}
+	stdout := newPrinter(os.Stdout, nil)
+	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout)}
 	err := a.rootCommand().ExecuteContext(context.Background())
 	if a.store != nil {
 		_ = a.store.Close() // everything is committed by now
@@ -49,7 +50,6 @@ func Main() int {
 		a.stderr.line("%v", err)
 		status = exitBadInput
 	}
-	_ = a.stderr.flush() // there is nowhere left to complain
 	return int(status)
 }
 

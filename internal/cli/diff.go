@@ -2,22 +2,20 @@ package cli
 
 import (
 	"cmp"
-	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/verify"
 )
 
 func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "diff RUN RUN",
 		Short:             "List where two runs differ, causes first",
-		Long:              "List where two runs differ, in the order of the first one's cells. The exit\nstatus is 1 if they differ at all.\n\n" + runHelp,
+		Long:              "List where two runs differ, causes before their consequences. The exit\nstatus is 1 if they differ at all.\n\n" + runHelp,
 		Args:              operands(2, 2),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,10 +33,9 @@ func (a *app) diffCommand() *cobra.Command {
 }
 
 func (a *app) diff(first, second *receipt.Receipt) error {
-	differences := receipt.Diff(first, second)
+	differences := verify.Diff(first, second, cells.Builtins())
 	var verdict error
 	if len(differences) > 0 {
-		sortAsRun(first, differences)
 		verdict = exitFailed
 	}
 	if a.json {
@@ -61,23 +58,6 @@ func (a *app) diff(first, second *receipt.Receipt) error {
 		a.stdout.line("and %d more; --json lists them all", len(differences)-most)
 	}
 	return verdict
-}
-
-// sortAsRun orders the differences of cells as the run has them. Those of the
-// run as a whole stay before and after.
-func sortAsRun(r *receipt.Receipt, differences []receipt.Difference) {
-	ranks := map[string]int{}
-	for i, cell := range view.Replay(r, cells.Builtins(), view.NoneInFull).Cells {
-		ranks[cell.Path] = i + 1
-	}
-	start := slices.IndexFunc(differences, func(d receipt.Difference) bool { return d.Path != "" })
-	if start < 0 {
-		return
-	}
-	slices.SortStableFunc(differences[start:], func(a, b receipt.Difference) int {
-		rank := func(d receipt.Difference) int { return cmp.Or(ranks[d.Path], math.MaxInt-len(d.Path)) }
-		return cmp.Compare(rank(a), rank(b))
-	})
 }
 
 // contrast cuts two values down to the stretch where they first differ.

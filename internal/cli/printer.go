@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -20,17 +21,26 @@ import (
 type printer struct {
 	out        *bufio.Writer
 	isTerminal bool
+	// follows is set for standard error, which is written at once, and after all
+	// that is already printed to the other.
+	follows *printer
 }
 
-func newPrinter(file *os.File) *printer {
-	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd()))}
+func newPrinter(file *os.File, follows *printer) *printer {
+	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd())), follows}
 }
 
 // flush also returns the first error of any write.
 func (p *printer) flush() error { return p.out.Flush() }
 
 // text prints whole lines.
-func (p *printer) text(text string) { _, _ = p.out.WriteString(inert(text)) }
+func (p *printer) text(text string) {
+	if p.follows != nil {
+		_ = p.follows.flush()
+		defer p.out.Flush()
+	}
+	_, _ = p.out.WriteString(inert(text))
+}
 
 func (p *printer) line(format string, args ...any) { p.text(fmt.Sprintf(format, args...) + "\n") }
 
@@ -65,7 +75,7 @@ func (p *printer) value(v value.Value) { p.jsonLine([]byte(v.String())) }
 
 // report prints one line of JSON.
 func report[T any](p *printer, content T) error {
-	text, err := json.Marshal(content, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	text, err := json.Marshal(content, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsonv1.FormatDurationAsNano(true))
 	if err == nil {
 		p.jsonLine(text)
 	}

@@ -19,10 +19,10 @@ import (
 )
 
 type runFlags struct {
-	sources
-	arguments
-	answers
-	output string
+	sources   sources
+	arguments arguments
+	answers   answers
+	output    string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -49,7 +49,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	if f.responses != "" {
+	if f.answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
 	args, err := f.arguments.read(o)
@@ -61,7 +61,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 		return err
 	}
 	if f.output != "-" {
-		inputs := slices.Concat(o.Files(), f.arguments.files(), []string{f.responses, f.executors, f.tools, f.transports})
+		inputs := slices.Concat(o.Files(), f.arguments.files(), []string{f.answers.responses, f.answers.executors, f.sources.tools, f.sources.transports})
 		if err := checkWritable(f.output, inputs...); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	}
 
 	started := time.Now()
-	interruptible, stopProgress := a.attend(ctx, &host)
+	interruptible, stopProgress := a.attend(ctx, &host, f.answers.gateCmd == "") // which may be using the terminal
 	r, err := scheduler.Run(interruptible, o, args, host)
 	interrupted := interruptible.Err() != nil
 	stopProgress()
@@ -100,7 +100,6 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	} else {
 		printOutputs(a.stdout, r)
 	}
-	_ = a.stdout.flush() // before the summary; Main reports its error
 	a.summarise(o, r, responses)
 	if unsaved != nil {
 		return unsaved
@@ -111,11 +110,10 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 
 // attend shows a run's progress, and returns a context that ends on the first
 // interrupt. The second ends the process.
-func (a *app) attend(ctx context.Context, host *scheduler.Host) (context.Context, func()) {
+func (a *app) attend(ctx context.Context, host *scheduler.Host, showProgress bool) (context.Context, func()) {
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stopListening)
-	_ = a.stderr.flush() // warnings belong before the run
-	if !a.stderr.isTerminal {
+	if !a.stderr.isTerminal || !showProgress {
 		return ctx, stopListening
 	}
 	progress := startProgress(a.stderr)

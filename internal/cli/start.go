@@ -78,7 +78,7 @@ func (a *app) demo(ctx context.Context, name string) error {
 			return err
 		}
 		a.stdout.line("\nReplaying its receipt, offline:")
-		a.stderr.line("\nNext: \"morphogen init\" starts a project. \"morphogen demo NAME\" runs one of %s.", strings.Join(names, ", "))
+		defer a.stderr.line("\nNext: \"morphogen init\" starts a project. \"morphogen demo NAME\" runs one of %s.", strings.Join(names, ", "))
 	}
 	return a.printVerdict(result)
 }

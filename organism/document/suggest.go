@@ -8,7 +8,7 @@ import (
 )
 
 // mostListed is how many known names a hint may list.
-const mostListed = 8
+const mostListed = 16
 
 // Suggest returns a hint for a name that is not among the known ones: the name
 // that was probably meant, or else all of them if they are few, or else "".

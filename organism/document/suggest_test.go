@@ -16,7 +16,7 @@ func TestSuggest(t *testing.T) {
 		{"max_step", "maxWork maxSteps", `did you mean "maxSteps"?`},
 		{"cat", "hat bat rat", `did you mean "bat"?`},
 		{"x", "b a", "use one of: b, a"},
-		{"colour", "a b c d e f g h i", ""},
+		{"colour", "a b c d e f g h i j k l m n o p q", ""},
 		{"colour", "", ""},
 	} {
 		if got := document.Suggest(test.got, strings.Fields(test.known)); got != test.want {
