@@ -123,7 +123,8 @@ func (l *load) finish(o *Organism) (*Organism, error) {
 			Hint: "raise budgets.maxDepth",
 		})
 	}
-	o.warnings, o.sourceFiles = l.doubts, l.files
+	o.warnings, _ = errors.AsType[document.Problems](l.doubts.Err()) // in the order of the file
+	o.sourceFiles = l.files
 	return o, nil
 }
 

@@ -193,11 +193,11 @@ func (m *Machine) deliver(e *effect) {
 
 func refusal(e *effect) *fault {
 	f := &fault{at: e.at, path: e.Path, isBudget: true}
-	f.Failure = organism.Failf(organism.BudgetExhausted, "the run has made its %d model calls; raise budgets.maxAgentCalls", e.Spent)
+	f.Failure = organism.Failf(organism.BudgetExhausted, "the run has spent its budget of model calls (%d); raise budgets.maxAgentCalls", e.Spent)
 	for n := e.at.frame.parent; n != nil; n = n.at.frame.parent {
 		if n.path == e.Budget {
 			f.owner = n
-			f.Failure = organism.Failf(organism.BudgetExhausted, "%s has made its %d model calls; raise its budget.maxAgentCalls", n.path, e.Spent)
+			f.Failure = organism.Failf(organism.BudgetExhausted, "%s has spent its budget of model calls (%d); raise its budget.maxAgentCalls", n.path, e.Spent)
 		}
 	}
 	return f
