@@ -130,7 +130,7 @@ func (o *Organism) RequireArgs(args value.Value) error {
 			missing = append(missing, document.Problem{
 				Code:    string(InputMissing),
 				Message: fmt.Sprintf("the argument %q (%s) is missing", name, port.TypeName()),
-				Hint:    "pass it, as in --arg " + name + "=...",
+				Hint:    "on the command line, that is --arg " + name + "=...",
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -73,6 +74,25 @@ func (l *load) manifest(n document.Node, folder string) *Organism {
 	d.layOut()
 	l.loaded[d.Manifest.Digest.String()] = d.Organism
 	return d.Organism
+}
+
+// layOut works out, once, what every run of the organism would otherwise have to.
+func (d *draft) layOut() {
+	d.ByID = make([]int32, len(d.Cells))
+	for i := range d.Cells {
+		cell := &d.Cells[i]
+		d.ByID[i], cell.FirstOutput = int32(i), int32(d.Ports)
+		d.Ports += len(cell.Outputs)
+		if cell.Kind == KindInput {
+			for port := range cell.Outputs {
+				d.arguments = append(d.arguments, End{int32(i), int32(port)})
+			}
+		}
+	}
+	slices.SortFunc(d.ByID, func(a, b int32) int { return strings.Compare(d.Cells[a].ID, d.Cells[b].ID) })
+	if !d.onlySealing {
+		d.traceSlots()
+	}
 }
 
 // hasRefusedChild covers a child whose problems were noted when another

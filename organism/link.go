@@ -160,7 +160,7 @@ func (d *draft) linkLiteral(edge *Edge, n document.Node, consumer *Port) {
 	}
 	if consumer != nil {
 		item := *consumer
-		item.Many = consumer.Splices(n.Value)
+		item.Many, item.passed = consumer.Splices(n.Value), nil
 		d.literal(n, &item)
 	}
 }

@@ -93,6 +93,10 @@ func (l Loader) begin() *load {
 
 func (l *load) root(doc *document.Document) (*Organism, error) {
 	l.files = append(l.files, doc.Name)
+	if contract := doc.Root().Get("contract"); strings.HasPrefix(contract.Value.TextOrEmpty(), "morphogen.run.") {
+		l.Add(contract.Problem("this is a receipt, not a manifest").WithHint("use it with verify or show"))
+		return l.finish(nil)
+	}
 	if !IsBundle(doc) {
 		if path, err := filepath.Abs(doc.Name); err == nil {
 			l.open = append(l.open, path)

@@ -138,31 +138,3 @@ func (d *draft) rearrange(order []int32) {
 		}
 	}
 }
-
-// layOut works out, once, what every run of the organism would otherwise have to.
-func (d *draft) layOut() {
-	d.ByID = make([]int32, len(d.Cells))
-	written := map[string]bool{}
-	for i := range d.Cells {
-		cell := &d.Cells[i]
-		d.ByID[i] = int32(i)
-		cell.FirstOutput = int32(d.Ports)
-		d.Ports += len(cell.Outputs)
-		if cell.Kind == KindInput {
-			for port := range cell.Outputs {
-				d.arguments = append(d.arguments, End{int32(i), int32(port)})
-			}
-		}
-		for _, use := range cell.Slots {
-			written[use.Name] = written[use.Name] || use.Write
-		}
-	}
-	slices.SortFunc(d.ByID, func(a, b int32) int { return strings.Compare(d.Cells[a].ID, d.Cells[b].ID) })
-	for name, write := range written {
-		d.slots = append(d.slots, SlotUse{name, write})
-	}
-	slices.SortFunc(d.slots, func(a, b SlotUse) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// Slots lists the slots that a run may touch, in the order of their names.
-func (o *Organism) Slots() []SlotUse { return o.slots }

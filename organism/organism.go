@@ -110,7 +110,7 @@ type Cell struct {
 	Caught bool
 	// NeedsDelivery says that the cell is skipped if no input gets a value.
 	NeedsDelivery bool
-	// Slots lists the slots that the cell, or any cell inside it, may touch.
+	// Slots lists how the cell, or any cell inside it, may touch slots.
 	Slots []SlotUse
 	// Timeout limits each effect of the cell; zero leaves that to the host.
 	Timeout time.Duration
@@ -152,14 +152,9 @@ type Until struct {
 
 // Slot is named state that outlives a run.
 type Slot struct {
-	SlotUse
+	Name    string
+	Write   bool
 	Default value.Value
-}
-
-// SlotUse says that a slot is read, or that it is written and perhaps read.
-type SlotUse struct {
-	Name  string
-	Write bool
 }
 
 // Allow lists what a spawned tree may use of the host.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/morphogen-go/morphogen/organism/internal/expr"
 	"github.com/morphogen-go/morphogen/organism/internal/schema"
@@ -32,6 +33,9 @@ type Port struct {
 	Default  value.Value // stands in for a value that is missing; a const's value
 
 	compiled *schema.Schema
+	// passed is the last large value that met the port, which spares the items
+	// of an each from each checking an input that they share.
+	passed *atomic.Pointer[value.Digest]
 }
 
 // PortIndex returns the place of the named port, or -1.
@@ -85,6 +89,21 @@ func (p *Port) fault(v value.Value) error {
 	if err := v.Check(); err != nil {
 		return err
 	}
+	if p.passed == nil || v.Size() < 1<<10 {
+		return p.shapeFault(v)
+	}
+	digest := v.Digest()
+	if last := p.passed.Load(); last != nil && *last == digest {
+		return nil
+	}
+	err := p.shapeFault(v)
+	if err == nil {
+		p.passed.Store(&digest)
+	}
+	return err
+}
+
+func (p *Port) shapeFault(v value.Value) error {
 	if !p.Many {
 		return p.itemFault(v)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -94,7 +95,8 @@ func (d *draft) readCell(i int32) bool {
 		d.readWith(i, with)
 		written.set("with", value.Value{})
 	}
-	return d.Require(n, grammar.required...) && d.readKind(cell, written)
+	complete := d.Require(n, grammar.required...)
+	return d.readKind(cell, written) && complete
 }
 
 func (d *draft) readKind(cell *Cell, written *writtenCell) bool {
@@ -157,7 +159,11 @@ func (d *draft) readFn(cell *Cell, n document.Node) bool {
 	if cell.Fn = d.Registry.Fn(name); cell.Fn != nil {
 		cell.Inputs, cell.Outputs = cell.Fn.Inputs, cell.Fn.outputs
 	} else if name != "" && !d.onlySealing {
-		d.refuse(FnUnknown, n.Problem("there is no fn %q", name).WithHint(document.Suggest(name, d.Registry.fnNames())))
+		meant := name
+		if !strings.Contains(name, ".") {
+			meant += ".v1"
+		}
+		d.refuse(FnUnknown, n.Problem("there is no fn %q", name).WithHint(document.Suggest(meant, d.Registry.fnNames())))
 	}
 	return cell.Fn != nil
 }
@@ -282,8 +288,8 @@ func (d *draft) program(n document.Node, vars []expr.Var, want expr.Type, code C
 func (d *draft) readSlot(cell *Cell, n document.Node) bool {
 	mode := d.OneOf(n.Get("mode"), "read", "write")
 	fallback := n.Get("default")
-	cell.Slot = &Slot{SlotUse{d.id(n.Get("name")), mode == "write"}, fallback.Value}
-	cell.Slots, cell.Outputs = []SlotUse{cell.Slot.SlotUse}, dataPort
+	cell.Slot = &Slot{d.id(n.Get("name")), mode == "write", fallback.Value}
+	cell.Outputs = dataPort
 	d.permit(allowedSlots, "slot", cell.Slot.Name, n.Get("name"))
 	if cell.Slot.Write {
 		cell.Inputs = dataPort
@@ -312,6 +318,5 @@ func (d *draft) readSpawn(cell *Cell, allow document.Node) {
 	}
 	for _, n := range slots.Items() {
 		d.permit(allowedSlots, "slot", d.id(n), n)
-		cell.Slots = append(cell.Slots, SlotUse{d.id(n), true})
 	}
 }

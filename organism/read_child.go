@@ -30,6 +30,9 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 		return false
 	}
 	named := n.Get("manifest")
+	if named.Missing() {
+		return false
+	}
 	inner := d.child(named, via, d.folder)
 	if inner == nil {
 		return false
@@ -50,7 +53,10 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 		return false
 	}
 
-	cell.Inputs, cell.Outputs, cell.Slots = inner.exposed(inner.Inputs), inner.exposed(inner.Outputs), inner.slots
+	if len(inner.Cells) == 0 && cell.Kind != KindOrganism { // its frames would cost no step, so no budget would bound them
+		d.refuse(ManifestInvalid, named.Problem("the child has no cells, so there is nothing to run many times"))
+	}
+	cell.Inputs, cell.Outputs = inner.exposed(inner.Inputs), inner.exposed(inner.Outputs)
 	for i := range cell.Outputs {
 		cell.Outputs[i].Default = value.Value{}
 	}

@@ -110,7 +110,9 @@ func (d *draft) readCallees(model *Model, n document.Node) {
 
 func (d *draft) readLimits(cell *Cell, n document.Node) {
 	model := cell.Model
-	if retry := n.Get("retry"); d.Object(retry, "attempts") && d.Require(retry, "attempts") {
+	if retry := n.Get("retry"); retry.Value.Kind() == value.KindNumber {
+		d.Add(retry.Problem("expected an object, got %s", retry.Value).WithHint("write {attempts: " + retry.Value.String() + "}"))
+	} else if d.Object(retry, "attempts") && d.Require(retry, "attempts") {
 		model.Attempts = int(d.Int(retry.Get("attempts"), 2, maxAttempts))
 	}
 	if budget := n.Get("budget"); d.Object(budget, "maxContextBytes", "maxOutputBytes", "maxTurns", "maxEffectMs") {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode/utf16"
 
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -152,6 +153,9 @@ func (r *reader) port(name string, n document.Node, typeKey string, keys []strin
 	}
 	if declared := n.Get("schema"); r.onlyFor(JSON, port.Type, declared) {
 		port.Schema, port.compiled = r.schema(declared)
+	}
+	if port.compiled != nil || port.Many {
+		port.passed = new(atomic.Pointer[value.Digest])
 	}
 	for _, key := range []string{"default", "value"} {
 		if given := n.Get(key); !given.Missing() {

@@ -25,10 +25,7 @@ func (in Inputs) Get(name string) value.Value {
 }
 
 // Text returns a text, choice or ref input as a string, and "" if it is missing.
-func (in Inputs) Text(name string) string {
-	text, _ := in.Get(name).Text()
-	return text
-}
+func (in Inputs) Text(name string) string { return in.Get(name).TextOrEmpty() }
 
 // Fn is a pure function. Run must give the same result, or the same error
 // text, for the same inputs on every machine and for ever, since replay calls
@@ -125,6 +122,16 @@ func (r *Registry) With(more ...Callable) (*Registry, error) {
 		}
 	}
 	return next, nil
+}
+
+// Builtins returns a registry of only the built-in fns of r.
+func (r *Registry) Builtins() *Registry {
+	builtins := &Registry{fns: map[string]*Fn{}}
+	if r != nil {
+		maps.Copy(builtins.fns, r.fns)
+	}
+	maps.DeleteFunc(builtins.fns, func(_ string, fn *Fn) bool { return !fn.Builtin })
+	return builtins
 }
 
 // Fn returns the named fn, or nil.

@@ -65,7 +65,7 @@ func normalView(view value.Value) value.Value {
 // resolveViews reads the part of each view that concerns other cells. The
 // cells must be in declared order.
 func (d *draft) resolveViews() {
-	ancestry := ancestry{cells: d.Cells}
+	var sights []sight
 	for i := range d.Cells {
 		if d.Cells[i].Model == nil {
 			continue
@@ -79,39 +79,37 @@ func (d *draft) resolveViews() {
 			d.Add(cells.Problem("the list is empty"))
 		}
 		for _, entry := range cells.Items() {
-			d.addViewed(int32(i), entry, &ancestry)
+			sights = d.addViewed(sights, int32(i), entry)
 		}
 		if shown, _ := n.Get("graph").Value.Bool(); shown {
 			view.Graph = d.viewedGraph(int32(i))
 		}
 	}
+	d.checkAncestry(sights)
 }
 
-func (d *draft) addViewed(viewer int32, entry document.Node, ancestry *ancestry) {
+func (d *draft) addViewed(sights []sight, viewer int32, entry document.Node) []sight {
 	id := entry
 	if entry.Value.Kind() != value.KindText {
 		if !d.Object(entry, "cell", "ports") || !d.Require(entry, "cell") {
-			return
+			return sights
 		}
 		id = entry.Get("cell")
 	}
 	i, found := d.cellNamed(d.Text(id), id, ManifestInvalid)
 	if !found {
-		return
+		return sights
 	}
 	view, viewed := &d.Cells[viewer].Model.View, &d.Cells[i]
 	if view.shows(i) {
 		d.refuse(ManifestInvalid, id.Problem("%q is listed twice", viewed.ID))
-	}
-	if !ancestry.leadsTo(i, viewer) {
-		d.refuse(ManifestInvalid, id.Problem("%q is not upstream of this cell, so it may not have run yet", viewed.ID).
-			WithHint("add an edge from it, or list it in after"))
 	}
 	ports := indices(len(viewed.Outputs))
 	if listed := entry.Get("ports"); !listed.Missing() && !d.written[i].opaque {
 		ports = d.portList(listed, 1, viewed.Outputs, viewed.ID+" has no output")
 	}
 	view.Cells = append(view.Cells, ViewedCell{i, ports})
+	return append(sights, sight{viewer, i, id})
 }
 
 func (v *View) shows(cell int32) bool {
@@ -138,29 +136,40 @@ func (d *draft) viewedGraph(viewer int32) value.Value {
 	return value.Object(member("edges", value.List(edges...)))
 }
 
-// An ancestry answers whether one cell is upstream of another. It remembers
-// its answers, so a long chain of cells that all view the first stays linear.
-type ancestry struct {
-	cells []Cell
-	known map[[2]int32]bool
+// A sight is one cell in the view of another.
+type sight struct {
+	viewer, viewed int32
+	node           document.Node
 }
 
-func (a *ancestry) leadsTo(ancestor, cell int32) bool {
-	if a.known == nil {
-		a.known = map[[2]int32]bool{}
+// checkAncestry refuses each sight of a cell that is not upstream. It follows
+// 64 viewed cells at a time down the graph, as the bits of one word.
+func (d *draft) checkAncestry(sights []sight) {
+	if len(sights) == 0 {
+		return
 	}
-	seen := map[int32]bool{}
-	for queue := []int32{cell}; len(queue) > 0; queue = queue[1:] {
-		for before := range a.cells[queue[0]].upstream() {
-			if before == ancestor || a.known[[2]int32{ancestor, before}] {
-				a.known[[2]int32{ancestor, cell}] = true
-				return true
-			}
-			if before > ancestor && !seen[before] {
-				seen[before] = true
-				queue = append(queue, before)
+	slices.SortStableFunc(sights, func(a, b sight) int { return cmp.Compare(a.viewed, b.viewed) })
+	above := make([]uint64, len(d.Cells))
+	for len(sights) > 0 {
+		first, last, n := sights[0].viewed, int32(0), 0
+		for ; n < len(sights) && sights[n].viewed < first+64; n++ {
+			last = max(last, sights[n].viewer)
+		}
+		for i := first; i < last; i++ {
+			reach := above[i] | 1<<(i-first) // a shift past the word gives 0
+			for _, next := range d.Cells[i].Next {
+				if next <= last {
+					above[next] |= reach
+				}
 			}
 		}
+		for _, s := range sights[:n] {
+			if above[s.viewer]&(1<<(s.viewed-first)) == 0 {
+				d.refuse(ManifestInvalid, s.node.Problem("%q is not upstream of this cell, so it may not have run yet", d.Cells[s.viewed].ID).
+					WithHint("add an edge from it, or list it in after"))
+			}
+		}
+		clear(above[first:max(first, last+1)])
+		sights = sights[n:]
 	}
-	return false
 }

@@ -42,7 +42,7 @@ func Diff(a, b *Receipt) []Difference {
 		}
 	}
 	if len(d.found) == 0 { // the digests of runs that differ in anything else go without saying
-		d.compare("", "digest", x.Get("digest"), y.Get("digest"), 0)
+		return []Difference{{"", "digest", x.Get("digest"), y.Get("digest")}}
 	}
 	return d.found
 }

@@ -47,7 +47,7 @@ func Parse(name string, text []byte) (*Receipt, error) {
 		Manifests:      doc.Get("manifests"),
 		Host:           doc.Get("host"),
 		Args:           doc.Get("args"),
-		Outcome:        Outcome(textOf(doc.Get("outcome"))),
+		Outcome:        Outcome(doc.Get("outcome").TextOrEmpty()),
 		Outputs:        doc.Get("outputs"),
 		Work:           Work{intOf(work.Get("steps")), intOf(work.Get("agentCalls")), intOf(work.Get("units"))},
 		Cells:          make([]Cell, 0, doc.Get("cells").Len()),
@@ -55,7 +55,7 @@ func Parse(name string, text []byte) (*Receipt, error) {
 		text:           []byte(doc.String()),
 	}
 	if failure := doc.Get("failure"); !failure.IsZero() {
-		r.Failure = &Failure{*failureOf(failure), textOf(failure.Get("path"))}
+		r.Failure = &Failure{*failureOf(failure), failure.Get("path").TextOrEmpty()}
 	}
 	for path, cell := range doc.Get("cells").Members() {
 		r.Cells = append(r.Cells, cellOf(path, cell))
@@ -71,12 +71,12 @@ var ErrUnsupported = errors.New("unsupported version")
 
 func checkShape(name string, doc value.Value) error {
 	switch contract := doc.Get("contract"); {
-	case textOf(contract) == Contract:
+	case contract.TextOrEmpty() == Contract:
 		var check document.Checker
 		check.Require(document.FromValue(name, doc).Root(),
 			"args", "cells", "digest", "effects", "host", "manifestDigest", "manifests", "outcome", "outputs", "work")
 		return check.Problems.Err()
-	case strings.HasPrefix(textOf(contract), "morphogen.run."):
+	case strings.HasPrefix(contract.TextOrEmpty(), "morphogen.run."):
 		return fmt.Errorf("%s: %w %s; this build reads %s, so verify it with the program that wrote it",
 			name, ErrUnsupported, contract.Excerpt(), Contract)
 	}
@@ -94,7 +94,7 @@ func cellOf(path string, record value.Value) Cell {
 	for key, v := range record.Members() {
 		switch key {
 		case "status":
-			cell.Status = Status(textOf(v))
+			cell.Status = Status(v.TextOrEmpty())
 		case "work":
 			cell.Work = intOf(v)
 		case "outputs":
@@ -121,7 +121,7 @@ func effectOf(record value.Value) Effect {
 	for key, v := range record.Members() {
 		switch key {
 		case "path":
-			e.Path = textOf(v)
+			e.Path = v.TextOrEmpty()
 		case "turn":
 			e.Turn = int(intOf(v))
 		case "attempt":
@@ -129,7 +129,7 @@ func effectOf(record value.Value) Effect {
 		case "call":
 			e.Call = int(intOf(v))
 		case "kind":
-			e.Kind = Kind(textOf(v))
+			e.Kind = Kind(v.TextOrEmpty())
 		case "request":
 			e.Request = v
 		case "requestDigest":
@@ -141,15 +141,15 @@ func effectOf(record value.Value) Effect {
 		case "error":
 			e.Error = failureOf(v)
 		case "note":
-			e.Note = textOf(v)
+			e.Note = v.TextOrEmpty()
 		case "executor":
-			e.Executor = textOf(v)
+			e.Executor = v.TextOrEmpty()
 		case "status":
-			e.Status = Status(textOf(v))
+			e.Status = Status(v.TextOrEmpty())
 		case "sent":
 			e.Sent, _ = v.Bool()
 		case "budget":
-			e.Budget = textOf(v)
+			e.Budget = v.TextOrEmpty()
 		case "spent":
 			e.Spent = intOf(v)
 		case "unused":
@@ -160,12 +160,7 @@ func effectOf(record value.Value) Effect {
 }
 
 func failureOf(v value.Value) *organism.Failure {
-	return &organism.Failure{Code: organism.Code(textOf(v.Get("code"))), Message: textOf(v.Get("message"))}
-}
-
-func textOf(v value.Value) string {
-	text, _ := v.Text()
-	return text
+	return &organism.Failure{Code: organism.Code(v.Get("code").TextOrEmpty()), Message: v.Get("message").TextOrEmpty()}
 }
 
 func intOf(v value.Value) int64 {
@@ -174,6 +169,6 @@ func intOf(v value.Value) int64 {
 }
 
 func digestOf(v value.Value) value.Digest {
-	digest, _ := value.ParseDigest(textOf(v))
+	digest, _ := value.ParseDigest(v.TextOrEmpty())
 	return digest
 }

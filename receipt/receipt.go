@@ -34,6 +34,9 @@ const (
 	MaxInline = 4 << 10
 )
 
+// IsLarge reports whether v is above [MaxInline].
+func IsLarge(v value.Value) bool { return v.Size() > MaxInline }
+
 // Receipt is the record of one run. It comes from a scheduler or from [Parse],
 // and is not to be changed.
 type Receipt struct {
@@ -128,6 +131,9 @@ func (c *Cell) Failure() *organism.Failure {
 // Bytes returns the receipt's canonical text, which is not to be changed.
 func (r *Receipt) Bytes() []byte { return r.text }
 
+// MarshalJSON returns the same, so that a receipt inside other JSON still verifies.
+func (r *Receipt) MarshalJSON() ([]byte, error) { return slices.Clone(r.text), nil }
+
 // Title returns the name or key of the root manifest, or "".
 func (r *Receipt) Title() string { return organism.Title(r.Manifests.Get(r.ManifestDigest.String())) }
 
@@ -146,6 +152,11 @@ const (
 	KindSlotWrite Kind = "slot.write" // set a slot
 	KindSpawn     Kind = "spawn"      // admit and keep a manifest, and find those that it embeds
 )
+
+// IsKnown reports whether k is one of the kinds above.
+func (k Kind) IsKnown() bool {
+	return slices.Contains([]Kind{KindModel, KindGate, KindTool, KindStore, KindLoad, KindHas, KindSlotRead, KindSlotWrite, KindSpawn}, k)
+}
 
 // IsAgentCall reports whether an effect of this kind counts toward maxAgentCalls.
 func (k Kind) IsAgentCall() bool { return k == KindModel || k == KindGate }

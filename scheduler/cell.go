@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -17,7 +18,7 @@ func (m *Machine) start(at place) {
 	}
 	cell := at.cell()
 	var delivered []bool
-	if m.trace != nil {
+	if m.options.Trace != nil {
 		delivered = make([]bool, len(cell.Edges))
 	}
 	runs, failure := m.gather(at, delivered)
@@ -46,10 +47,10 @@ func (m *Machine) start(at place) {
 }
 
 func (m *Machine) traceStart(at place, status receipt.Status, delivered []bool) {
-	if m.trace != nil {
-		m.trace(Event{
+	if m.options.Trace != nil {
+		m.options.Trace(Event{
 			Path: at.path(), Organism: at.frame.organism, Cell: at.cell(), Status: status,
-			Inputs: value.Object(m.inputs...), Delivered: delivered,
+			Inputs: slices.Clone(m.inputs), Delivered: delivered,
 		})
 	}
 }

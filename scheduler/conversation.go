@@ -55,7 +55,7 @@ func (c *conversation) ask() {
 	if c.at.cell().Kind == organism.KindGate {
 		r.Kind = receipt.KindGate
 	}
-	if isLarge(r.Body) {
+	if receipt.IsLarge(r.Body) {
 		r.rebuild = func() value.Value { return c.body(c.context()) }
 	}
 	c.machine.ask(c.at, r, c.hear)
@@ -160,7 +160,7 @@ func (c *conversation) toolCall(answer value.Value) (*organism.Callee, value.Val
 	if len(c.model.Callees) == 0 {
 		return nil, value.Value{}
 	}
-	name, inputs := textOf(answer.Get("tool")), answer.Get("inputs")
+	name, inputs := answer.Get("tool").TextOrEmpty(), answer.Get("inputs")
 	for i := range c.model.Callees {
 		if callee := &c.model.Callees[i]; callee.Name == name && inputs.Kind() == value.KindObject {
 			return callee, inputs

@@ -61,6 +61,12 @@ type effect struct {
 	then    func(Answer) // what the cell does with an answer from the world
 	wrote   value.Digest // of the large value that a store or a slot was given
 
+	// stale marks an effect of the first pass that the second has not reached.
+	stale bool
+	// overdrawn marks a new effect of the second pass while there are stale ones.
+	// Those have spent the budget that this one would need.
+	overdrawn bool
+
 	holdsPermits bool
 	wokenBy      *nest
 }
@@ -78,13 +84,13 @@ func (m *Machine) ask(at place, r *Request, then func(Answer)) {
 	r.Path, r.Cell = at.path(), at.cell()
 	e := &effect{Effect: receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Request: r.Body}, request: r}
 	r.effect = e
-	if isLarge(r.Body) || r.Kind == receipt.KindTool {
+	if receipt.IsLarge(r.Body) || r.Kind == receipt.KindTool {
 		e.Request, e.RequestDigest = value.Value{}, r.Body.Digest()
 		if r.rebuild != nil {
 			r.Body = value.Value{}
 		}
 	}
-	if (r.Kind == receipt.KindStore || r.Kind == receipt.KindSlotWrite) && isLarge(r.Data) {
+	if (r.Kind == receipt.KindStore || r.Kind == receipt.KindSlotWrite) && receipt.IsLarge(r.Data) {
 		e.wrote = r.Data.Digest()
 	}
 	if m.countBytes(at, recordOverhead+len(r.Path)+e.Request.Size()); m.ledger.overrun != nil {
@@ -93,8 +99,10 @@ func (m *Machine) ask(at place, r *Request, then func(Answer)) {
 	if same := m.earlier[r.EffectID]; same != nil {
 		delete(m.earlier, r.EffectID)
 		e = same
+	} else {
+		e.overdrawn = len(m.earlier) > 0
 	}
-	e.at, e.then = at, then
+	e.at, e.then, e.stale = at, then, false
 	m.effects = append(m.effects, e)
 	m.unanswered++
 	switch e.state {
@@ -115,7 +123,7 @@ func (m *Machine) Next() *Request {
 		_, e := m.unsent.pop()
 		waker := e.wokenBy
 		e.wokenBy = nil
-		goes := !m.Needed(e.request) || !m.slots.holds(e) && e.takePermits()
+		goes := !m.Needed(e.request) || !m.slots.holds(e) && e.takePermits(&m.unsent)
 		if waker != nil {
 			waker.wakeItem(&m.unsent) // in case e left the permit unused
 		}
@@ -145,7 +153,7 @@ func (m *Machine) Answer(r *Request, answer Answer) {
 	}
 	e.Answer, e.state, e.request = normalise(r.Kind, answer), answered, nil
 	e.returnPermits(&m.unsent)
-	if e.then != nil {
+	if !e.stale {
 		m.deliver(e)
 		m.advance()
 	}
@@ -172,6 +180,14 @@ func normalise(kind receipt.Kind, a Answer) Answer {
 	}
 	if kind != receipt.KindGate {
 		a.Note = ""
+	}
+	switch {
+	case kind == receipt.KindStore || kind == receipt.KindSlotWrite:
+		a.Output = value.Value{}
+	case kind == receipt.KindHas:
+		a.Output = value.Bool(a.Output.Equal(value.Bool(true)))
+	case kind == receipt.KindSpawn && a.Output.Kind() != value.KindObject:
+		a.Output = value.Object()
 	}
 	return Answer{Output: a.Output, Note: validText(a.Note), Executor: validText(a.Executor)}
 }
@@ -207,7 +223,9 @@ func refusal(e *effect) *fault {
 // receipt. Only a run that a budget has cut can have such effects, so in any
 // other Keep does nothing.
 func (m *Machine) Keep(recorded receipt.Effect) {
-	if e := m.earlier[recorded.EffectID]; m.oneByOne() && (e == nil || e.state != answered) {
+	wellFormed := recorded.Kind.IsKnown() && min(recorded.Turn, recorded.Attempt, recorded.Call) >= 0 &&
+		recorded.Request.IsZero() != recorded.RequestDigest.IsZero() && recorded.OutputDigest.IsZero()
+	if e := m.earlier[recorded.EffectID]; wellFormed && m.oneByOne && (e == nil || e.state != answered) {
 		recorded.Answer = normalise(recorded.Kind, recorded.Answer)
 		m.earlier[recorded.EffectID] = &effect{Effect: recorded, state: answered}
 	}

@@ -81,7 +81,7 @@ func (p place) doom() *fault {
 
 // Doomed reports whether the run, or the part of it that made the request, is
 // certain to fail. Only then may a driver answer "cancelled".
-func (m *Machine) Doomed(r *Request) bool { return m.oneByOne() || r.effect.at.doom() != nil }
+func (m *Machine) Doomed(r *Request) bool { return m.oneByOne || r.effect.at.doom() != nil }
 
 // Needed reports whether the answer to a request could still change the result.
 //
@@ -90,8 +90,8 @@ func (m *Machine) Doomed(r *Request) bool { return m.oneByOne() || r.effect.at.d
 // only what is not needed thus reports the same failure whatever the timing.
 func (m *Machine) Needed(r *Request) bool {
 	e := r.effect
-	if e.then == nil { // from before the machine started over
-		return m.ledger.overrun == nil
+	if e.stale || e.overdrawn {
+		return e.stale && m.ledger.overrun == nil
 	}
 	doom := e.at.doom()
 	return doom == nil || e.at.before(doom.at)

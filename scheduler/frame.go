@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"slices"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -152,10 +154,9 @@ func (m *Machine) settle(at place, status status, releases bool) {
 		if !releases {
 			next.status = abandoned
 		}
+		m.slots.narrow(place{f, rank})
 		if next.waits--; next.waits == 0 {
 			m.ready.push(place{f, rank}, struct{}{})
-		} else {
-			m.slots.narrow(place{f, rank})
 		}
 	}
 	f.unsettled--
@@ -164,17 +165,17 @@ func (m *Machine) settle(at place, status status, releases bool) {
 
 func (m *Machine) traceSettled(at place) {
 	state := at.state()
-	if m.trace == nil || state.status == abandoned || state.status == skipped {
+	if m.options.Trace == nil || state.status == abandoned || state.status == skipped {
 		return
 	}
 	event := Event{
 		Path: at.path(), Organism: at.frame.organism, Cell: at.cell(), Status: state.status.recorded(),
-		Outputs: value.Object(at.outputs()...),
+		Outputs: slices.Clone(at.outputs()),
 	}
 	if state.details != nil {
 		event.Failure = state.details.Failure
 	}
-	m.trace(event)
+	m.options.Trace(event)
 }
 
 // closeIfSettled hands a child's outputs to its parent, and keeps no more of
@@ -190,7 +191,7 @@ func (m *Machine) closeIfSettled(f *frame) {
 	}
 	m.records = f.appendRecords(m.records, nil)
 	for i := range f.ports {
-		if isLarge(f.ports[i].Value) {
+		if receipt.IsLarge(f.ports[i].Value) {
 			f.ports[i].Value = value.Value{} // the records share this array
 		}
 	}
@@ -201,8 +202,6 @@ func (m *Machine) closeIfSettled(f *frame) {
 	f.cells, f.ports, f.claims = nil, nil, nil
 	m.childClosed(f, outputs)
 }
-
-func isLarge(v value.Value) bool { return v.Size() > receipt.MaxInline }
 
 func sizeOf(members []value.Member) int {
 	size := 0

@@ -22,7 +22,7 @@ import (
 
 type object = map[string]any
 
-// A generator builds random organisms. Every one has the interface x -> y.
+// A generator builds random organisms. Every one has the interface x, k -> y; k is a key for slots.
 type generator struct {
 	*rand.Rand
 	tight bool // whether budgets may run out
@@ -38,7 +38,9 @@ func jsonPort(name string) []organism.Port { return []organism.Port{{Name: name,
 func (g generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 func (g generator) manifest(depth int) object {
-	cells := []object{{"id": "in", "kind": "input", "outputs": object{"x": object{"type": "json", "optional": true}}}}
+	cells := []object{{"id": "in", "kind": "input", "outputs": object{
+		"x": object{"type": "json", "optional": true}, "k": object{"type": "text", "default": "one"},
+	}}}
 	ends := []string{"in.x"}
 	for i := range 1 + g.IntN(7-2*depth) {
 		cell, input, output := g.cell(depth)
@@ -63,7 +65,7 @@ func (g generator) manifest(depth int) object {
 	if g.oneIn(2) {
 		g.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
 	}
-	return object{"cells": cells, "interface": object{"inputs": object{"x": "in.x"}, "outputs": object{"y": ends[len(ends)-1]}}}
+	return object{"cells": cells, "interface": object{"inputs": object{"x": "in.x", "k": "in.k"}, "outputs": object{"y": ends[len(ends)-1]}}}
 }
 
 func (g generator) source(ends []string, asList bool) object {
@@ -126,14 +128,22 @@ func (g generator) cell(depth int) (cell object, input, output string) {
 
 func (g generator) slot(cell object) object {
 	cell["kind"], cell["name"] = "slot", fmt.Sprintf("s%d", g.IntN(2))
-	if g.oneIn(2) {
+	switch g.IntN(4) {
+	case 0:
 		cell["with"] = object{"key": object{"from": "in.x", "select": "value == 1 ? 'one' : 'other'"}}
+	case 1:
+		cell["with"] = object{"key": "in.k"}
+	case 2:
+		cell["with"] = object{"key": object{"value": "one"}}
 	}
 	return cell
 }
 
 func (g generator) nest(depth int, cell object) object {
 	cell["manifest"] = g.manifest(depth + 1)
+	if g.oneIn(2) {
+		cell["with"] = object{"k": []any{"in.k", object{"value": "other"}}[g.IntN(2)]}
+	}
 	if g.tight && g.oneIn(3) {
 		cell["budget"] = object{"maxAgentCalls": g.IntN(4)}
 	}

@@ -16,7 +16,8 @@ const (
 // driver's to count, since only it knows which ones went out.
 type ledger struct {
 	steps, units int64
-	bytes        int                   // that the receipt will have, roughly and never less
+	records      int
+	bytes        int                   // that this pass puts in the receipt, rounded up
 	large        map[value.Digest]bool // the answers among them that are above MaxInline
 	overrun      *receipt.Failure
 }
@@ -81,6 +82,12 @@ func (m *Machine) countBytes(at place, n int) {
 }
 
 func (m *Machine) countRecord(at place) {
+	if at.state().status != abandoned {
+		m.ledger.records++
+	}
+	if most := m.options.MaxRecords; most > 0 && m.ledger.records > most {
+		m.overrun(at, "the run has more than the %d records that were expected", int64(most))
+	}
 	n := recordOverhead + len(at.frame.prefix) + len(at.cell().ID)
 	for _, output := range at.outputs() {
 		n += portOverhead + inlineSize(output.Value)
@@ -93,7 +100,7 @@ func (m *Machine) countRecord(at place) {
 
 func (m *Machine) countAnswer(e *effect) {
 	n := inlineSize(e.Output) + e.Error.Value().Size() + len(e.Note) + len(e.Executor)
-	if isLarge(e.Output) && !m.ledger.large[e.Output.Digest()] {
+	if receipt.IsLarge(e.Output) && !m.ledger.large[e.Output.Digest()] {
 		if m.ledger.large == nil {
 			m.ledger.large = map[value.Digest]bool{}
 		}
@@ -104,7 +111,7 @@ func (m *Machine) countAnswer(e *effect) {
 }
 
 func inlineSize(v value.Value) int {
-	if isLarge(v) {
+	if receipt.IsLarge(v) {
 		return 0
 	}
 	return v.Size()

@@ -4,7 +4,7 @@
 // It runs every pure cell that is ready, and hands out a [Request] for each
 // effect that it needs. A driver gets the answers:
 //
-//	m, err := scheduler.New(o, args, nil)
+//	m, err := scheduler.New(o, args, scheduler.Options{})
 //	for r := m.Next(); r != nil; r = m.Next() {
 //		m.Answer(r, answerTo(r))
 //	}
@@ -39,11 +39,13 @@ import (
 type Machine struct {
 	organism *organism.Organism
 	args     value.Value
-	trace    func(Event)
+	options  Options
 
 	pass
-	// earlier is nil until the machine starts over. It then holds those effects
-	// of the first pass that were handed out and have not been asked for again.
+	// oneByOne says that the machine has started over, to fix the cut.
+	oneByOne bool
+	// earlier then holds those effects of the first pass that were handed out
+	// and have not been asked for again.
 	earlier  map[receipt.EffectID]*effect
 	setbacks int
 
@@ -67,16 +69,24 @@ type pass struct {
 	ledger ledger
 }
 
-// New starts a run. args are by input cell and port. trace, if not nil, is told
-// when each cell starts and settles.
-func New(o *organism.Organism, args value.Value, trace func(Event)) (*Machine, error) {
+// Options adjust a machine. The zero Options are the usual ones.
+type Options struct {
+	// Trace is told when each cell starts and settles.
+	Trace func(Event)
+	// MaxRecords, if positive, cuts a run that settles more cells. It keeps the
+	// replay of a forged receipt in proportion to that receipt.
+	MaxRecords int
+}
+
+// New starts a run. args are by input cell and port.
+func New(o *organism.Organism, args value.Value, options Options) (*Machine, error) {
 	if args.IsZero() {
 		args = value.Object()
 	}
 	if err := cmp.Or(o.CheckArgs(document.FromValue("arguments", args).Root()), o.RequireArgs(args)); err != nil {
 		return nil, err
 	}
-	m := &Machine{organism: o, args: args, trace: trace}
+	m := &Machine{organism: o, args: args, options: options}
 	m.begin()
 	m.advance()
 	return m, nil
@@ -97,9 +107,9 @@ func (m *Machine) begin() {
 func (m *Machine) advance() {
 	for {
 		switch {
-		case m.ledger.overrun != nil && !m.oneByOne():
+		case m.ledger.overrun != nil && !m.oneByOne:
 			m.startOver()
-		case m.ledger.overrun != nil, m.ready.empty(), m.oneByOne() && m.unanswered > 0:
+		case m.ledger.overrun != nil, m.ready.empty(), m.oneByOne && m.unanswered > 0:
 			return
 		default:
 			if at, _ := m.ready.pop(); at.rank == frameStart {
@@ -111,14 +121,11 @@ func (m *Machine) advance() {
 	}
 }
 
-// oneByOne reports whether this is the pass that fixes the cut.
-func (m *Machine) oneByOne() bool { return m.earlier != nil }
-
 func (m *Machine) startOver() {
-	m.earlier = map[receipt.EffectID]*effect{}
+	m.oneByOne, m.earlier = true, map[receipt.EffectID]*effect{}
 	for _, e := range m.effects {
 		if e.state != unsent {
-			e.then, e.holdsPermits = nil, false
+			e.stale, e.holdsPermits = true, false
 			m.earlier[e.EffectID] = e
 		}
 	}
@@ -135,11 +142,11 @@ type Event struct {
 	Status   receipt.Status // "" when the cell starts
 
 	// When the cell starts or is skipped:
-	Inputs    value.Value // an object by port
-	Delivered []bool      // for each of Cell.Edges
+	Inputs    []value.Member // by port; those that got nothing are absent
+	Delivered []bool         // for each of Cell.Edges
 
 	// When it settles:
-	Outputs value.Value // an object by port
+	Outputs []value.Member // likewise
 	Failure *organism.Failure
 }
 

@@ -7,8 +7,9 @@ package scheduler
 
 // A permit is one item's share of the limit.
 type permit struct {
-	out  int       // requests from inside the item that are in flight
-	held []*effect // requests that wait for the item to get a permit
+	out   int            // requests from inside the item that are in flight
+	held  queue[*effect] // requests that wait for the item to get a permit
+	waits bool           // the item is among those of permits.waiting
 }
 
 // permits is the limit of one each.
@@ -19,19 +20,23 @@ type permits struct {
 
 // takePermits gets a permit for every item around the effect, or else leaves
 // the effect with the first item that cannot have one.
-func (e *effect) takePermits() bool {
+func (e *effect) takePermits(unsent *queue[*effect]) bool {
 	for f := e.at.frame; f.parent != nil; f = f.parent.at.frame {
 		if p := &f.parent.permits; p.limit > 0 && f.permit.out == 0 && p.taken == p.limit {
-			if len(f.permit.held) == 0 {
+			if !f.permit.waits {
+				f.permit.waits = true
 				p.waiting.push(place{f, frameStart}, f)
 			}
-			f.permit.held = append(f.permit.held, e)
+			f.permit.held.push(e.at, e)
 			return false
 		}
 	}
 	for f := e.at.frame; f.parent != nil; f = f.parent.at.frame {
 		if f.permit.out++; f.permit.out == 1 {
 			f.parent.permits.taken++
+		}
+		for !f.permit.held.empty() {
+			unsent.push(f.permit.held.pop())
 		}
 	}
 	e.holdsPermits = true
@@ -51,15 +56,18 @@ func (e *effect) returnPermits(unsent *queue[*effect]) {
 	}
 }
 
-// wakeItem queues the requests of the first item that waits, if a permit is free.
+// wakeItem queues the first request of the first item that waits, if a permit
+// is free. The item's others follow once that one has taken it.
 func (n *nest) wakeItem(unsent *queue[*effect]) {
-	if n.permits.waiting.empty() || n.permits.taken == n.permits.limit {
-		return
+	for p := &n.permits; !p.waiting.empty() && p.taken < p.limit; {
+		if _, item := p.waiting.first(); item.permit.held.empty() {
+			item.permit.waits = false
+			p.waiting.pop()
+		} else {
+			at, e := item.permit.held.pop()
+			e.wokenBy = n
+			unsent.push(at, e)
+			return
+		}
 	}
-	_, item := n.permits.waiting.pop()
-	for _, e := range item.permit.held {
-		e.wokenBy = n
-		unsent.push(e.at, e)
-	}
-	item.permit.held = nil
 }

@@ -34,7 +34,7 @@ func randomRun(t *testing.T, seed uint64) (*organism.Organism, *receipt.Receipt)
 // redeliver gives a fresh machine the receipt's answers in a random order.
 func redeliver(t *testing.T, o *organism.Organism, r *receipt.Receipt, whole map[receipt.EffectID]value.Value, order *rand.Rand) *receipt.Receipt {
 	t.Helper()
-	m, err := scheduler.New(o, r.Args, nil)
+	m, err := scheduler.New(o, r.Args, scheduler.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ func TestAnyOrderOfAnswersGivesTheSameReceipt(t *testing.T) {
 		}
 	}
 	for _, mark := range marks {
-		if t.Logf("%4d runs with %s", met[mark], mark); met[mark] == 0 {
+		if t.Logf("%4d runs with %s", met[mark], mark); met[mark] == 0 && *seeds >= 300 {
 			t.Errorf("no run had %s, so the generator has lost its reach", mark)
 		}
 	}

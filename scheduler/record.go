@@ -76,7 +76,7 @@ func (f *frame) appendRecords(records []receipt.Cell, cut *organism.Failure) []r
 		switch state.status {
 		case committed:
 			record.Outputs = at.outputs()
-			if slices.ContainsFunc(record.Outputs, func(m value.Member) bool { return isLarge(m.Value) }) {
+			if slices.ContainsFunc(record.Outputs, func(m value.Member) bool { return receipt.IsLarge(m.Value) }) {
 				abridge(&record)
 			}
 		case running:
@@ -93,7 +93,7 @@ func (f *frame) appendRecords(records []receipt.Cell, cut *organism.Failure) []r
 func abridge(record *receipt.Cell) {
 	var small, digests []value.Member
 	for _, output := range record.Outputs {
-		if isLarge(output.Value) {
+		if receipt.IsLarge(output.Value) {
 			digests = append(digests, member(output.Name, value.Text(output.Value.Digest().String())))
 		} else {
 			small = append(small, output)
@@ -122,9 +122,9 @@ func (m *Machine) recordEffects() []receipt.Effect {
 		switch {
 		case e.state != answered:
 			effects[i].Status = receipt.StatusWaiting
-		case isLarge(e.Output) && known[e.Output.Digest()]:
+		case receipt.IsLarge(e.Output) && known[e.Output.Digest()]:
 			effects[i].Output, effects[i].OutputDigest = value.Value{}, e.Output.Digest()
-		case isLarge(e.Output):
+		case receipt.IsLarge(e.Output):
 			known[e.Output.Digest()] = true
 		case !e.wrote.IsZero() && known != nil:
 			known[e.wrote] = true
@@ -151,7 +151,7 @@ func (m *Machine) largeArgs() map[value.Digest]bool {
 	known := map[value.Digest]bool{}
 	for _, ports := range m.args.Members() {
 		for _, v := range ports.Members() {
-			if isLarge(v) {
+			if receipt.IsLarge(v) {
 				known[v.Digest()] = true
 			}
 		}

@@ -17,7 +17,7 @@ import (
 // like any other. If ctx ends, Run awaits the writes in flight, and returns a
 // receipt in which the other requests are waiting.
 func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host) (*receipt.Receipt, error) {
-	machine, err := New(o, args, host.Trace)
+	machine, err := New(o, args, Options{Trace: host.Trace})
 	if err != nil {
 		return nil, err
 	}

@@ -287,3 +287,18 @@ func TestARunawayGraphStopsAtItsBudget(t *testing.T) {
 		t.Errorf("%d steps, and %d cells started over both passes", r.Work.Steps, started)
 	}
 }
+
+func TestStartingOverSpendsNoBudgetTwice(t *testing.T) {
+	manifest := "budgets: {maxSteps: 10}\ncells:\n"
+	for _, chain := range []string{"slow", "quick"} {
+		source := "{value: 1}"
+		for i := range 12 {
+			manifest += fmt.Sprintf("  - {id: %s%d, kind: tool, tool: send, with: {x: %s}}\n", chain, i, source)
+			source = fmt.Sprintf("%s%d.y", chain, i)
+		}
+	}
+	s := seconds(map[string]int{"slow0": 60})
+	if r, _ := s.run(t, parse(t, manifest), 0); len(s.asked) != 10 || r.Failure.Code != organism.BudgetExhausted {
+		t.Errorf("%v, after the writes %v", r.Failure, s.asked)
+	}
+}

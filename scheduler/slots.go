@@ -18,8 +18,8 @@ type slotOrder struct {
 }
 
 type claim struct {
+	use      organism.SlotUse
 	lanes    []*lane
-	anyKey   bool
 	released bool
 }
 
@@ -43,25 +43,36 @@ func (s *slotOrder) claimFrame(f *frame) {
 	f.claims = make([][]*claim, len(f.cells)+1)
 	for rank := range f.organism.Cells {
 		at := place{f, int32(rank)}
-		cell := at.cell()
-		for _, use := range cell.Slots {
-			keyless := cell.Slot != nil && organism.PortIndex(cell.Inputs, "key") < 0
-			f.claims[rank] = append(f.claims[rank], s.claim(at, use, "", !keyless))
+		for _, use := range at.cell().Slots {
+			f.claims[rank] = append(f.claims[rank], s.claim(at, use))
 		}
 		s.narrow(at)
 	}
-	if f.parent != nil && f.parent.at.cell().Kind == organism.KindRepeat {
-		for _, use := range f.organism.Slots() { // on behalf of the rounds to come
-			f.claims[len(f.cells)] = append(f.claims[len(f.cells)], s.claim(place{f, frameEnd}, use, "", true))
+	// A round also claims on behalf of the rounds to come.
+	if n := f.parent; n != nil && n.at.cell().Kind == organism.KindRepeat && f.index()+1 < n.at.cell().Child.MaxRounds {
+		for _, use := range n.at.cell().Slots {
+			if use.KeyFrom >= 0 {
+				use = withKey(use, n.inputs[use.KeyFrom])
+			}
+			f.claims[len(f.cells)] = append(f.claims[len(f.cells)], s.claim(place{f, frameEnd}, use))
 		}
 	}
 }
 
-func (s *slotOrder) claim(at place, use organism.SlotUse, key string, anyKey bool) *claim {
-	c := &claim{anyKey: anyKey}
-	c.lanes = append(c.lanes, s.lane(laneID{use.Name, key, anyKey, false}))
-	if use.Write {
-		c.lanes = append(c.lanes, s.lane(laneID{use.Name, key, anyKey, true}))
+// withKey fixes the key of a use, unless a default may yet stand in for it.
+func withKey(use organism.SlotUse, key value.Value) organism.SlotUse {
+	if !key.IsZero() {
+		use.KeyFrom, use.Key = organism.FixedKey, key.TextOrEmpty()
+	}
+	return use
+}
+
+func (s *slotOrder) claim(at place, use organism.SlotUse) *claim {
+	c := &claim{use: use}
+	id := laneID{slot: use.Name, key: use.Key, anyKey: use.KeyFrom != organism.FixedKey}
+	c.lanes = append(c.lanes, s.lane(id))
+	if id.onlyWriters = use.Write; use.Write {
+		c.lanes = append(c.lanes, s.lane(id))
 	}
 	for _, l := range c.lanes {
 		l.claims.push(at, c)
@@ -79,24 +90,29 @@ func (s *slotOrder) lane(id laneID) *lane {
 	return s.lanes[id]
 }
 
-// narrow confines the claim of a slot cell to its key, if that is now known.
+// narrow confines each claim of a cell to its key, if that is now known.
 func (s *slotOrder) narrow(at place) {
 	f := at.frame
-	if f.claims == nil || at.cell().Slot == nil || !f.claims[at.rank][0].anyKey {
+	if f.claims == nil {
 		return
 	}
-	edges := at.cell().Edges
-	keyEdge := &edges[len(edges)-1] // "key" sorts after "data"
-	if keyEdge.Literal.IsZero() && f.cells[keyEdge.From.Cell].status < committed {
-		return
+	for i, c := range f.claims[at.rank] {
+		if c.use.KeyFrom < 0 {
+			continue
+		}
+		edge := at.cell().EdgeInto(c.use.KeyFrom)
+		if edge == nil || edge.Literal.IsZero() && f.cells[edge.From.Cell].status < committed {
+			continue
+		}
+		key, _ := f.passed(edge) // an error will fail the cell before it touches a slot
+		if !key.IsZero() {
+			key, _ = edge.Project(key)
+		}
+		use := c.use
+		use.KeyFrom = organism.AnyKey // if there is none, nothing more will be learnt
+		s.drop(c)
+		f.claims[at.rank][i] = s.claim(at, withKey(use, key))
 	}
-	// Without a key the cell will touch no slot, and any claim will do.
-	key, _ := f.passed(keyEdge)
-	if !key.IsZero() {
-		key, _ = keyEdge.Project(key)
-	}
-	s.release(f, at.rank)
-	f.claims[at.rank] = []*claim{s.claim(at, at.cell().Slot.SlotUse, textOf(key), false)}
 }
 
 func (s *slotOrder) release(f *frame, rank int32) {
@@ -104,10 +120,14 @@ func (s *slotOrder) release(f *frame, rank int32) {
 		return
 	}
 	for _, c := range f.claims[rank] {
-		c.released = true
-		s.changed = append(s.changed, c.lanes...)
+		s.drop(c)
 	}
 	f.claims[rank] = nil
+}
+
+func (s *slotOrder) drop(c *claim) {
+	c.released = true
+	s.changed = append(s.changed, c.lanes...)
 }
 
 // holds keeps a slot's request back if an earlier claim conflicts with it.
@@ -150,9 +170,4 @@ func (l *lane) claimedBefore(p place) bool {
 	return false
 }
 
-func (r *Request) slotKey() string { return textOf(r.Body.Get("key")) }
-
-func textOf(v value.Value) string {
-	text, _ := v.Text()
-	return text
-}
+func (r *Request) slotKey() string { return r.Body.Get("key").TextOrEmpty() }

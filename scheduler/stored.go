@@ -21,7 +21,7 @@ func (m *Machine) askStore(at place, r *Request, then func(value.Value)) {
 
 func refBody(ref string) value.Value { return value.Object(member("ref", value.Text(ref))) }
 
-func (r *Request) ref() string { return textOf(r.Body.Get("ref")) }
+func (r *Request) ref() string { return r.Body.Get("ref").TextOrEmpty() }
 
 func notStored(ref string) *organism.Failure {
 	return organism.Failf(organism.InputMissing, "the store has no value %s; add it with morphogen store put", ref)
@@ -32,10 +32,10 @@ func notStored(ref string) *organism.Failure {
 func (m *Machine) checkRefs(at place, from int) {
 	ports, outputs := at.cell().Outputs, at.outputs()
 	for i := from; i < len(ports); i++ {
-		if ports[i].Type != organism.Ref || !value.IsRef(textOf(outputs[i].Value)) {
+		if ports[i].Type != organism.Ref || !value.IsRef(outputs[i].Value.TextOrEmpty()) {
 			continue
 		}
-		ref := textOf(outputs[i].Value)
+		ref := outputs[i].Value.TextOrEmpty()
 		r := &Request{EffectID: receipt.EffectID{Call: i}, Kind: receipt.KindHas, Body: refBody(ref)}
 		m.askStore(at, r, func(has value.Value) {
 			if has.Equal(value.Bool(true)) {
@@ -77,11 +77,10 @@ func (m *Machine) runLoad(at place, ref string) {
 
 func (m *Machine) runSlot(at place, key, data value.Value) {
 	slot := at.cell().Slot
-	if !key.IsZero() && textOf(key) == "" {
+	if !key.IsZero() && key.TextOrEmpty() == "" {
 		m.fail(at, organism.Failf(organism.TypeMismatch, `input "key": the text is empty`))
 		return
 	}
-	m.slots.narrow(at)
 	body := value.Object(member("key", key), member("slot", value.Text(slot.Name)))
 	commit := func(data value.Value) {
 		at.emit("data", data)

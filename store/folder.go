@@ -8,12 +8,13 @@ import (
 	"sync"
 )
 
-const fileName = "store.db"
+// FileName is the name of the database within a store's folder.
+const FileName = "store.db"
 
 // Exists reports whether a folder holds a store, and creates nothing. Where it
 // cannot tell, it says yes, so that [Open] reports why.
 func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, fileName))
+	_, err := os.Stat(filepath.Join(dir, FileName))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

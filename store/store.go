@@ -37,14 +37,14 @@ var _ scheduler.Store = (*Store)(nil)
 func Open(dir string) (*Store, error) {
 	s, err := open(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, fileName), err)
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, FileName), err)
 	}
 	return s, nil
 }
 
 func open(dir string) (*Store, error) {
 	// Later connections must find the file even if the working folder changes.
-	path, err := filepath.Abs(filepath.Join(dir, fileName))
+	path, err := filepath.Abs(filepath.Join(dir, FileName))
 	if err != nil {
 		return nil, err
 	}

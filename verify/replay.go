@@ -29,7 +29,8 @@ type stop struct {
 
 // replay answers requests one at a time, and so in declared order.
 func replay(r *receipt.Receipt, o *organism.Organism, observer Observer) (*rerun, error) {
-	machine, err := scheduler.New(o, r.Args, observer.Cell)
+	const leeway = 100 // so that a missing record is still found by its path
+	machine, err := scheduler.New(o, r.Args, scheduler.Options{Trace: observer.Cell, MaxRecords: 2*len(r.Cells) + leeway})
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (run *rerun) recall(request *scheduler.Request, e *receipt.Effect) schedule
 }
 
 func (run *rerun) remember(v value.Value) {
-	if v.Size() > receipt.MaxInline {
+	if receipt.IsLarge(v) {
 		run.large[v.Digest()] = v
 	}
 }

@@ -9,6 +9,8 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -35,18 +37,22 @@ type Divergence struct {
 	Replayed value.Value `json:"replayed"`
 }
 
-func (d *Divergence) Error() string {
-	side := func(v value.Value) string {
-		if v.IsZero() {
-			return "nothing"
-		}
-		return v.Excerpt()
+// ErrDiverges is wrapped by [Result.Err].
+var ErrDiverges = errors.New("the receipt diverges")
+
+// Err returns nil if the receipt verified, and otherwise says where it diverges.
+func (r Result) Err() error {
+	if r.OK {
+		return nil
 	}
-	place := value.Text(d.Field).Excerpt()
-	if d.Path != "" {
-		place += " of the cell " + value.Text(d.Path).Excerpt()
+	side := func(v value.Value) string { return cmp.Or(v.Excerpt(), "nothing") }
+	place := value.Text(r.Field).Excerpt()
+	if r.Path != "" {
+		place += " of the cell " + value.Text(r.Path).Excerpt()
+	} else if r.Field == "manifestDigest" && !r.Replayed.IsZero() {
+		return fmt.Errorf("%w: it is a run of the manifest %s, and not of %s", ErrDiverges, r.Recorded, r.Replayed)
 	}
-	return fmt.Sprintf("the receipt diverges at %s: it records %s, and the replay gives %s", place, side(d.Recorded), side(d.Replayed))
+	return fmt.Errorf("%w at %s: it records %s, and the replay gives %s", ErrDiverges, place, side(r.Recorded), side(r.Replayed))
 }
 
 // Observer is told what a replay rebuilds. Either function may be nil.
@@ -92,23 +98,25 @@ func open(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, *Dive
 			return nil, &Divergence{"", "manifests", value.Text(ref), value.Text(digest)}, nil
 		}
 	}
+	// The replay has just what the run had, whatever the caller has gained since.
+	var had []organism.Callable
 	for name, signature := range r.Host.Get("fns").Members() {
-		if fn := fns.Fn(name); fn == nil {
+		fn := fns.Fn(name)
+		switch {
+		case fn == nil:
 			return nil, nil, fmt.Errorf("the run used the fn %s, which this program lacks; verify it with the program that has that fn", value.Text(name).Excerpt())
-		} else if !fn.Signature().Equal(signature) {
+		case !fn.Signature().Equal(signature):
 			return nil, &Divergence{"", "host.fns." + name, signature, fn.Signature()}, nil
 		}
+		had = append(had, *fn)
 	}
-	var tools []organism.Callable
 	for name, signature := range document.FromValue("", r.Host.Get("tools")).Root().Members() {
-		if fns.Tool(name) == nil {
-			// A signature that does not read well will not be written back the same.
-			tools = append(tools, organism.ReadTool(name, signature, new(document.Checker)))
-		}
+		// A signature that does not read well will not be written back the same.
+		had = append(had, organism.ReadTool(name, signature, new(document.Checker)))
 	}
-	registry, err := fns.With(tools...)
+	registry, err := fns.Builtins().With(had...)
 	if err != nil {
-		return nil, refused("host.tools", r.Host.Get("tools"), err), nil
+		return nil, refused("host", r.Host, err), nil
 	}
 	root := r.ManifestDigest.String()
 	if r.Manifests.Get(root).IsZero() {

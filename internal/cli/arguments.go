@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -98,27 +99,33 @@ func argumentValue(port organism.Type, text string) (value.Value, error) {
 	return v, v.Check()
 }
 
-// readValue reads a JSON or YAML file that holds one value.
+// readValue reads one value: YAML from a file that is named so, and otherwise
+// JSON. Almost any text is valid YAML, so guessing would mangle a CSV file.
 func readValue(path string) (value.Value, error) {
-	doc, err := readDocument(path)
-	if err != nil {
-		return value.Value{}, err
+	var v value.Value
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
+		doc, err := document.Read(path)
+		if err != nil {
+			return v, err
+		}
+		v = doc.Root().Value
+	} else {
+		text, err := readDecoded(path)
+		if err != nil {
+			return v, err
+		}
+		if v, err = document.ParseJSON(path, text, 0); err != nil {
+			return v, err
+		}
 	}
-	root := doc.Root()
-	if err := root.Value.Check(); err != nil {
-		return value.Value{}, root.Problem("%v", err)
+	if err := v.Check(); err != nil {
+		return v, fmt.Errorf("%s: %w", path, err)
 	}
-	return root.Value, nil
+	return v, nil
 }
 
 func readText(path string) (value.Value, error) {
-	var data []byte
-	var err error
-	if path != "-" {
-		data, err = document.ReadFile(path, document.MaxSize)
-	} else if data, err = readStdin(document.MaxSize); err == nil {
-		data, err = document.Decode(data)
-	}
+	data, err := readDecoded(path)
 	if err != nil {
 		return value.Value{}, err
 	}

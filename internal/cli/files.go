@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 // readDocument reads a JSON or YAML file, or for "-" standard input.
@@ -23,6 +25,18 @@ func readDocument(path string) (*document.Document, error) {
 		return nil, err
 	}
 	return document.Parse("stdin", data)
+}
+
+// readDecoded reads a text file, or for "-" standard input, as UTF-8.
+func readDecoded(path string) ([]byte, error) {
+	if path != "-" {
+		return document.ReadFile(path, document.MaxSize)
+	}
+	data, err := readStdin(document.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return document.Decode(data)
 }
 
 // readStdin reads one byte past the limit, for the caller to refuse.
@@ -56,8 +70,11 @@ func writeFile(path string, data []byte) error {
 }
 
 // checkWritable finds out before a run, and not after, that its receipt would
-// have nowhere to go, or would replace one of the run's own inputs.
+// have nowhere to go, or would replace one of the run's own inputs or a store.
 func checkWritable(path string, inputs ...string) error {
+	if strings.HasPrefix(filepath.Base(path), store.FileName) { // its journals too
+		return fmt.Errorf("%s: the receipt could replace a store; give -o another name", path)
+	}
 	if existing, err := os.Stat(path); err == nil {
 		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && existing.Mode().IsRegular() && os.SameFile(existing, info) {

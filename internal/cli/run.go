@@ -75,7 +75,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	}
 	host.Store, host.RunID = s, store.NewRunID()
 	host.Find = func(ref, via string) (*organism.Bundle, error) {
-		bundle, err := p.loader.Find(ref, via)
+		bundle, err := p.findForSpawn(ref, via)
 		return bundle, errors.Join(err, a.keepBundles(ctx, p))
 	}
 
@@ -108,19 +108,24 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	return statusOf(r, interrupted)
 }
 
-// attend shows a run's progress, and returns a context that ends on the first
-// interrupt. The second ends the process.
+// attend shows a run's progress, and returns a context that a signal ends.
 func (a *app) attend(ctx context.Context, host *scheduler.Host, showProgress bool) (context.Context, func()) {
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stopListening)
-	if !a.stderr.isTerminal || !showProgress {
-		return ctx, stopListening
+	// Only a second Ctrl-C ends the process: a terminal that closes hangs up twice.
+	stopNotice := context.AfterFunc(ctx, func() {
+		signal.Reset(os.Interrupt)
+		fmt.Fprintln(os.Stderr, "interrupted; awaiting any write in flight, which a second Ctrl-C would abandon")
+	})
+	stopProgress := func() {}
+	if a.stderr.isTerminal && showProgress {
+		progress := startProgress(a.stderr)
+		host.Trace, stopProgress = progress.observe, progress.stop
 	}
-	progress := startProgress(a.stderr)
-	host.Trace = progress.observe
 	return ctx, func() {
-		progress.stop()
-		stopListening()
+		stopProgress()
+		if stopNotice() { // after a signal, go on catching them until the receipt is safe
+			stopListening()
+		}
 	}
 }
 

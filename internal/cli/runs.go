@@ -61,20 +61,20 @@ func (a *app) completeRuns(cmd *cobra.Command, _ []string, _ string) ([]cobra.Co
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	var limit uint
+	var limit int
 	cmd := &cobra.Command{
 		Use:   "runs",
 		Short: "List the runs in the store, newest first",
 		Args:  operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			runs, err := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Runs(cmd.Context(), int(limit)) })
+			runs, err := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Runs(cmd.Context(), max(limit, 0)) })
 			if err != nil {
 				return err
 			}
-			return a.printRuns(runs, limit > 0 && len(runs) == int(limit))
+			return a.printRuns(runs, limit > 0 && len(runs) == limit)
 		},
 	}
-	cmd.Flags().UintVarP(&limit, "limit", "n", 50, "list at most this many; 0 for all")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most this many; 0 for all")
 	return cmd
 }
 

@@ -50,7 +50,7 @@ func (a *app) doubt(run *view.Run) error {
 		return nil
 	}
 	a.stderr.line("shown as recorded, not verified: %v", run.Unverified)
-	if _, diverges := errors.AsType[*verify.Divergence](run.Unverified); diverges {
+	if errors.Is(run.Unverified, verify.ErrDiverges) {
 		return exitFailed
 	}
 	return nil

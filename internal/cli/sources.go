@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/transport"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -38,13 +39,15 @@ func (s *sources) addFlags(cmd *cobra.Command) {
 type project struct {
 	doc    *document.Document
 	loader organism.Loader
-	tools  map[string]scheduler.Executor
+	// findForSpawn leaves out the manifest's own folder, which nobody chose to offer.
+	findForSpawn organism.Finder
+	tools        map[string]scheduler.Executor
 	// bundles are the file itself, if it is one, and those that transports have given.
 	bundles []*organism.Bundle
 }
 
 func (a *app) openProject(ctx context.Context, path string, s sources) (*project, error) {
-	doc, err := readDocument(path)
+	doc, err := a.readManifest(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -83,9 +86,22 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 		}
 		return bundle, err
 	}
+	p.findForSpawn = organism.FirstOf(organism.InFolders(s.modules, stored), remote)
 	p.loader.Find = organism.FirstOf(organism.InFolders(append(s.modules, filepath.Dir(path)), stored), remote)
 	p.loader.Registry, err = cells.Builtins().With(signatures...)
 	return p, err
+}
+
+// readManifest reads a file, or the stored manifest that has a digest.
+func (a *app) readManifest(ctx context.Context, name string) (*document.Document, error) {
+	if !value.IsRef(name) {
+		return readDocument(name)
+	}
+	manifest, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.Manifest(ctx, name) })
+	if err == nil && manifest.IsZero() {
+		err = fmt.Errorf("%s: there is no such manifest in %s", name, a.dir)
+	}
+	return document.FromValue(name, manifest), err
 }
 
 // load compiles a manifest file, and prints its warnings.

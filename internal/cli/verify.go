@@ -62,6 +62,6 @@ func (a *app) printVerdict(result verify.Result) error {
 	if err := report(a.stdout, result); err != nil || result.OK {
 		return err
 	}
-	a.stderr.line("%v", result.Divergence)
+	a.stderr.line("%v", result.Err())
 	return exitFailed
 }

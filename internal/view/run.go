@@ -81,8 +81,8 @@ func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string)
 			}
 		},
 	})
-	if err == nil && !result.OK {
-		err = result.Divergence
+	if err == nil {
+		err = result.Err()
 	}
 	if err != nil {
 		run = recorded(r)
@@ -111,9 +111,7 @@ func recorded(r *receipt.Receipt) *Run {
 	run := &Run{Receipt: r, byPath: make(map[string]*Cell, len(r.Cells))}
 	for _, record := range r.Cells {
 		cell := &Cell{Path: record.Path, Status: record.Status, Work: record.Work, Failure: record.Failure()}
-		if outputs := value.Object(record.Outputs...); outputs.Len() > 0 {
-			cell.Outputs = outputs
-		}
+		cell.Outputs = objectOrNothing(record.Outputs)
 		if details := record.Details; details != nil {
 			cell.OutputDigests, cell.ShadowOut = details.OutputDigests, details.ShadowOut
 		}
@@ -130,14 +128,21 @@ func recorded(r *receipt.Receipt) *Run {
 	return run
 }
 
+func objectOrNothing(members []value.Member) value.Value {
+	if object := value.Object(members...); object.Len() > 0 {
+		return object
+	}
+	return value.Value{}
+}
+
 func (c *Cell) observe(e scheduler.Event, sequence int, inFull bool) {
 	if e.Status == "" || e.Status == receipt.StatusSkipped {
 		c.organism, c.cell, c.Kind, c.delivered, c.started = e.Organism, e.Cell, e.Cell.Kind, e.Delivered, sequence
-		if inFull && e.Inputs.Len() > 0 {
-			c.Inputs = e.Inputs
+		if inFull {
+			c.Inputs = objectOrNothing(e.Inputs)
 		}
-	} else if inFull && e.Outputs.Len() > 0 && c.Status == receipt.StatusCommitted {
-		c.Outputs, c.OutputDigests = e.Outputs, value.Value{}
+	} else if inFull && c.Status == receipt.StatusCommitted {
+		c.Outputs, c.OutputDigests = objectOrNothing(e.Outputs), value.Value{}
 	}
 }
 

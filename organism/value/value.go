@@ -121,6 +121,12 @@ func (v Value) Text() (string, bool) {
 	return unquote(v.text), true
 }
 
+// TextOrEmpty returns the string that v holds, or "" if it is none.
+func (v Value) TextOrEmpty() string {
+	text, _ := v.Text()
+	return text
+}
+
 // Bool returns the boolean that v holds, if it is one.
 func (v Value) Bool() (b, ok bool) { return v.text == "true", v.Kind() == KindBool }
 
