@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"syscall"
@@ -22,9 +23,21 @@ func shellCommand(ctx context.Context, line string) *exec.Cmd {
 // reused between the command's exit and our kill.
 type group struct{ leader *exec.Cmd }
 
-func newGroup() (*group, error) {
-	leader := shellCommand(context.Background(), "read -r _; kill -s KILL 0")
+// leaderScript outlasts what a terminal sends to the group. It undoes Ctrl-Z,
+// since the person's shell would never learn that the group had stopped.
+const leaderScript = `
+trap '' HUP INT QUIT TTIN TTOU
+trap 'kill -s CONT 0; again=1' TSTP
+while again=; read -r _; [ "$again" ]; do :; done
+kill -s KILL 0`
+
+func newGroup(tty *terminal) (*group, error) {
+	leader := shellCommand(context.Background(), leaderScript)
+	leader.Env = []string{}
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if tty != nil {
+		leader.SysProcAttr.Foreground, leader.SysProcAttr.Ctty = true, tty.fd
+	}
 	if _, err := leader.StdinPipe(); err != nil { // open until Wait
 		return nil, err
 	}
@@ -35,7 +48,8 @@ func newGroup() (*group, error) {
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
+	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pgid = true, g.leader.Process.Pid
 	return cmd.Start()
 }
 

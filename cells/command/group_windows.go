@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"syscall"
@@ -13,10 +14,7 @@ import (
 // quoting that package exec would apply.
 func shellCommand(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "cmd")
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		CmdLine:       `cmd /D /S /C "` + line + `"`,
-		CreationFlags: windows.CREATE_NEW_PROCESS_GROUP,
-	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /D /S /C "` + line + `"`}
 	return cmd
 }
 
@@ -24,7 +22,7 @@ func shellCommand(ctx context.Context, line string) *exec.Cmd {
 // as it also does if we die.
 type group struct{ job windows.Handle }
 
-func newGroup() (*group, error) {
+func newGroup(*terminal) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -41,6 +39,8 @@ func newGroup() (*group, error) {
 }
 
 func (g *group) start(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP // or Ctrl-C would cut a write short
 	if err := cmd.Start(); err != nil {
 		return err
 	}

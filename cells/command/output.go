@@ -1,8 +1,12 @@
 package command
 
 import (
+	"bytes"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -23,33 +27,40 @@ func (o *cappedOutput) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// tailSize is how many bytes of standard error a failure quotes.
-const tailSize = 800
+// errorTail keeps the end of a standard error: far more than a failure quotes,
+// so that a secret is whole when it is blanked.
+type errorTail struct{ data []byte }
 
-// errorTail keeps the end of a standard error.
-type errorTail struct {
-	secrets secrets
-	kept    []byte
-}
-
-func newErrorTail() *errorTail { return &errorTail{secrets: environmentSecrets()} }
-
-// Write keeps more than the tail, so that a secret is still recognised when
-// the tail starts in the middle of it.
 func (t *errorTail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-tailSize-t.secrets.longest()-1):]
+	const size = 64 << 10
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-size):]
 	return len(p), nil
 }
 
-// suffix returns the tail as the end of a message, or "" if there is none.
-func (t *errorTail) suffix() string {
-	text := t.secrets.blank(string(t.kept))
-	if len(text) > tailSize {
-		text = "…" + text[len(text)-tailSize:]
+func (c Command) readJSON(as role, stdout []byte) (value.Value, error) {
+	const hint = "print one JSON value, with text in double quotes"
+	var reply value.Value
+	text, err := document.Decode(stdout)
+	if err == nil {
+		if len(bytes.TrimSpace(text)) == 0 {
+			return reply, organism.Failf(as.unparseable, "the command printed nothing; %s", hint)
+		}
+		reply, err = value.Parse(text)
 	}
-	if text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")); text == "" {
-		return ""
+	if err != nil {
+		return reply, organism.Failf(as.unparseable, "the command's output is not valid JSON: %s; %s. It printed: %s",
+			c.Secrets.Blank(err.Error()), hint, c.Secrets.Head(stdout))
 	}
-	return ": " + text
+	return reply, nil
+}
+
+// readText drops the last line break, as a shell's $(…) does.
+func (c Command) readText(stdout []byte) (value.Value, error) {
+	decoded, err := document.Decode(stdout)
+	if err != nil || !utf8.Valid(decoded) {
+		return value.Value{}, organism.Failf(organism.ToolFailed, "the command's output is not UTF-8 text")
+	}
+	text := strings.TrimSuffix(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\n")
+	return value.Object(value.Member{Name: c.TextPort, Value: value.Text(text)}), nil
 }

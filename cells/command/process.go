@@ -9,42 +9,60 @@ import (
 	"time"
 )
 
-// run runs the command until it exits or ctx ends, and then, unless a person attends
-// it, kills all that it started. It no longer touches stdout or stderr once it has returned.
+// Start starts cmd in a group of processes that dies when kill is called, or
+// when we do. The caller still waits for cmd, and may call kill more than once.
+func Start(cmd *exec.Cmd) (kill func(), err error) { return start(cmd, nil) }
+
+// start also puts the group in the foreground of tty, unless that is nil.
+func start(cmd *exec.Cmd, tty *terminal) (kill func(), err error) {
+	group, err := newGroup(tty)
+	if err != nil {
+		return nil, err
+	}
+	if err := group.start(cmd); err != nil {
+		group.kill()
+		return nil, err
+	}
+	return sync.OnceFunc(group.kill), nil
+}
+
+func (c Command) process(ctx context.Context) *exec.Cmd {
+	cmd := shellCommand(ctx, c.Shell)
+	if len(c.Argv) > 0 {
+		cmd = exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
+	}
+	cmd.Dir, cmd.Env = c.Dir, c.Secrets.Environ(c.Env)
+	return cmd
+}
+
+// run runs the command until it exits or ctx ends, and then kills all that it
+// started. It no longer touches stdout or stderr once it has returned.
 //
 // The pipes are our own because those of package exec would make Wait last
 // until every descendant had closed them.
-func (c Command) run(ctx context.Context, attended bool, input string, stdout, stderr io.Writer) (exitStatus int, err error) {
+func (c Command) run(ctx context.Context, tty *terminal, input string, stdout, stderr io.Writer) error {
 	outPipe, err := pipeTo(stdout)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer outPipe.drain()
 	errPipe, err := pipeTo(stderr)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer errPipe.drain()
 
-	start := (*exec.Cmd).Start // only our own process group may read the terminal
-	if !attended {
-		group, err := newGroup()
-		if err != nil {
-			return 0, err
-		}
-		defer group.kill()
-		start = group.start
-	}
-
-	cmd := shellCommand(ctx, c.Shell)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, outPipe.writeEnd, errPipe.writeEnd
+	cmd := c.process(ctx)
+	cmd.Stdout, cmd.Stderr = outPipe.writeEnd, errPipe.writeEnd
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if err := start(cmd); err != nil {
-		return 0, err
+	kill, err := start(cmd, tty)
+	if err != nil {
+		return err
 	}
+	defer kill()
 
 	var feeding sync.WaitGroup
 	defer feeding.Wait() // cmd.Wait closes stdin, which ends the write
@@ -52,8 +70,7 @@ func (c Command) run(ctx context.Context, attended bool, input string, stdout, s
 		defer stdin.Close()
 		_, _ = io.WriteString(stdin, input) // a command need not read it
 	})
-	err = cmd.Wait()
-	return cmd.ProcessState.ExitCode(), err
+	return cmd.Wait()
 }
 
 // A pipe carries what a command prints to a writer.

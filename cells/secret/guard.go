@@ -1,0 +1,93 @@
+package secret
+
+import (
+	"context"
+	"errors"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// Guard returns an executor that blanks the secrets in all that execute
+// answers, streams or fails with. It returns nil for nil.
+func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
+	if execute == nil {
+		return nil
+	}
+	k = k.orNew()
+	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		if r.Stream != nil {
+			s := &stream{keeper: k, emit: r.Stream}
+			defer s.flush()
+			r = new(*r)
+			r.Stream = s.write
+		}
+		answer, err := execute(ctx, r)
+		inMessages, inAnswers := k.known()
+		answer.Output = inAnswers.blankValue(answer.Output)
+		answer.Calls = inAnswers.blankValue(answer.Calls)
+		answer.Note = inAnswers.blank(answer.Note)
+		answer.Error = inMessages.blankFailure(answer.Error)
+		if err != nil || answer.Error != nil {
+			answer.Raw = inMessages.blankValue(answer.Raw)
+		} else {
+			answer.Raw = inAnswers.blankValue(answer.Raw)
+		}
+		return answer, inMessages.blankError(err)
+	}
+}
+
+func (s spellings) blankFailure(f *organism.Failure) *organism.Failure {
+	if f == nil {
+		return nil
+	}
+	return &organism.Failure{Code: f.Code, Message: s.blank(f.Message)}
+}
+
+func (s spellings) blankError(err error) error {
+	if err == nil {
+		return nil
+	}
+	message := s.blank(err.Error())
+	if message == err.Error() {
+		return err
+	}
+	if failure, ok := errors.AsType[*organism.Failure](err); ok {
+		return s.blankFailure(failure)
+	}
+	return blankedError{message, err}
+}
+
+// A blankedError still matches what its cause matches, but does not give it up.
+type blankedError struct {
+	message string
+	cause   error
+}
+
+func (e blankedError) Error() string        { return e.message }
+func (e blankedError) Is(target error) bool { return errors.Is(e.cause, target) }
+
+// A stream holds back text for as long as it may be the start of a secret.
+type stream struct {
+	keeper *Keeper
+	emit   func(string)
+	held   string
+}
+
+func (s *stream) write(text string) {
+	_, secrets := s.keeper.known()
+	s.held += text
+	s.release(secrets, secrets.undecided(s.held))
+}
+
+func (s *stream) flush() {
+	_, secrets := s.keeper.known()
+	s.release(secrets, len(s.held))
+}
+
+func (s *stream) release(secrets spellings, size int) {
+	if size > 0 {
+		s.emit(secrets.blank(s.held[:size]))
+		s.held = s.held[size:]
+	}
+}
