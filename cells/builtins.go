@@ -93,6 +93,14 @@ func builtinFns() []organism.Fn {
 			Name: "print-json.v1", Description: "Prints value as JSON, indented by 0 to 8 spaces.",
 			Inputs: ports{json("value"), optional(json("indent"))}, Output: toText, Cost: 10, Run: printJSON,
 		},
+		{
+			Name: "parse-csv.v1", Description: "Reads CSV as a list of objects by header, with every value as text.",
+			Inputs: ports{text("text"), optional(text("delimiter"))}, Cost: 10, Run: parseCSV,
+		},
+		{
+			Name: "print-csv.v1", Description: "Prints rows, a list of objects, as CSV with the given columns, or else all of them.",
+			Inputs: ports{json("rows"), optional(many(text("columns")))}, Output: toText, Cost: 10, Run: printCSV,
+		},
 	}
 }
 

@@ -56,6 +56,7 @@ func (r *reader) open(file string, exec document.Node) document.Node {
 	}
 	doc, err := document.Read(file)
 	if err == nil {
+		r.files = append(r.files, file)
 		return doc.Root()
 	}
 	if problems, ok := errors.AsType[document.Problems](err); ok && problems[0].Line > 0 {

@@ -1,6 +1,5 @@
-// Package tools reads a file of host tools: an object from each tool's name to
-// its "signature" and its "exec", which is "cmd:" and a shell command or
-// "scripted:" and a file of results. Both are relative to the file's folder.
+// Package tools reads the tools that a user defines: commands, HTTP requests
+// and scripted results.
 package tools
 
 import (
@@ -8,17 +7,28 @@ import (
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
-// Read returns the signatures for a registry and the executors for a host. Its
-// error lists all the problems of the file, and of those that it names.
-func Read(doc *document.Document) (signatures []organism.Callable, executors map[string]scheduler.Executor, err error) {
-	r := reader{Checker: document.Checker{Code: string(organism.ParseFailed)}, folder: filepath.Dir(doc.Name)}
-	executors = map[string]scheduler.Executor{}
+// Entry is a tool, and the means to call it.
+type Entry struct {
+	Tool    organism.Tool
+	Execute scheduler.Executor
+	Source  string // "command", "http", "scripted" or "built in"
+	// Probe says what a call would find missing. It runs and sends nothing.
+	Probe func() error
+}
+
+// ReadFile reads an object from each tool's name to its "signature" and its
+// "exec", which is "cmd:" and a shell command or "scripted:" and a file of
+// results. Both are relative to the document's folder. Commands get env, and
+// files lists the results that were read. The error lists all problems.
+func ReadFile(doc *document.Document, k *secret.Keeper, env map[string]string) (entries []Entry, files []string, err error) {
+	r := reader{Checker: &document.Checker{Code: string(organism.ParseFailed)}, folder: filepath.Dir(doc.Name), secrets: k}
 	r.Object(doc.Root())
 	for name, n := range doc.Root().Members() {
 		if name == "$schema" || !r.Object(n, "signature", "exec") {
@@ -26,18 +36,31 @@ func Read(doc *document.Document) (signatures []organism.Callable, executors map
 		}
 		r.checkName(name, n)
 		r.Require(n, "signature", "exec")
-		signatures = append(signatures, organism.ReadTool(name, n.Get("signature"), &r.Checker))
-		executors[name] = r.executor(n.Get("exec"))
+		entry := r.exec(n.Get("exec"), env)
+		entry.Tool = organism.ReadTool(name, n.Get("signature"), r.Checker)
+		entries = append(entries, entry)
 	}
 	if err := r.Problems.Err(); err != nil {
 		return nil, nil, err
 	}
-	return signatures, executors, nil
+	return entries, r.files, nil
+}
+
+// Read is [ReadFile], as signatures for a registry and executors for a host.
+func Read(doc *document.Document) (signatures []organism.Callable, executors map[string]scheduler.Executor, err error) {
+	entries, _, err := ReadFile(doc, nil, nil)
+	executors = map[string]scheduler.Executor{}
+	for _, entry := range entries {
+		signatures, executors[entry.Tool.Name] = append(signatures, entry.Tool), entry.Execute
+	}
+	return signatures, executors, err
 }
 
 type reader struct {
-	document.Checker
-	folder string
+	*document.Checker
+	folder  string
+	secrets *secret.Keeper
+	files   []string
 }
 
 // checkName asks a registry now, while its refusal can be given a position.
@@ -47,17 +70,17 @@ func (r *reader) checkName(name string, n document.Node) {
 	}
 }
 
-// executor returns nil for an exec that is missing or has a problem.
-func (r *reader) executor(exec document.Node) scheduler.Executor {
-	way, target, _ := strings.Cut(r.Text(exec), ":")
+func (r *reader) exec(n document.Node, env map[string]string) Entry {
+	way, target, _ := strings.Cut(r.Text(n), ":")
 	target = strings.TrimSpace(target)
 	switch {
 	case way == "cmd" && target != "":
-		return command.Command{Shell: target, Dir: r.folder}.Tool
+		p := &program{Command: command.Command{Shell: target, Dir: r.folder, Env: env, Secrets: r.secrets}}
+		return p.entry()
 	case way == "scripted" && target != "":
-		return r.results(target, exec).answer
-	case exec.Value.Kind() == value.KindText:
-		r.Add(exec.Problem(`expected "cmd:" and a shell command, or "scripted:" and a file`))
+		return Entry{Execute: r.results(target, n).answer, Source: "scripted", Probe: func() error { return nil }}
+	case n.Value.Kind() == value.KindText:
+		r.Add(n.Problem(`expected "cmd:" and a shell command, or "scripted:" and a file`))
 	}
-	return nil
+	return Entry{}
 }

@@ -43,7 +43,7 @@ func TestCalls(t *testing.T) {
 	must(t, err)
 	registry, err := new(organism.Registry).With(signatures...)
 	must(t, err)
-	if tool := registry.Tool("look-up"); !tool.ReadOnly || tool.Cost != 5 || len(tool.Inputs) != 2 {
+	if tool := registry.Tool("look-up"); !tool.Effect == organism.Read || tool.Cost != 5 || len(tool.Inputs) != 2 {
 		t.Errorf("the signature was read as %s", tool.Signature())
 	}
 	for _, c := range []struct{ tool, inputs, want string }{
