@@ -34,7 +34,7 @@ const (
 
 var contractTools = []organism.Callable{
 	morphogen.Tool{
-		Name: "mirror", ReadOnly: true, Cost: 3, MaxOutputBytes: 40,
+		Name: "mirror", Effect: organism.Read, Cost: 3, MaxOutputBytes: 40,
 		Inputs:  []morphogen.Port{{Name: "x", Type: organism.JSON}},
 		Outputs: []morphogen.Port{{Name: "y", Type: organism.Text}},
 	},

@@ -65,10 +65,10 @@ cells:
 
 func Example_ownTool() {
 	stock := morphogen.Tool{
-		Name:     "stock",
-		Inputs:   []morphogen.Port{{Name: "item", Type: organism.Text}},
-		Outputs:  []morphogen.Port{{Name: "left", Type: organism.JSON}},
-		ReadOnly: true,
+		Name:    "stock",
+		Inputs:  []morphogen.Port{{Name: "item", Type: organism.Text}},
+		Outputs: []morphogen.Port{{Name: "left", Type: organism.JSON}},
+		Effect:  organism.Read,
 	}
 	lookUp, err := morphogen.Parse([]byte(`
 interface: {outputs: {left: ask.left}}

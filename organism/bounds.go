@@ -26,7 +26,7 @@ func (o *Organism) bounds(known map[*Organism]Bounds) Bounds {
 		var inside Bounds
 		switch cell := &o.Cells[i]; {
 		case cell.Model != nil:
-			inside.AgentCalls = int64(cell.Model.Attempts)
+			inside.AgentCalls = int64(cell.Attempts)
 			if len(cell.Model.Callees) > 0 {
 				inside.AgentCalls *= int64(cell.Model.MaxTurns)
 			}
@@ -36,8 +36,8 @@ func (o *Organism) bounds(known map[*Organism]Bounds) Bounds {
 			once := cell.Child.Organism.bounds(known)
 			runs := int64(max(1, cell.Child.MaxRounds, cell.Child.MaxItems))
 			inside = Bounds{times(once.Steps, runs), times(once.AgentCalls, runs)}
-			if cell.Child.MaxAgentCalls >= 0 {
-				inside.AgentCalls = min(inside.AgentCalls, cell.Child.MaxAgentCalls)
+			if cell.Child.Allowance.Calls != NoLimit {
+				inside.AgentCalls = min(inside.AgentCalls, cell.Child.Allowance.Calls)
 			}
 		}
 		total = Bounds{plus(total.Steps, plus(inside.Steps, 1)), plus(total.AgentCalls, inside.AgentCalls)}

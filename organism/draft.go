@@ -116,32 +116,7 @@ func (d *draft) readHeader(n document.Node) {
 			d.Add(key.Problem("%s is not a key", key.Value.Excerpt()).WithHint(`write "organism:" and an id, or leave the key out`))
 		}
 	}
-	d.readBudgets(n.Get("budgets"))
-}
-
-func (d *draft) readBudgets(n document.Node) {
-	d.Budgets = defaultBudgets
-	if !d.Object(n, "maxSteps", "maxAgentCalls", "maxWork", "maxContextBytes", "maxOutputBytes", "maxDepth") {
-		return
-	}
-	read := func(key string, into *int64, least, most int64) {
-		if limit := n.Get(key); !limit.Missing() {
-			*into = d.Int(limit, least, most)
-		}
-	}
-	read("maxSteps", &d.Budgets.MaxSteps, 1, maxBudget)
-	read("maxAgentCalls", &d.Budgets.MaxAgentCalls, 0, maxBudget)
-	read("maxWork", &d.Budgets.MaxWork, 1, maxBudget)
-	read("maxContextBytes", &d.Budgets.MaxContextBytes, 1, maxBudget)
-	read("maxOutputBytes", &d.Budgets.MaxOutputBytes, 1, maxBudget)
-	read("maxDepth", &d.Budgets.MaxDepth, 0, maxDepth)
-}
-
-func (b Budgets) normal() value.Value {
-	return value.Object(
-		member("maxAgentCalls", value.Int(b.MaxAgentCalls)), member("maxContextBytes", value.Int(b.MaxContextBytes)),
-		member("maxDepth", value.Int(b.MaxDepth)), member("maxOutputBytes", value.Int(b.MaxOutputBytes)),
-		member("maxSteps", value.Int(b.MaxSteps)), member("maxWork", value.Int(b.MaxWork)))
+	d.Budgets = d.budgets(n.Get("budgets"), defaultBudgets)
 }
 
 // readInterface returns the normal form of the interface.

@@ -38,6 +38,16 @@ const (
 	EffectUnbound     Code = "EFFECT_UNBOUND"
 	EffectUnparseable Code = "EFFECT_UNPARSEABLE"
 	IOFailed          Code = "IO_FAILED"
+	CheckFailed       Code = "CHECK_FAILED"
+)
+
+// The codes of a call to a model's provider that gave no answer.
+const (
+	ProviderError    Code = "PROVIDER_ERROR"    // a fault that may pass, also inside a 200 reply
+	ProviderRejected Code = "PROVIDER_REJECTED" // one that will not, such as a bad key; never retried
+	ReplyRefused     Code = "REPLY_REFUSED"     // the model declined; never retried
+	ReplyTruncated   Code = "REPLY_TRUNCATED"   // it reached a limit on tokens
+	ReplyStopUnknown Code = "REPLY_STOP_UNKNOWN"
 )
 
 // Failure is why a cell or an effect failed.

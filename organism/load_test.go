@@ -113,7 +113,7 @@ func TestRegistryRefusesWhatAManifestWould(t *testing.T) {
 	for want, callables := range map[string][]organism.Callable{
 		`fn "f" is registered twice`: {organism.Fn{Name: "f", Run: run}, organism.Fn{Name: "f", Run: run}},
 		`fn "f" has no Run`:          {organism.Fn{Name: "f"}},
-		`a name has 1 to 64`:         {organism.Tool{}},
+		`a name has 1 to 200`:        {organism.Tool{}},
 		`did you mean "text"`:        {organism.Fn{Name: "f", Run: run, Inputs: []organism.Port{{Name: "x", Type: "txt"}}}},
 		`is not a port name`:         {organism.Tool{Name: "t", Outputs: []organism.Port{{Name: "a b", Type: organism.JSON}}}},
 	} {

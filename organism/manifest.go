@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -55,6 +56,23 @@ func (m *Manifest) Tree() []*Manifest {
 		}
 	}
 	return tree
+}
+
+// ToolNames lists what the tree calls or allows as tools, fns among them, so
+// that a host can start just the servers that it needs.
+func (m *Manifest) ToolNames() []string {
+	var names []string
+	for _, each := range m.Tree() {
+		for cell := range each.Value.Get("cells").Items() {
+			for _, list := range []value.Value{value.List(cell.Get("tool")), cell.Get("tools"), cell.Get("allow").Get("tools")} {
+				for name := range list.Items() {
+					names = append(names, name.TextOrEmpty())
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Closure returns an object from digest to normal form, for all of the tree.

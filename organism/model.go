@@ -2,13 +2,17 @@ package organism
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/morphogen-go/morphogen/organism/internal/expr"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // Model is what an agent, classifier or gate asks, and what it accepts.
 type Model struct {
 	Prompt   string
+	System   string
+	Params   Params
 	Output   Port // the contract of an answer
 	OnMiss   value.Value
 	Shadow   value.Value // the label to commit whatever the answer is
@@ -16,14 +20,41 @@ type Model struct {
 	View     View
 	Callees  []Callee
 	Prefill  string // of a gate: the input that a person starts from
-	Attempts int    // for each turn
 	MaxTurns int
 
 	// The cell's own limits, or zero where the root's apply.
 	MaxContextBytes, MaxOutputBytes int64
 
 	// Fixed holds the parts of a request that never change, encoded once.
-	Fixed struct{ CellID, Kind, Output, Prefill, Prompt, Route, Tools value.Value }
+	Fixed struct{ CellID, Kind, Output, Params, Prefill, Prompt, Route, System, Tools value.Value }
+
+	checks []check
+}
+
+// Params tune a model. Zero values leave the choice to the executor.
+type Params struct {
+	Temperature     *float64
+	ReasoningEffort string
+	MaxOutputTokens int64
+}
+
+// A check is a test that an answer must pass, beyond its contract.
+type check struct {
+	program  *expr.Program
+	feedback string
+}
+
+// Check returns the feedback of the first check that a bound answer fails, or
+// "". inputs are all of the cell's. A check that cannot be evaluated has not
+// passed; its error could quote a hidden input, so it is no part of the feedback.
+func (m *Model) Check(answer value.Value, inputs Inputs) (feedback string, err error) {
+	for _, c := range m.checks {
+		verdict, err := c.program.Eval(append(slices.Clip(inputs), value.Member{Value: answer}))
+		if !verdict.Equal(value.Bool(true)) {
+			return c.feedback, err
+		}
+	}
+	return "", nil
 }
 
 // Route is a cell's wish for an executor. The host decides what it means.
@@ -56,6 +87,22 @@ func (c Callee) Inputs() []Port {
 		return c.Fn.Inputs
 	}
 	return c.Tool.Inputs
+}
+
+// Description returns what a model is told of the callee.
+func (c Callee) Description() string {
+	if c.Fn != nil {
+		return c.Fn.Description
+	}
+	return c.Tool.Description
+}
+
+// Schema returns the JSON Schema of a call's inputs.
+func (c Callee) Schema() value.Value {
+	if c.Fn != nil {
+		return ObjectSchema(c.Fn.Inputs, nil)
+	}
+	return ObjectSchema(c.Tool.Inputs, c.Tool.InputOrder)
 }
 
 func (c Callee) advertisement() value.Value {

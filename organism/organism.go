@@ -46,16 +46,6 @@ type Organism struct {
 	signatures   func() value.Value
 }
 
-// Budgets bound a run. Only those of the root organism apply.
-type Budgets struct {
-	MaxSteps        int64
-	MaxAgentCalls   int64
-	MaxWork         int64
-	MaxContextBytes int64
-	MaxOutputBytes  int64
-	MaxDepth        int64
-}
-
 // End is one port of one cell: indices into [Organism.Cells], and into that
 // cell's inputs or outputs.
 type End struct{ Cell, Port int32 }
@@ -114,6 +104,8 @@ type Cell struct {
 	Slots []SlotUse
 	// Timeout limits each effect of the cell; zero leaves that to the host.
 	Timeout time.Duration
+	// Attempts is how often a model may be asked in a turn, or a tool called.
+	Attempts int
 
 	// What the kind needs; the rest is nil.
 	Fn    *Fn // of a fn or expr cell
@@ -126,9 +118,8 @@ type Cell struct {
 
 // Child is an embedded organism and the way that its cell runs it.
 type Child struct {
-	Organism *Organism
-	// MaxAgentCalls is the cell's own budget, or negative if it has none.
-	MaxAgentCalls int64
+	Organism  *Organism
+	Allowance Allowance // the cell's own budget
 
 	MaxRounds int     // repeat
 	Carry     []Carry // repeat
@@ -230,9 +221,9 @@ func (o *Organism) Port(end End) *Port { return &o.Cells[end.Cell].Outputs[end.P
 // EndName returns "cell.port" for an output port.
 func (o *Organism) EndName(end End) string { return o.Cells[end.Cell].ID + "." + o.Port(end).Name }
 
-// allCells yields the cells of o and of every organism below it, each
+// AllCells yields the cells of o and of every organism below it, each
 // organism once however often it is embedded.
-func (o *Organism) allCells() iter.Seq[*Cell] {
+func (o *Organism) AllCells() iter.Seq[*Cell] {
 	return func(yield func(*Cell) bool) {
 		seen := map[*Organism]bool{o: true}
 		for queue := []*Organism{o}; len(queue) > 0; queue = queue[1:] {

@@ -20,17 +20,21 @@ const (
 	Choice Type = "choice" // a string, one of the port's labels if it has any
 	JSON   Type = "json"   // any value that passes the port's schema, if it has one
 	Ref    Type = "ref"    // the digest of a stored value
+	File   Type = "file"   // a [FileRef]
 )
+
+func (t Type) isText() bool { return t != JSON && t != File }
 
 // Port is a named, typed input or output.
 type Port struct {
-	Name     string
-	Type     Type
-	Optional bool
-	Many     bool        // the port carries a list of its type
-	Labels   []string    // of a choice
-	Schema   value.Value // of json: a JSON Schema
-	Default  value.Value // stands in for a value that is missing; a const's value
+	Name        string
+	Type        Type
+	Description string // shown to a model that may fill the port
+	Optional    bool
+	Many        bool        // the port carries a list of its type
+	Labels      []string    // of a choice
+	Schema      value.Value // of json: a JSON Schema
+	Default     value.Value // stands in for a value that is missing; a const's value
 
 	compiled *schema.Schema
 	// passed is the last large value that met the port, which spares the items
@@ -126,6 +130,9 @@ func (p *Port) itemFault(v value.Value) error {
 		return p.compiled.Validate(v)
 	case p.Type == JSON:
 		return nil
+	case p.Type == File:
+		_, err := ReadFileRef(v)
+		return err
 	case v.Kind() != value.KindText:
 		return fmt.Errorf("expected text, got %s", v.Kind())
 	case p.Type == Text:
@@ -150,6 +157,8 @@ func (p *Port) cannotFeed(consumer *Port) (hint string) {
 		return "put a store cell between them"
 	case consumer.Type == JSON:
 		return ""
+	case (p.Type == File) != (consumer.Type == File) && p.Type != JSON:
+		return "a file comes from an argument or a tool such as fs.read, and goes to a file or json input"
 	case p.Many && !consumer.Many:
 		return "make the input many, or pick one item with select"
 	case p.Type == JSON:
@@ -170,11 +179,11 @@ func (p *Port) cannotFeed(consumer *Port) (hint string) {
 // exprType is the type that CEL may assume of the port's values.
 func (p *Port) exprType() expr.Type {
 	switch {
-	case p.Many && p.Type == JSON:
+	case p.Many && !p.Type.isText():
 		return expr.List
 	case p.Many:
 		return expr.TextList
-	case p.Type == JSON:
+	case !p.Type.isText():
 		return expr.Any
 	}
 	return expr.Text
@@ -187,7 +196,8 @@ func (p *Port) Declaration() value.Value {
 		labels = value.Texts(p.Labels)
 	}
 	return value.Object(
-		member("default", p.Default), member("labels", labels), member("many", ifTrue(p.Many)),
+		member("default", p.Default), member("description", ifText(p.Description)),
+		member("labels", labels), member("many", ifTrue(p.Many)),
 		member("optional", ifTrue(p.Optional)), member("schema", p.Schema), member("type", value.Text(p.Type)))
 }
 

@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,10 +27,10 @@ var (
 		KindConst:      takes([]string{"outputs"}),
 		KindFn:         takes([]string{"fn"}),
 		KindExpr:       takes([]string{"expr"}, "inputs", "output"),
-		KindTool:       takes([]string{"tool"}, "budget"),
-		KindAgent:      takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "tools", "shadow"),
-		KindClassifier: takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "tools", "shadow"),
-		KindGate:       takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "prefill"),
+		KindTool:       takes([]string{"tool"}, "budget", "retry"),
+		KindAgent:      takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "tools", "shadow", "system", "params", "check"),
+		KindClassifier: takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "tools", "shadow", "system", "params", "check"),
+		KindGate:       takes([]string{"prompt", "output"}, "inputs", "view", "route", "retry", "budget", "prefill", "check"),
 		KindOrganism:   takes([]string{"manifest"}, "via", "budget"),
 		KindRepeat:     takes([]string{"manifest", "maxRounds"}, "via", "budget", "carry", "until"),
 		KindEach:       takes([]string{"manifest", "over", "maxItems"}, "via", "budget", "concurrency", "onError"),
@@ -155,7 +156,7 @@ func (d *draft) readConst(cell *Cell, written *writtenCell) bool {
 }
 
 func (d *draft) readFn(cell *Cell, n document.Node) bool {
-	name := d.name(n)
+	name := d.nameUpTo(n, maxToolNameLength)
 	if cell.Fn = d.Registry.Fn(name); cell.Fn != nil {
 		cell.Inputs, cell.Outputs = cell.Fn.Inputs, cell.Fn.outputs
 	} else if name != "" && !d.onlySealing {
@@ -173,8 +174,9 @@ func (d *draft) readTool(cell *Cell, n document.Node) bool {
 		cell.Timeout = d.timeout(budget)
 	}
 	if cell.Tool = d.tool(n.Get("tool"), d.Registry.toolNames); cell.Tool != nil {
-		cell.Inputs, cell.Outputs = cell.Tool.Inputs, cell.Tool.Outputs
+		cell.Inputs, cell.Outputs, cell.Attempts = cell.Tool.Inputs, cell.Tool.Outputs, cell.Tool.Attempts
 	}
+	cell.Attempts = cmp.Or(d.toolRetry(n.Get("retry"), cell.Tool), cell.Attempts, 1)
 	return cell.Tool != nil
 }
 
@@ -184,7 +186,7 @@ func (d *draft) timeout(budget document.Node) time.Duration {
 
 // tool returns the tool that n names, or nil. known lists what it could have named.
 func (d *draft) tool(n document.Node, known func() []string) *Tool {
-	name := d.name(n)
+	name := d.nameUpTo(n, maxToolNameLength)
 	if name == "" || !d.permit(allowedTools, "tool", name, n) {
 		return nil
 	}
@@ -192,7 +194,7 @@ func (d *draft) tool(n document.Node, known func() []string) *Tool {
 	if tool == nil && !d.onlySealing {
 		hint := document.Suggest(name, known())
 		if hint == "" {
-			hint = "give its signature with --tools"
+			hint = "define it in morphogen.yaml, or give --tools"
 		}
 		d.refuse(ToolUnknown, n.Problem("there is no tool %q", name).WithHint(hint))
 	}
@@ -236,25 +238,29 @@ func (d *draft) readExpr(cell *Cell, written *writtenCell) bool {
 	if !d.declaredInputs(cell, written) {
 		return false
 	}
-	vars := make([]expr.Var, len(cell.Inputs))
-	for i := range cell.Inputs {
-		port := &cell.Inputs[i]
-		vars[i].Name = port.Name
-		if mayBeNull := port.Optional && port.Default.IsZero(); !mayBeNull && port.Type != "" {
-			vars[i].Type = port.exprType()
-		}
-	}
 	want := expr.Any
 	if out.Type != "" {
 		want = out.exprType()
 	}
-	if program := d.program(written.node.Get("expr"), vars, want, ExprInvalid); program != nil {
+	if program := d.program(written.node.Get("expr"), exprVars(cell.Inputs), want, ExprInvalid); program != nil {
 		cell.Fn = &Fn{
 			Description: program.Source(), Inputs: cell.Inputs, Output: out, Cost: exprCost, Builtin: true,
 			Run: func(in Inputs) (value.Value, error) { return program.Eval(in) },
 		}
 	}
 	return true
+}
+
+func exprVars(inputs []Port) []expr.Var {
+	vars := make([]expr.Var, len(inputs))
+	for i := range inputs {
+		port := &inputs[i]
+		vars[i].Name = port.Name
+		if mayBeNull := port.Optional && port.Default.IsZero(); !mayBeNull && port.Type != "" {
+			vars[i].Type = port.exprType()
+		}
+	}
+	return vars
 }
 
 // program compiles the CEL at n, or notes why it cannot and returns nil.
@@ -309,7 +315,7 @@ func (d *draft) readSpawn(cell *Cell, allow document.Node) {
 	}
 	tools, transports, slots := allow.Get("tools"), allow.Get("transports"), allow.Get("slots")
 	const most = 256
-	*cell.Allow = Allow{d.names(tools, 0, most), d.names(transports, 0, most), d.names(slots, 0, most)}
+	*cell.Allow = Allow{d.namesUpTo(tools, 0, most, maxToolNameLength), d.names(transports, 0, most), d.names(slots, 0, most)}
 	for _, n := range tools.Items() {
 		d.tool(n, d.Registry.toolNames)
 	}

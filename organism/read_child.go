@@ -12,7 +12,7 @@ import (
 func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 	n := written.node
 	child := &Child{
-		MaxAgentCalls:   -1,
+		Allowance:       Allowance{NoLimit, NoLimit, NoLimit},
 		MaxRounds:       int(d.Int(n.Get("maxRounds"), 1, maxRounds)),
 		MaxItems:        int(d.Int(n.Get("maxItems"), 1, maxItems)),
 		Concurrency:     int(d.Int(n.Get("concurrency"), 1, maxItems)),
@@ -22,8 +22,8 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 	if !child.ContinueOnError {
 		written.set("onError", value.Value{})
 	}
-	if budget := n.Get("budget"); d.Object(budget, "maxAgentCalls") && !budget.Get("maxAgentCalls").Missing() {
-		child.MaxAgentCalls = d.Int(budget.Get("maxAgentCalls"), 0, maxBudget)
+	if budget := n.Get("budget"); d.Object(budget, allowanceKeys...) {
+		d.allowance(budget, &child.Allowance)
 	}
 	via := d.id(n.Get("via"))
 	if via != "" && !d.permit(allowedTransports, "transport", via, n.Get("via")) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/expr"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -14,12 +15,8 @@ const defaultTurns = 8
 
 func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	n := written.node
-	model := &Model{Prompt: d.Text(n.Get("prompt")), Attempts: 1, MaxTurns: 1}
+	model := &Model{Prompt: d.prompt(n.Get("prompt")), System: d.prompt(n.Get("system")), MaxTurns: 1}
 	cell.Model = model
-	if len(model.Prompt) > maxPromptBytes {
-		d.Add(n.Get("prompt").Problem("%d bytes are over the ceiling of 256 KiB a prompt", len(model.Prompt)).
-			WithHint("pass long text through an input"))
-	}
 	inputsKnown := d.declaredInputs(cell, written)
 	for _, input := range cell.Inputs {
 		if strings.Contains(strings.ReplaceAll(model.Prompt, " ", ""), "{{"+input.Name+"}}") {
@@ -31,9 +28,11 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	d.readRoute(model, n.Get("route"))
 	d.readCallees(model, n.Get("tools"))
 	d.readLimits(cell, n)
+	d.readParams(model, n.Get("params"))
 	if inputsKnown {
 		d.readView(cell, n.Get("view"))
 		d.readPrefill(cell, n.Get("prefill"))
+		d.readCheck(cell, n.Get("check"))
 	}
 	written.set("view", normalView(n.Get("view").Value))
 
@@ -47,7 +46,57 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	}
 	model.Fixed.CellID, model.Fixed.Kind = n.Get("id").Value, n.Get("kind").Value
 	model.Fixed.Prompt, model.Fixed.Route = n.Get("prompt").Value, n.Get("route").Value
+	model.Fixed.System, model.Fixed.Params = n.Get("system").Value, n.Get("params").Value
 	return inputsKnown
+}
+
+func (d *draft) prompt(n document.Node) string {
+	text := d.Text(n)
+	if len(text) > maxPromptBytes {
+		d.Add(n.Problem("%d bytes are over the ceiling of 256 KiB a prompt", len(text)).WithHint("pass long text through an input"))
+	}
+	return text
+}
+
+func (d *draft) readParams(model *Model, n document.Node) {
+	if !d.Object(n, "temperature", "reasoningEffort", "maxOutputTokens") {
+		return
+	}
+	model.Params.ReasoningEffort = d.OneOf(n.Get("reasoningEffort"), "none", "minimal", "low", "medium", "high", "xhigh", "max")
+	model.Params.MaxOutputTokens = d.Int(n.Get("maxOutputTokens"), 1, maxTokens)
+	if temperature := n.Get("temperature"); !temperature.Missing() {
+		degree, ok := temperature.Value.Float()
+		if !ok || degree < 0 || degree > 2 {
+			d.Add(temperature.Problem("expected a number from 0 to 2, got %s", temperature.Value.Excerpt()))
+		}
+		model.Params.Temperature = &degree
+	}
+}
+
+// readCheck reads a test of the answer, or a list of them. Each is CEL, or
+// {when, feedback?}, over the cell's inputs and the answer as value.
+func (d *draft) readCheck(cell *Cell, n document.Node) {
+	vars := exprVars(cell.Inputs)
+	if i := PortIndex(cell.Inputs, "value"); i >= 0 {
+		vars[i].Name = "hidden-by-the-answer"
+	}
+	vars = append(vars, valueVar(&cell.Model.Output)...)
+	read := func(n document.Node) {
+		when, feedback := n, ""
+		if n.Value.Kind() == value.KindObject && d.Object(n, "when", "feedback") && d.Require(n, "when") {
+			when, feedback = n.Get("when"), d.text(n.Get("feedback"), maxNoteLength)
+		}
+		if program := d.program(when, vars, expr.Bool, ExprInvalid); program != nil {
+			cell.Model.checks = append(cell.Model.checks, check{program, cmp.Or(feedback, "the answer, as value, must make this true: "+program.Source())})
+		}
+	}
+	if n.Value.Kind() != value.KindList {
+		read(n)
+	} else if d.atMost(n, maxPorts, "checks") {
+		for _, item := range n.Items() {
+			read(item)
+		}
+	}
 }
 
 func (d *draft) readContract(cell *Cell, written *writtenCell) {
@@ -55,8 +104,8 @@ func (d *draft) readContract(cell *Cell, written *writtenCell) {
 	key := typeKey(n, "kind", "type")
 	out := d.port("out", n, key, []string{key, "labels", "schema", "onMiss"})
 	switch {
-	case out.Type == Ref:
-		d.Add(n.Problem("an answer is text, choice or json, not a ref"))
+	case out.Type == Ref || out.Type == File:
+		d.Add(n.Problem("an answer is text, choice or json, not a %s", out.Type))
 	case cell.Kind == KindClassifier && out.Type != Choice && out.Type != "":
 		d.Add(n.Problem("a classifier's output is a choice").WithHint("use an agent for " + string(out.Type)))
 	case out.Type == Choice && n.Get("labels").Missing():
@@ -89,7 +138,7 @@ func (d *draft) readRoute(model *Model, n document.Node) {
 }
 
 func (d *draft) readCallees(model *Model, n document.Node) {
-	if d.names(n, 1, maxCallees) == nil {
+	if d.namesUpTo(n, 1, maxCallees, maxToolNameLength) == nil {
 		return
 	}
 	known := func() []string { return append(d.Registry.fnNames(), d.Registry.toolNames()...) }
@@ -110,11 +159,7 @@ func (d *draft) readCallees(model *Model, n document.Node) {
 
 func (d *draft) readLimits(cell *Cell, n document.Node) {
 	model := cell.Model
-	if retry := n.Get("retry"); retry.Value.Kind() == value.KindNumber {
-		d.Add(retry.Problem("expected an object, got %s", retry.Value).WithHint("write {attempts: " + retry.Value.String() + "}"))
-	} else if d.Object(retry, "attempts") && d.Require(retry, "attempts") {
-		model.Attempts = int(d.Int(retry.Get("attempts"), 2, maxAttempts))
-	}
+	cell.Attempts = max(1, d.retry(n.Get("retry")))
 	if budget := n.Get("budget"); d.Object(budget, "maxContextBytes", "maxOutputBytes", "maxTurns", "maxEffectMs") {
 		model.MaxContextBytes = d.Int(budget.Get("maxContextBytes"), 1, maxBudget)
 		model.MaxOutputBytes = d.Int(budget.Get("maxOutputBytes"), 1, maxBudget)

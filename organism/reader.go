@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -17,7 +18,8 @@ import (
 // the Checker that it extends, it notes problems and carries on.
 type reader struct {
 	*document.Checker
-	schemas map[string]*schema.Schema // by normal form
+	schemas  map[string]*schema.Schema // by normal form
+	maxPorts int                       // if not the usual
 }
 
 // refuse notes a problem that has a code of its own.
@@ -44,8 +46,10 @@ func (r *reader) text(n document.Node, most int) string {
 }
 
 // name reads a short text that may not be empty.
-func (r *reader) name(n document.Node) string {
-	name := r.text(n, maxNameLength)
+func (r *reader) name(n document.Node) string { return r.nameUpTo(n, maxNameLength) }
+
+func (r *reader) nameUpTo(n document.Node, most int) string {
+	name := r.text(n, most)
 	if name == "" && n.Value.Kind() == value.KindText {
 		r.Add(n.Problem("the text is empty"))
 	}
@@ -58,7 +62,8 @@ func IsID(s string) bool {
 		!strings.ContainsFunc(s, func(c rune) bool { return c != '-' && (c < 'a' || c > 'z') && (c < '0' || c > '9') })
 }
 
-func isPortName(s string) bool {
+// IsPortName reports whether s may name a port.
+func IsPortName(s string) bool {
 	return s != "" && len(s) <= maxNameLength && s[0] > '9' &&
 		!strings.ContainsFunc(s, func(c rune) bool {
 			return c != '-' && c != '_' && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9')
@@ -77,11 +82,11 @@ func (r *reader) id(n document.Node) string {
 // named reports whether n is an object of at most maxPorts members, and notes
 // those of its keys that are no port names.
 func (r *reader) named(n document.Node) bool {
-	if !r.Object(n) || !r.atMost(n, maxPorts, "entries") {
+	if !r.Object(n) || !r.atMost(n, cmp.Or(r.maxPorts, maxPorts), "entries") {
 		return false
 	}
 	for name, entry := range n.Members() {
-		if !isPortName(name) {
+		if !IsPortName(name) {
 			r.Add(entry.KeyProblem("%s is not a port name", value.Text(name).Excerpt()).
 				WithHint("use up to 64 letters, digits, _ and -, starting with a letter or _"))
 		}
@@ -99,6 +104,10 @@ func (r *reader) atMost(n document.Node, most int, what string) bool {
 
 // names reads a list of distinct names, of which there must be least to most.
 func (r *reader) names(n document.Node, least, most int) []string {
+	return r.namesUpTo(n, least, most, maxNameLength)
+}
+
+func (r *reader) namesUpTo(n document.Node, least, most, length int) []string {
 	if !r.List(n) || !r.atMost(n, most, "entries") {
 		return nil
 	}
@@ -107,7 +116,7 @@ func (r *reader) names(n document.Node, least, most int) []string {
 	}
 	names := []string{}
 	for _, item := range n.Items() {
-		name := r.name(item)
+		name := r.nameUpTo(item, length)
 		if name != "" && slices.Contains(names, name) {
 			r.Add(item.Problem("%q is listed twice", name))
 		}
@@ -116,11 +125,21 @@ func (r *reader) names(n document.Node, least, most int) []string {
 	return names
 }
 
+// retry returns the attempts that it allows, or 0 if it is missing.
+func (r *reader) retry(n document.Node) int {
+	if n.Value.Kind() == value.KindNumber {
+		r.Add(n.Problem("expected an object, got %s", n.Value).WithHint("write {attempts: " + n.Value.String() + "}"))
+	} else if r.Object(n, "attempts") && r.Require(n, "attempts") {
+		return int(r.Int(n.Get("attempts"), 2, maxAttempts))
+	}
+	return 0
+}
+
 // The keys that a port may have, by its role.
 var (
-	inputKeys    = []string{"type", "labels", "schema", "optional", "default", "many"}
-	argumentKeys = []string{"type", "labels", "schema", "optional", "default"}
-	outputKeys   = []string{"type", "labels", "schema", "optional"}
+	inputKeys    = []string{"type", "labels", "schema", "optional", "default", "many", "description"}
+	argumentKeys = []string{"type", "labels", "schema", "optional", "default", "description"}
+	outputKeys   = []string{"type", "labels", "schema", "optional", "description"}
 	constKeys    = []string{"type", "labels", "schema", "optional", "value"}
 )
 
@@ -146,6 +165,7 @@ func (r *reader) port(name string, n document.Node, typeKey string, keys []strin
 		return port
 	}
 	port.Type = r.portType(n.Get(typeKey))
+	port.Description = r.text(n.Get("description"), maxNoteLength)
 	port.Optional = r.Bool(n.Get("optional"))
 	port.Many = r.Bool(n.Get("many"))
 	if labels := n.Get("labels"); r.onlyFor(Choice, port.Type, labels) {
@@ -167,7 +187,7 @@ func (r *reader) port(name string, n document.Node, typeKey string, keys []strin
 }
 
 func (r *reader) portType(n document.Node) Type {
-	return Type(r.OneOf(n, string(Text), string(Choice), string(JSON), string(Ref)))
+	return Type(r.OneOf(n, string(Text), string(Choice), string(JSON), string(Ref), string(File)))
 }
 
 // onlyFor reports whether a key that only one type takes is there and may be.
@@ -183,7 +203,7 @@ func (r *reader) literal(n document.Node, port *Port) {
 	if port.Type == "" {
 		return
 	}
-	if kind := n.Value.Kind(); port.Type != JSON && !port.Many && (kind == value.KindNumber || kind == value.KindBool) {
+	if kind := n.Value.Kind(); port.Type.isText() && !port.Many && (kind == value.KindNumber || kind == value.KindBool) {
 		r.Text(n) // which says how to quote it
 	} else if err := port.fault(n.Value); err != nil {
 		r.refuse(TypeMismatch, n.Problem("%v", err))

@@ -42,7 +42,11 @@ func (r *Receipt) Seal() {
 	e.value("outputs", r.Outputs)
 	e.open("work", '{')
 	e.number("agentCalls", r.Work.AgentCalls)
+	if r.Work.Cost != 0 {
+		e.value("costUsd", r.Work.Cost.Value())
+	}
 	e.number("steps", r.Work.Steps)
+	e.count("tokens", int(r.Work.Tokens))
 	e.number("units", r.Work.Units)
 	e.close('}')
 	e.close('}')
@@ -79,26 +83,41 @@ func (e *encoder) cell(c *Cell) {
 }
 
 func (e *encoder) effect(effect *Effect) {
+	refusal := effect.Refusal
+	if refusal == nil {
+		refusal = new(Refusal)
+	}
 	e.open("", '{')
 	e.count("attempt", effect.Attempt)
-	e.string("budget", effect.Budget)
+	e.string("budget", refusal.Budget)
 	e.count("call", effect.Call)
+	e.value("calls", effect.Calls)
 	e.failure("error", effect.Error)
 	e.string("executor", effect.Executor)
 	e.string("kind", string(effect.Kind))
+	e.string("limit", refusal.Limit)
 	e.string("note", effect.Note)
 	e.value("output", effect.Output)
 	e.digest("outputDigest", effect.OutputDigest)
 	e.string("path", effect.Path)
+	e.value("raw", effect.Raw)
 	e.value("request", effect.Request)
 	e.digest("requestDigest", effect.RequestDigest)
 	e.flag("sent", effect.Sent)
-	if effect.Status == StatusRefused {
-		e.number("spent", effect.Spent)
-	}
+	e.value("spent", refusal.Spent)
 	e.string("status", string(effect.Status))
 	e.count("turn", effect.Turn)
 	e.flag("unused", effect.Unused)
+	if usage := effect.Usage; usage != nil {
+		e.open("usage", '{')
+		e.count("cacheRead", int(usage.CacheRead))
+		e.count("cacheWrite", int(usage.CacheWrite))
+		e.string("model", usage.Model)
+		e.number("tokensIn", usage.TokensIn)
+		e.number("tokensOut", usage.TokensOut)
+		e.flag("unknown", usage.Unknown)
+		e.close('}')
+	}
 	e.close('}')
 }
 

@@ -40,7 +40,6 @@ func Parse(name string, text []byte) (*Receipt, error) {
 	if err := checkShape(name, doc); err != nil {
 		return nil, err
 	}
-	work := doc.Get("work")
 	r := &Receipt{
 		Digest:         digestOf(doc.Get("digest")),
 		ManifestDigest: digestOf(doc.Get("manifestDigest")),
@@ -49,7 +48,7 @@ func Parse(name string, text []byte) (*Receipt, error) {
 		Args:           doc.Get("args"),
 		Outcome:        Outcome(doc.Get("outcome").TextOrEmpty()),
 		Outputs:        doc.Get("outputs"),
-		Work:           Work{intOf(work.Get("steps")), intOf(work.Get("agentCalls")), intOf(work.Get("units"))},
+		Work:           workOf(doc.Get("work")),
 		Cells:          make([]Cell, 0, doc.Get("cells").Len()),
 		Effects:        make([]Effect, 0, doc.Get("effects").Len()),
 		text:           []byte(doc.String()),
@@ -81,6 +80,11 @@ func checkShape(name string, doc value.Value) error {
 			name, ErrUnsupported, contract.Excerpt(), Contract)
 	}
 	return fmt.Errorf("%s: this is not a receipt; name the file that morphogen run wrote, such as run.receipt.json", name)
+}
+
+func workOf(v value.Value) Work {
+	cost, _ := v.Get("costUsd").Float()
+	return Work{intOf(v.Get("steps")), intOf(v.Get("agentCalls")), intOf(v.Get("units")), intOf(v.Get("tokens")), organism.Dollars(cost)}
 }
 
 func cellOf(path string, record value.Value) Cell {
@@ -148,10 +152,17 @@ func effectOf(record value.Value) Effect {
 			e.Status = Status(v.TextOrEmpty())
 		case "sent":
 			e.Sent, _ = v.Bool()
-		case "budget":
-			e.Budget = v.TextOrEmpty()
 		case "spent":
-			e.Spent = intOf(v)
+			e.Refusal = &Refusal{record.Get("budget").TextOrEmpty(), record.Get("limit").TextOrEmpty(), v}
+		case "calls":
+			e.Calls = v
+		case "raw":
+			e.Raw = v
+		case "usage":
+			e.Usage = &Usage{
+				v.Get("model").TextOrEmpty(), intOf(v.Get("tokensIn")), intOf(v.Get("tokensOut")),
+				intOf(v.Get("cacheRead")), intOf(v.Get("cacheWrite")), v.Get("unknown").Equal(value.Bool(true)),
+			}
 		case "unused":
 			e.Unused, _ = v.Bool()
 		}

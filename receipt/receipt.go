@@ -44,7 +44,7 @@ type Receipt struct {
 
 	ManifestDigest value.Digest
 	Manifests      value.Value // an object from digest to normal form
-	Host           value.Value // {fns, tools}: signatures by name
+	Host           value.Value // {budgets, fns, prices, tools}: what the host brought to the run
 	Args           value.Value // by input cell and port
 
 	Outcome Outcome
@@ -79,6 +79,9 @@ type Work struct {
 	Steps      int64 `json:"steps"`
 	AgentCalls int64 `json:"agentCalls"`
 	Units      int64 `json:"units"`
+	// These two count only calls whose usage is recorded, and whose executor has a price.
+	Tokens int64          `json:"tokens,omitzero"`
+	Cost   organism.Money `json:"costUsd,omitzero"`
 }
 
 // Status is what became of a cell, or of an effect that has no answer from the world.
@@ -200,16 +203,28 @@ type Effect struct {
 
 // Answer is what a request got.
 type Answer struct {
-	Output   value.Value // absent for a write, and for what is not in the store
-	Error    *organism.Failure
-	Note     string // a person's remark at a gate
-	Executor string // the configured name of whatever answered
+	Output value.Value // absent for a write, and for what is not in the store
+	// Calls, in place of an Output, are a model's native tool calls: a list of
+	// {id, inputs, tool}.
+	Calls value.Value
+	Error *organism.Failure
+
+	Note     string      // a person's remark at a gate
+	Executor string      // the configured name of whatever answered
+	Raw      value.Value // a model's reply as its provider gave it, also beside an Error
+	Usage    *Usage      // likewise
 
 	// Status is set when the driver answers in the world's place.
-	Status Status
-	Sent   bool   // cancelled: the call had gone out, and so counts
-	Budget string // refused: the path of the cell whose budget is spent; "" for the root's
-	Spent  int64  // refused: the calls that had been made under it
+	Status  Status
+	Sent    bool // the call had gone out before that, and so counts
+	Refusal *Refusal
+}
+
+// Refusal says which budget could not bear a call.
+type Refusal struct {
+	Budget string      // the path of the cell that owns it; "" for the root's
+	Limit  string      // its key: maxAgentCalls, maxTokens or maxCostUsd
+	Spent  value.Value // under it so far, in the unit of that key
 }
 
 // Counts reports whether the effect used one of maxAgentCalls.

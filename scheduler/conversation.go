@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -20,23 +21,21 @@ type conversation struct {
 	maxContext, maxOutput int64
 
 	// The view is kept in parts, which many items of an each may share.
-	inputs  []value.Member
-	toolLog value.Value
+	inputs  organism.Inputs // hidden ones too
+	toolLog toolLog
 
 	turn, attempt int
 	feedback      value.Value
+	raw           value.Value // the last reply in this turn
 }
 
 func (m *Machine) converse(at place, in organism.Inputs) {
-	model, budgets := at.cell().Model, &m.organism.Budgets
+	model, budgets := at.cell().Model, &m.budgets
 	c := &conversation{
 		machine: m, at: at, model: model,
 		maxContext: cmp.Or(model.MaxContextBytes, budgets.MaxContextBytes),
 		maxOutput:  cmp.Or(model.MaxOutputBytes, budgets.MaxOutputBytes),
-		inputs:     make([]value.Member, len(model.View.Inputs)),
-	}
-	for i, port := range model.View.Inputs {
-		c.inputs[i] = in[port]
+		inputs:     slices.Clone(in),
 	}
 	c.ask()
 }
@@ -55,6 +54,11 @@ func (c *conversation) ask() {
 	if c.at.cell().Kind == organism.KindGate {
 		r.Kind = receipt.KindGate
 	}
+	for _, port := range c.model.View.Inputs {
+		r.Files = append(r.Files, c.at.cell().Inputs[port].Files(c.inputs[port].Value)...)
+	}
+	c.toolLog.attach(r)
+	r.addReply(c.turn, c.raw)
 	if receipt.IsLarge(r.Body) {
 		r.rebuild = func() value.Value { return c.body(c.context()) }
 	}
@@ -70,10 +74,21 @@ func limitKey(own int64, key string) string {
 }
 
 func (c *conversation) context() value.Value {
-	view := &c.model.View
+	view, shown := &c.model.View, c.inputs
+	if len(view.Inputs) < len(shown) {
+		shown = nil
+		for _, port := range view.Inputs {
+			shown = append(shown, c.inputs[port])
+		}
+	}
+	var dropped value.Value
+	if c.toolLog.dropped > 0 {
+		dropped = value.Int(c.toolLog.dropped)
+	}
 	return value.Object(
-		member("cells", c.viewedCells()), member("graph", view.Graph), member("inputs", value.Object(c.inputs...)),
-		member("note", view.Note), member("toolLog", c.toolLog), member("turn", value.Int(c.turn)))
+		member("cells", c.viewedCells()), member("droppedTurns", dropped), member("graph", view.Graph),
+		member("inputs", value.Object(shown...)), member("note", view.Note),
+		member("toolLog", c.toolLog.value()), member("turn", value.Int(c.turn)))
 }
 
 func (c *conversation) viewedCells() value.Value {
@@ -99,41 +114,69 @@ func (c *conversation) viewedCells() value.Value {
 }
 
 func (c *conversation) body(context value.Value) value.Value {
-	fixed := &c.model.Fixed
+	fixed, tools := &c.model.Fixed, c.model.Fixed.Tools
+	if c.isLastTurn() {
+		tools = value.Value{} // no turn is left to read a result
+	}
 	return value.Object(
 		member("budget", value.Object(member("maxContextBytes", value.Int(c.maxContext)), member("maxOutputBytes", value.Int(c.maxOutput)))),
 		member("cellId", fixed.CellID), member("context", context), member("contract", modelContract),
 		member("feedback", c.feedback), member("kind", fixed.Kind), member("output", fixed.Output),
-		member("path", value.Text(c.at.path())), member("prefill", fixed.Prefill), member("prompt", fixed.Prompt),
-		member("route", fixed.Route), member("tools", fixed.Tools))
+		member("params", fixed.Params), member("path", value.Text(c.at.path())), member("prefill", fixed.Prefill),
+		member("prompt", fixed.Prompt), member("route", fixed.Route), member("system", fixed.System), member("tools", tools))
 }
 
+func (c *conversation) isLastTurn() bool { return c.turn+1 == c.model.MaxTurns }
+
 func (c *conversation) hear(a Answer) {
-	if a.Error != nil {
-		// An executor's own words may hold what a model must not see.
-		feedback := "the last attempt got no answer: " + string(a.Error.Code)
-		if a.Error.Code == organism.EffectUnparseable {
-			feedback = a.Error.Message
-		}
-		c.retry(a.Error, feedback)
+	if c.raw = a.Raw; a.Error != nil {
+		c.hearError(a.Error)
 		return
 	}
-	if size := int64(a.Output.Size()); size > c.maxOutput {
+	size := int64(a.Output.Size() + a.Calls.Size())
+	if size > c.maxOutput {
 		failure := organism.Failf(organism.BudgetExhausted, "the answer is %d bytes, over the limit of %d", size, c.maxOutput)
 		feedback := failure.Message
 		failure.Message += "; raise " + limitKey(c.model.MaxOutputBytes, "maxOutputBytes")
 		c.retry(failure, feedback)
 		return
 	}
-	c.machine.charge(c.at, int64(a.Output.Size()))
-	if callee, inputs := c.toolCall(a.Output); callee != nil {
-		c.call(callee, inputs)
-		return
+	c.machine.charge(c.at, size)
+	switch {
+	case !a.Calls.IsZero():
+		c.hearCalls(a.Calls, true)
+	case c.callee(a.Output) != nil:
+		c.hearCalls(value.List(a.Output), false)
+	default:
+		c.hearFinal(a)
 	}
+}
+
+func (c *conversation) hearError(failure *organism.Failure) {
+	switch failure.Code {
+	case organism.ReplyRefused, organism.ProviderRejected:
+		c.machine.fail(c.at, failure)
+	case organism.EffectUnparseable:
+		c.retry(failure, failure.Message)
+	case organism.ReplyTruncated:
+		c.retry(failure, "the answer was cut off at the limit on its length; give a shorter one")
+	default: // an executor's own words may hold what a model must not see
+		c.retry(failure, "the last attempt got no answer: "+string(failure.Code))
+	}
+}
+
+func (c *conversation) hearFinal(a Answer) {
 	bound, err := c.model.Bind(a.Output)
 	if err != nil {
 		failure := recordable(organism.Failf(organism.EffectUnparseable, "the answer breaks the output contract: %v", err))
 		c.retry(failure, failure.Message)
+		return
+	}
+	if feedback, err := c.model.Check(bound, c.inputs); err != nil {
+		c.retry(organism.Failf(organism.CheckFailed, "%s (%v)", feedback, err), feedback)
+		return
+	} else if feedback != "" {
+		c.retry(organism.Failf(organism.CheckFailed, "%s", feedback), feedback)
 		return
 	}
 	if shadow := c.model.Shadow; !shadow.IsZero() && !shadow.Equal(bound) {
@@ -147,77 +190,10 @@ func (c *conversation) hear(a Answer) {
 }
 
 func (c *conversation) retry(failure *organism.Failure, feedback string) {
-	if c.attempt+1 == c.model.Attempts {
+	if c.attempt+1 == c.at.cell().Attempts {
 		c.machine.fail(c.at, failure)
 		return
 	}
 	c.attempt, c.feedback = c.attempt+1, value.Text(feedback)
 	c.ask()
-}
-
-// toolCall returns the callee that an answer calls, or nil for a final answer.
-func (c *conversation) toolCall(answer value.Value) (*organism.Callee, value.Value) {
-	if len(c.model.Callees) == 0 {
-		return nil, value.Value{}
-	}
-	name, inputs := answer.Get("tool").TextOrEmpty(), answer.Get("inputs")
-	for i := range c.model.Callees {
-		if callee := &c.model.Callees[i]; callee.Name == name && inputs.Kind() == value.KindObject {
-			return callee, inputs
-		}
-	}
-	return nil, value.Value{}
-}
-
-func (c *conversation) call(callee *organism.Callee, given value.Value) {
-	m := c.machine
-	in, failure := bindInputs(callee, given)
-	if failure == nil && c.turn+1 == c.model.MaxTurns {
-		// No turn is left to read the result, so the call is not made.
-		failure = organism.Failf(organism.BudgetExhausted, "no final answer came in %d turns; raise the cell's budget.maxTurns", c.model.MaxTurns)
-	}
-	if failure != nil {
-		m.fail(c.at, failure)
-		return
-	}
-	returned := func(result value.Value, failure *organism.Failure) {
-		if failure != nil && (callee.Tool == nil || failure.Code != organism.ToolFailed) {
-			m.fail(c.at, failure)
-			return
-		}
-		c.toolLog = c.toolLog.Append(value.Object(
-			member("error", failure.Value()), member("fn", value.Text(callee.Name)), member("inputs", given), member("output", result)))
-		c.turn, c.attempt, c.feedback = c.turn+1, 0, value.Value{}
-		c.ask()
-	}
-	if callee.Tool != nil {
-		m.callTool(c.at, receipt.EffectID{Turn: c.turn, Call: 1}, callee.Tool, in, returned)
-	} else if m.spend(c.at, 0, callee.Fn.Cost) {
-		v, failure := callFn(callee.Fn, in)
-		if failure == nil {
-			failure = callee.Fn.Output.Check(callee.Name+" output", v)
-		}
-		returned(value.Object(member("value", v)), failure)
-	}
-}
-
-// bindInputs fills a callee's ports from what a model gave. Surplus is dropped.
-func bindInputs(callee *organism.Callee, given value.Value) (organism.Inputs, *organism.Failure) {
-	ports := callee.Inputs()
-	in := make(organism.Inputs, len(ports))
-	for i := range ports {
-		port := &ports[i]
-		v := given.Get(port.Name)
-		switch {
-		case !v.IsZero():
-		case port.Required():
-			return nil, organism.Failf(organism.EffectFailed, "the call of %s lacks the input %q", callee.Name, port.Name)
-		case port.Many && port.Default.IsZero():
-			v = value.List()
-		default:
-			v = port.Default
-		}
-		in[i] = member(port.Name, v)
-	}
-	return in, checkInputs(ports, in)
 }

@@ -1,56 +1,13 @@
 package scheduler
 
 import (
-	"iter"
+	"cmp"
+	"fmt"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
-
-// Answer is what a request gets.
-type Answer = receipt.Answer
-
-// Request asks a driver for one effect.
-type Request struct {
-	receipt.EffectID
-	Kind receipt.Kind
-	Cell *organism.Cell
-	// Body is the request as JSON, and all that a model may be shown.
-	Body value.Value
-
-	Tool *organism.Tool // of a tool call
-	// Data is a tool's inputs by port, the value to store or write, or the
-	// manifest to spawn.
-	Data value.Value
-
-	// IdempotencyKey is the same for every attempt at this effect in this run,
-	// and for no other. [Run] sets it on a tool call.
-	IdempotencyKey string
-
-	effect  *effect
-	rebuild func() value.Value // gives a large Body again, so that none is held while it is queued
-}
-
-// Writes reports whether the effect may change the world, so that a call in
-// flight must be awaited.
-func (r *Request) Writes() bool {
-	return r.Kind == receipt.KindSlotWrite || r.Kind == receipt.KindTool && !r.Tool.ReadOnly
-}
-
-// Budgets yields each limit on model calls that covers the request, from the
-// inside out, with the path of the cell that owns it. The root's path is "".
-func (r *Request) Budgets() iter.Seq2[string, int64] {
-	return func(yield func(string, int64) bool) {
-		f := r.effect.at.frame
-		for ; f.parent != nil; f = f.parent.at.frame {
-			if limit := f.parent.maxAgentCalls(); limit >= 0 && !yield(f.parent.path, limit) {
-				return
-			}
-		}
-		yield("", f.organism.Budgets.MaxAgentCalls)
-	}
-}
 
 // An effect is the machine's side of a request.
 type effect struct {
@@ -159,39 +116,6 @@ func (m *Machine) Answer(r *Request, answer Answer) {
 	}
 }
 
-// normalise keeps only the fields that go together, and turns an output that
-// no receipt could hold into an error.
-func normalise(kind receipt.Kind, a Answer) Answer {
-	switch a.Status {
-	case receipt.StatusCancelled:
-		return Answer{Status: a.Status, Sent: a.Sent && kind.IsAgentCall()}
-	case receipt.StatusRefused:
-		return Answer{Status: a.Status, Budget: a.Budget, Spent: a.Spent}
-	}
-	failure := a.Error
-	if err := a.Output.Check(); failure == nil && err != nil {
-		failure = organism.Failf(organism.CodeOf(err, organism.EffectUnparseable), "the answer: %v", err)
-	}
-	if failure == nil && a.Output.IsZero() && (kind.IsAgentCall() || kind == receipt.KindTool) {
-		failure = organism.Failf(organism.EffectUnparseable, "the answer is empty")
-	}
-	if failure != nil {
-		return Answer{Error: recordable(failure), Executor: validText(a.Executor)}
-	}
-	if kind != receipt.KindGate {
-		a.Note = ""
-	}
-	switch {
-	case kind == receipt.KindStore || kind == receipt.KindSlotWrite:
-		a.Output = value.Value{}
-	case kind == receipt.KindHas:
-		a.Output = value.Bool(a.Output.Equal(value.Bool(true)))
-	case kind == receipt.KindSpawn && a.Output.Kind() != value.KindObject:
-		a.Output = value.Object()
-	}
-	return Answer{Output: a.Output, Note: validText(a.Note), Executor: validText(a.Executor)}
-}
-
 func (m *Machine) deliver(e *effect) {
 	then := e.then
 	e.then = nil
@@ -208,14 +132,16 @@ func (m *Machine) deliver(e *effect) {
 }
 
 func refusal(e *effect) *fault {
+	who, key := "the run", "budgets."
 	f := &fault{at: e.at, path: e.Path, isBudget: true}
-	f.Failure = organism.Failf(organism.BudgetExhausted, "the run has spent its budget of model calls (%d); raise budgets.maxAgentCalls", e.Spent)
 	for n := e.at.frame.parent; n != nil; n = n.at.frame.parent {
-		if n.path == e.Budget {
-			f.owner = n
-			f.Failure = organism.Failf(organism.BudgetExhausted, "%s has spent its budget of model calls (%d); raise its budget.maxAgentCalls", n.path, e.Spent)
+		if n.path == e.Refusal.Budget {
+			f.owner, who, key = n, n.path, "its budget."
 		}
 	}
+	what := map[string]string{limitTokens: "has used %s tokens, and cannot afford the next call", limitCost: "has spent $%s, and cannot afford the next call"}
+	spent := fmt.Sprintf(cmp.Or(what[e.Refusal.Limit], "has spent its budget of model calls (%s)"), e.Refusal.Spent.Excerpt())
+	f.Failure = recordable(organism.Failf(organism.BudgetExhausted, "%s %s; raise %s%s", who, spent, key, e.Refusal.Limit))
 	return f
 }
 

@@ -21,6 +21,8 @@ type frame struct {
 	ports     []value.Member // the outputs of all its cells
 	openIndex int            // in Machine.open
 
+	allowance organism.Allowance // of the root only
+
 	unsettled int
 	fault     *fault // the first in declared order that nothing in the frame catches
 	cancelled bool   // some cell was

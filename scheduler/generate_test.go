@@ -29,7 +29,7 @@ type generator struct {
 }
 
 var testTools = []organism.Callable{
-	organism.Tool{Name: "look", ReadOnly: true, Inputs: jsonPort("x"), Outputs: jsonPort("y"), Cost: 7},
+	organism.Tool{Name: "look", Effect: organism.Read, Inputs: jsonPort("x"), Outputs: jsonPort("y"), Cost: 7},
 	organism.Tool{Name: "send", Inputs: jsonPort("x"), Outputs: jsonPort("y")},
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -31,14 +32,35 @@ type Host struct {
 	Store Store           // without one, nothing outlives the run
 	Find  organism.Finder // for what a spawned manifest embeds, after the store
 
-	Concurrency int         // at 1, effects go out in declared order
-	RunID       string      // for idempotency keys; random if empty
-	Trace       func(Event) // called on the goroutine that called Run
+	// Budgets, like a manifest's, replace those of the root that they name.
+	Budgets value.Value
+	// Prices, by the executor's name, are needed for a budget of money.
+	Prices receipt.Prices
+	// Quote says who would answer a model's request. Without it, that is an
+	// executor with no name.
+	Quote func(*Request) Quote
+
+	Stream      func(path, text string) // a model's text as it comes, from any goroutine
+	Concurrency int                     // at 1, effects go out in declared order
+	RunID       string                  // for idempotency keys; random if empty
+	Trace       func(Event)             // called on the goroutine that called Run
 }
 
+// Quote is what a budget needs to know of an executor before a call.
+type Quote struct {
+	Executor string
+	// MaxOutputTokens is what a call may use if its cell sets no limit.
+	// It is DefaultMaxOutputTokens if zero.
+	MaxOutputTokens int64
+}
+
+// DefaultMaxOutputTokens is what a budget sets aside for an answer whose length nothing limits.
+const DefaultMaxOutputTokens = 8192
+
 // Store keeps what outlives a run. Its methods may be called at once. Where
-// something is not there, they return an absent value and no error.
+// a value, slot or manifest is not there, they return an absent value and no error.
 type Store interface {
+	Blobs
 	Value(ctx context.Context, ref string) (value.Value, error)
 	PutValue(ctx context.Context, v value.Value) error
 	Slot(ctx context.Context, name, key string) (value.Value, error)
@@ -58,6 +80,9 @@ func InStore(ctx context.Context, store Store) organism.Finder {
 	}
 }
 
+// retryPause comes before a tool's second attempt, and doubles for each after it.
+const retryPause = 250 * time.Millisecond
+
 // A world performs the effects of one run.
 type world struct {
 	Host
@@ -68,6 +93,13 @@ type world struct {
 // perform gets one answer, within the cell's time limit. Its only error is
 // [ErrWaiting].
 func (w *world) perform(ctx context.Context, r *Request) (answer Answer, waiting error) {
+	if r.Kind == receipt.KindTool && r.Attempt > 0 {
+		select { // whatever failed needs a moment to mend
+		case <-time.After(retryPause << (r.Attempt - 1)):
+		case <-ctx.Done():
+			return Answer{Error: asFailure(ctx.Err(), organism.ToolFailed)}, nil
+		}
+	}
 	limited := ctx
 	if r.Cell.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -81,7 +113,7 @@ func (w *world) perform(ctx context.Context, r *Request) (answer Answer, waiting
 		}
 	}()
 	answer, err := executor(limited, r)
-	switch answer.Status = ""; {
+	switch answer.Status, answer.Sent = "", false; {
 	case err == nil:
 	case r.Kind == receipt.KindGate && errors.Is(err, ErrWaiting):
 		return Answer{}, ErrWaiting
@@ -121,7 +153,7 @@ func unbound(_ context.Context, r *Request) (Answer, error) {
 	case receipt.KindTool:
 		return Answer{}, organism.Failf(organism.EffectUnbound, "the host does not provide the tool %s", r.Tool.Name)
 	}
-	return Answer{}, organism.Failf(organism.EffectUnbound, "nothing answers model calls; give the run an executor or scripted responses")
+	return Answer{}, organism.Failf(organism.EffectUnbound, "nothing answers model calls; give the run a model, an executor or scripted responses")
 }
 
 func (w *world) useStore(ctx context.Context, r *Request) (answer Answer, err error) {

@@ -25,7 +25,7 @@ type ledger struct {
 // spend books a cost that is known beforehand. If the budget cannot bear it,
 // spend books nothing and the caller must do no more.
 func (m *Machine) spend(at place, steps, units int64) bool {
-	budgets := &m.organism.Budgets
+	budgets := &m.budgets
 	switch {
 	case m.ledger.overrun != nil:
 	case m.ledger.steps+steps > budgets.MaxSteps:
@@ -47,13 +47,13 @@ func (m *Machine) charge(at place, units int64) {
 			break
 		}
 	}
-	if m.ledger.units += units; m.ledger.units > m.organism.Budgets.MaxWork {
+	if m.ledger.units += units; m.ledger.units > m.budgets.MaxWork {
 		m.overrunWork(at)
 	}
 }
 
 func (m *Machine) overrunWork(at place) {
-	m.overrun(at, "the run needs more than its %d work units; raise budgets.maxWork", m.organism.Budgets.MaxWork)
+	m.overrun(at, "the run needs more than its %d work units; raise budgets.maxWork", m.budgets.MaxWork)
 }
 
 func (m *Machine) overrun(at place, format string, limit int64) {
@@ -70,7 +70,7 @@ func (m *Machine) overrun(at place, format string, limit int64) {
 // recordOverhead is more than the keys and counts of any record or effect take,
 // and portOverhead more than a port's name and digest.
 const (
-	recordOverhead = 256
+	recordOverhead = 384
 	portOverhead   = 144
 )
 
@@ -99,7 +99,7 @@ func (m *Machine) countRecord(at place) {
 }
 
 func (m *Machine) countAnswer(e *effect) {
-	n := inlineSize(e.Output) + e.Error.Value().Size() + len(e.Note) + len(e.Executor)
+	n := inlineSize(e.Output) + e.Error.Value().Size() + e.Calls.Size() + e.Raw.Size() + len(e.Note) + len(e.Executor)
 	if receipt.IsLarge(e.Output) && !m.ledger.large[e.Output.Digest()] {
 		if m.ledger.large == nil {
 			m.ledger.large = map[value.Digest]bool{}

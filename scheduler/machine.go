@@ -40,6 +40,8 @@ type Machine struct {
 	organism *organism.Organism
 	args     value.Value
 	options  Options
+	budgets  organism.Budgets
+	host     value.Value // what the receipt records of it
 
 	pass
 	// oneByOne says that the machine has started over, to fix the cut.
@@ -71,6 +73,10 @@ type pass struct {
 
 // Options adjust a machine. The zero Options are the usual ones.
 type Options struct {
+	// Budgets, like a manifest's, replace those of the root that they name.
+	Budgets value.Value
+	// Prices are those of the executors that may answer.
+	Prices receipt.Prices
 	// Trace is told when each cell starts and settles.
 	Trace func(Event)
 	// MaxRecords, if positive, cuts a run that settles more cells. It keeps the
@@ -86,7 +92,16 @@ func New(o *organism.Organism, args value.Value, options Options) (*Machine, err
 	if err := cmp.Or(o.CheckArgs(document.FromValue("arguments", args).Root()), o.RequireArgs(args)); err != nil {
 		return nil, err
 	}
-	m := &Machine{organism: o, args: args, options: options}
+	m := &Machine{organism: o, args: args, options: options, budgets: o.Budgets, host: o.Signatures()}
+	if options.Budgets.Len() > 0 || len(options.Prices) > 0 {
+		var err error
+		if m.budgets, err = o.Budgets.With(document.FromValue("budgets", options.Budgets).Root()); err != nil {
+			return nil, err
+		}
+		if m.host = m.host.With("prices", options.Prices.Value()); options.Budgets.Len() > 0 {
+			m.host = m.host.With("budgets", options.Budgets)
+		}
+	}
 	m.begin()
 	m.advance()
 	return m, nil
@@ -94,8 +109,8 @@ func New(o *organism.Organism, args value.Value, options Options) (*Machine, err
 
 func (m *Machine) begin() {
 	o := m.organism
-	m.pass = pass{root: &frame{organism: o}}
-	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + o.Signatures().Size()
+	m.pass = pass{root: &frame{organism: o, allowance: m.budgets.Allowance}}
+	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + m.host.Size()
 	m.openFrame(m.root)
 	for _, end := range o.Arguments() {
 		*m.root.port(end) = m.args.Get(o.Cells[end.Cell].ID).Get(o.Port(end).Name)

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -12,6 +13,7 @@ import (
 type Memory struct {
 	mu      sync.Mutex
 	entries map[memoryKey]value.Value
+	blobs   sync.Map
 }
 
 type memoryKey struct{ table, name, key string }
@@ -29,6 +31,23 @@ func (s *Memory) set(key memoryKey, v value.Value) {
 		s.entries = map[memoryKey]value.Value{}
 	}
 	s.entries[key] = v
+}
+
+// Blob implements [Store].
+func (s *Memory) Blob(_ context.Context, digest value.Digest) ([]byte, error) {
+	stored, _ := s.blobs.Load(digest)
+	data, ok := stored.([]byte)
+	if !ok {
+		return nil, NoBlob(digest)
+	}
+	return slices.Clone(data), nil
+}
+
+// PutBlob implements [Store].
+func (s *Memory) PutBlob(_ context.Context, data []byte) (value.Digest, error) {
+	digest := value.Sum(data)
+	s.blobs.Store(digest, slices.Clone(data))
+	return digest, nil
 }
 
 // Value implements [Store].

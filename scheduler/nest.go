@@ -33,13 +33,6 @@ type result struct {
 	failure *organism.Failure
 }
 
-func (n *nest) maxAgentCalls() int64 {
-	if child := n.at.cell().Child; child != nil {
-		return child.MaxAgentCalls
-	}
-	return -1
-}
-
 // survives reports whether the cell can commit although the frame has failed.
 func (n *nest) survives(f *fault, failed *frame) bool {
 	cell := n.at.cell()
@@ -49,7 +42,7 @@ func (n *nest) survives(f *fault, failed *frame) bool {
 
 // enter begins a nest, unless it would be too deep.
 func (m *Machine) enter(at place, child *organism.Organism) *nest {
-	if limit := m.organism.Budgets.MaxDepth; at.frame.depth() >= limit {
+	if limit := m.budgets.MaxDepth; at.frame.depth() >= limit {
 		m.fail(at, organism.Failf(organism.DepthExceeded, "organisms are nested more than %d deep; raise budgets.maxDepth", limit))
 		return nil
 	}

@@ -17,7 +17,7 @@ func (m *Machine) Receipt() *receipt.Receipt {
 	r := &receipt.Receipt{
 		ManifestDigest: manifest.Digest,
 		Manifests:      manifest.Closure(),
-		Host:           m.organism.Signatures(),
+		Host:           m.host,
 		Args:           m.args,
 		Outputs:        value.Object(m.root.outputs()...),
 		Work:           receipt.Work{Steps: m.ledger.steps, Units: m.ledger.units},
@@ -26,8 +26,10 @@ func (m *Machine) Receipt() *receipt.Receipt {
 	}
 	r.Outcome, r.Failure = m.outcome()
 	for i := range r.Effects {
-		if r.Effects[i].Counts() {
+		if e := &r.Effects[i]; e.Counts() {
 			r.Work.AgentCalls++
+			r.Work.Tokens += e.Usage.Tokens()
+			r.Work.Cost = min(r.Work.Cost+m.options.Prices[e.Executor].Of(e.Usage), organism.MaxMoney)
 		}
 	}
 	r.Seal()

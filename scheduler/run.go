@@ -17,11 +17,12 @@ import (
 // like any other. If ctx ends, Run awaits the writes in flight, and returns a
 // receipt in which the other requests are waiting.
 func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host) (*receipt.Receipt, error) {
-	machine, err := New(o, args, Options{Trace: host.Trace})
+	machine, err := New(o, args, Options{Budgets: host.Budgets, Prices: host.Prices, Trace: host.Trace})
 	if err != nil {
 		return nil, err
 	}
 	d := &driver{machine: machine, world: world{Host: host, root: o}}
+	d.purse.prices, d.purse.quote = host.Prices, host.Quote
 	if d.Store == nil {
 		d.Store = &d.memory
 	}
@@ -40,7 +41,8 @@ type driver struct {
 	machine *Machine
 	memory  Memory
 
-	calls    callCount
+	purse    purse
+	deferred []*Request // until calls in flight have returned what they do not use
 	starting []*Request
 	inFlight map[*Request]context.CancelFunc
 	landings chan landing
@@ -56,8 +58,8 @@ type landing struct {
 }
 
 type parking struct {
-	request *Request
-	sent    bool
+	request     *Request
+	ifCancelled Answer
 }
 
 // step sends what may go out and takes in one answer. It reports whether there
@@ -83,25 +85,44 @@ func (d *driver) step(ctx context.Context) bool {
 // pickRequests fills starting, and answers the requests that are not to go out.
 func (d *driver) pickRequests(ctx context.Context) {
 	d.starting = d.starting[:0]
-	for len(d.starting)+len(d.inFlight) < d.Concurrency {
-		r := d.machine.Next()
+	again := d.deferred
+	d.deferred = nil
+	defer func() { d.deferred = append(d.deferred, again...) }()
+	for len(d.starting)+len(d.inFlight)+len(d.deferred) < d.Concurrency {
+		var r *Request
+		if len(again) > 0 {
+			r, again = again[0], again[1:]
+		} else {
+			r = d.machine.Next()
+		}
 		switch {
 		case r == nil:
 			return
 		case !d.machine.Needed(r):
 			d.machine.Answer(r, Answer{Status: receipt.StatusCancelled})
 		case ctx.Err() != nil:
-			d.park(r, false)
+			d.park(r, Answer{Status: receipt.StatusCancelled})
 		default:
-			if refusal, refused := d.calls.reserve(r); refused {
-				d.machine.Answer(r, refusal)
-				continue
-			}
-			if r.Kind == receipt.KindTool {
-				r.IdempotencyKey = d.idempotencyKey(r.EffectID)
-			}
-			d.starting = append(d.starting, r)
+			d.afford(r)
 		}
+	}
+}
+
+// afford starts a request if its budgets can bear it.
+func (d *driver) afford(r *Request) {
+	switch answer, verdict := d.purse.reserve(r); verdict {
+	case denied:
+		d.machine.Answer(r, answer)
+	case later:
+		d.deferred = append(d.deferred, r)
+	case granted:
+		r.Blobs = d.Store
+		if r.Kind == receipt.KindTool {
+			r.IdempotencyKey = d.idempotencyKey(r.EffectID)
+		} else if d.Stream != nil {
+			r.Stream = func(text string) { d.Stream(r.Path, text) }
+		}
+		d.starting = append(d.starting, r)
 	}
 }
 
@@ -133,19 +154,20 @@ func (d *driver) land(l landing) {
 		cancel()
 		delete(d.inFlight, l.request)
 	}
-	switch {
-	case !l.unanswered:
-		d.machine.Answer(l.request, l.answer)
-	case !d.machine.Needed(l.request):
-		d.machine.Answer(l.request, Answer{Status: receipt.StatusCancelled, Sent: true})
-	default:
-		d.park(l.request, true)
+	if l.unanswered {
+		l.answer = Answer{Status: receipt.StatusCancelled, Sent: true}
+	}
+	answer := d.purse.settle(l.request, l.answer)
+	if l.unanswered && d.machine.Needed(l.request) {
+		d.park(l.request, answer)
+	} else {
+		d.machine.Answer(l.request, answer)
 	}
 }
 
-func (d *driver) park(r *Request, sent bool) {
+func (d *driver) park(r *Request, ifCancelled Answer) {
 	d.machine.Park(r)
-	d.parked = append(d.parked, parking{r, sent})
+	d.parked = append(d.parked, parking{r, ifCancelled})
 }
 
 func (d *driver) cancelUnneeded() {
@@ -168,46 +190,9 @@ func (d *driver) giveUpDoomed() bool {
 	d.parked = slices.DeleteFunc(d.parked, func(p parking) bool {
 		doomed := d.machine.Doomed(p.request)
 		if doomed {
-			d.machine.Answer(p.request, Answer{Status: receipt.StatusCancelled, Sent: p.sent})
+			d.machine.Answer(p.request, p.ifCancelled)
 		}
 		return doomed
 	})
 	return len(d.parked) < before
-}
-
-// A callCount holds model calls to their budgets.
-type callCount struct {
-	root  int64
-	inner map[string]int64 // by the path of the cell that owns the budget
-}
-
-// reserve counts a call before it goes out, so that calls in parallel cannot
-// overshoot. Where several budgets are spent, the outermost refuses.
-func (c *callCount) reserve(r *Request) (refusal Answer, refused bool) {
-	if !r.Kind.IsAgentCall() {
-		return refusal, false
-	}
-	for owner, limit := range r.Budgets() {
-		spent := c.root
-		if owner != "" {
-			spent = c.inner[owner]
-		}
-		if spent >= limit {
-			refusal, refused = Answer{Status: receipt.StatusRefused, Budget: owner, Spent: spent}, true
-		}
-	}
-	if refused {
-		return refusal, true
-	}
-	for owner := range r.Budgets() {
-		switch {
-		case owner == "":
-			c.root++
-		case c.inner == nil:
-			c.inner = map[string]int64{owner: 1}
-		default:
-			c.inner[owner]++
-		}
-	}
-	return refusal, false
 }

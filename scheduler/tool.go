@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"slices"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -9,7 +11,7 @@ import (
 var toolContract = value.Text("morphogen.tool-effect.v1")
 
 func (m *Machine) runTool(at place, in organism.Inputs) {
-	m.callTool(at, receipt.EffectID{}, at.cell().Tool, in, func(result value.Value, failure *organism.Failure) {
+	m.callTool(at, receipt.EffectID{}, at.cell().Tool, at.cell().Attempts, in, func(result value.Value, failure *organism.Failure) {
 		for name, v := range result.Members() {
 			at.emit(name, v)
 		}
@@ -19,14 +21,15 @@ func (m *Machine) runTool(at place, in organism.Inputs) {
 
 // callTool calls a host tool for a tool cell or a model. then gets the result
 // as an object by port, or a failure.
-func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, in organism.Inputs, then func(value.Value, *organism.Failure)) {
+func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, in organism.Inputs, then func(value.Value, *organism.Failure)) {
 	if !m.spend(at, 0, tool.Cost) {
 		return
 	}
+	in = slices.Clone(in)
 	inputs := value.Object(in...)
 	body := func() value.Value {
 		return value.Object(
-			member("contract", toolContract), member("effect", value.Text(tool.Effect())), member("inputs", inputs),
+			member("contract", toolContract), member("effect", value.Text(tool.Effect)), member("inputs", inputs),
 			member("path", value.Text(at.path())), member("tool", value.Text(tool.Name)))
 	}
 	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, func(a Answer) {
@@ -34,12 +37,16 @@ func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, i
 		if failure == nil {
 			failure = checkResult(tool, a.Output)
 		}
-		if failure != nil {
+		switch {
+		case failure == nil:
+			m.charge(at, int64(a.Output.Size()))
+			then(a.Output, nil)
+		case a.Error != nil && id.Attempt+1 < attempts:
+			id.Attempt++
+			m.callTool(at, id, tool, attempts, in, then)
+		default:
 			then(value.Value{}, failure)
-			return
 		}
-		m.charge(at, int64(a.Output.Size()))
-		then(a.Output, nil)
 	})
 }
 

@@ -50,15 +50,15 @@ func (s *Store) SaveRun(ctx context.Context, id string, started time.Time, elaps
 		if err := putReceipt(ctx, tx, r); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			id, r.Digest.String(), m.Digest.String(), organism.Title(m.Value), r.Outcome,
-			started.UnixNano(), elapsed, r.Work.Steps, r.Work.AgentCalls, r.Work.Units)
+			started.UnixNano(), elapsed, r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost)
 		return err
 	})
 }
 
 const (
-	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units`
+	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost`
 	selectRuns  = `SELECT ` + runColumns + ` FROM runs`
 	newestFirst = ` ORDER BY started_ns DESC, seq DESC`
 )
@@ -66,7 +66,7 @@ const (
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var started int64
 	err = rows.Scan(&r.ID, digestColumn{&r.Digest}, digestColumn{&r.Manifest}, &r.Title, &r.Outcome,
-		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units)
+		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units, &r.Work.Tokens, &r.Work.Cost)
 	r.Started = time.Unix(0, started).UTC()
 	return r, err
 }

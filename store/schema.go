@@ -22,6 +22,11 @@ var migrations = []string{`
 	) STRICT;
 	CREATE INDEX values_by_legacy_ref ON stored_values (legacy_ref);
 
+	CREATE TABLE blobs (
+		digest TEXT PRIMARY KEY,
+		body   BLOB NOT NULL
+	) STRICT;
+
 	CREATE TABLE manifests (
 		ref      TEXT PRIMARY KEY,
 		title    TEXT NOT NULL,
@@ -55,7 +60,9 @@ var migrations = []string{`
 		elapsed_ns  INTEGER NOT NULL,
 		steps       INTEGER NOT NULL,
 		agent_calls INTEGER NOT NULL,
-		units       INTEGER NOT NULL
+		units       INTEGER NOT NULL,
+		tokens      INTEGER NOT NULL,
+		cost        INTEGER NOT NULL -- in billionths of a dollar
 	) STRICT;
 	CREATE INDEX runs_by_start ON runs (started_ns);
 	CREATE INDEX runs_by_digest ON runs (digest, started_ns);

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
@@ -13,28 +14,21 @@ import (
 // audit checks the driver's part in a receipt that replays: it cancelled only
 // what was doomed, refused only under a spent budget, and passed no budget.
 func (run *rerun) audit() *Divergence {
-	made, waiting := run.countCalls()
+	spent, waiting := run.spending()
 	for _, owner := range slices.Sorted(maps.Keys(run.limits)) {
-		if limit := run.limits[owner]; made[owner] > limit {
-			return &Divergence{owner, "work.agentCalls", value.Int(made[owner]), value.Text(fmt.Sprintf("at most %d", limit))}
+		// Tokens and money are as the provider reported them, so they may pass a limit.
+		if limit := run.limits[owner].Calls; limit != organism.NoLimit && spent[owner].Calls > limit {
+			return &Divergence{owner, "work.agentCalls", value.Int(spent[owner].Calls), value.Text(fmt.Sprintf("at most %d", limit))}
 		}
 	}
 	for _, stop := range run.stopped {
 		e := stop.effect
 		baseless := &Divergence{Path: e.Path, Field: "effect.status", Recorded: value.Text(e.Status)}
-		if e.Status == receipt.StatusCancelled {
-			if !run.machine.Doomed(stop.request) {
-				baseless.Replayed = value.Text("no failure to cancel it")
-				return baseless
-			}
-			continue
-		}
-		// A call that still waits has its share of the budget already.
-		justified := false
-		for owner, limit := range stop.request.Budgets() {
-			justified = justified || owner == e.Budget && e.Spent == limit && made[owner]+waiting[owner] >= limit
-		}
-		if !justified || !e.Kind.IsAgentCall() {
+		switch {
+		case e.Status == receipt.StatusCancelled && !run.machine.Doomed(stop.request):
+			baseless.Replayed = value.Text("no failure to cancel it")
+			return baseless
+		case e.Status == receipt.StatusRefused && !run.justifies(stop, spent[e.Refusal.Budget], waiting[e.Refusal.Budget]):
 			baseless.Replayed = value.Text("no spent budget to refuse it")
 			return baseless
 		}
@@ -42,21 +36,48 @@ func (run *rerun) audit() *Divergence {
 	return nil
 }
 
-// countCalls counts the model calls under each budget.
-func (run *rerun) countCalls() (made, waiting map[string]int64) {
-	made, waiting = map[string]int64{}, map[string]int64{}
+// justifies reports whether the budget that a refusal names could not bear the
+// call. A call that still waits has had its share of the budget, of which the
+// receipt does not give the size.
+func (run *rerun) justifies(stop stop, total organism.Allowance, waiting int64) bool {
+	e := stop.effect
+	limit, covered := maps.Collect(stop.request.Budgets())[e.Refusal.Budget]
+	if !covered || !e.Kind.IsAgentCall() {
+		return false
+	}
+	claimed, _ := e.Refusal.Spent.Float()
+	least := stop.request.LeastUsage()
+	switch e.Refusal.Limit {
+	case "maxAgentCalls":
+		return !e.Sent && claimed >= 0 && claimed == float64(limit.Calls) && total.Calls+waiting >= limit.Calls
+	case "maxTokens":
+		tokens := int64(claimed)
+		return limit.Tokens != organism.NoLimit && e.Kind == receipt.KindModel && (tokens <= total.Tokens || waiting > 0) &&
+			(e.Sent || tokens+least.Tokens() > limit.Tokens)
+	case "maxCostUsd":
+		cost := organism.Dollars(claimed)
+		return limit.Cost != organism.NoLimit && e.Kind == receipt.KindModel && (cost <= total.Cost || waiting > 0) &&
+			(e.Sent || run.prices[e.Executor].Buys(limit.Cost-cost, least.TokensIn) < least.TokensOut)
+	}
+	return false
+}
+
+// spending adds up the model calls under each budget.
+func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[string]int64) {
+	spent, waiting = map[string]organism.Allowance{}, map[string]int64{}
 	for i := range run.effects {
 		e := &run.effects[i]
 		for owner := range enclosing(e.Path) {
 			switch _, limited := run.limits[owner]; {
 			case limited && e.Counts():
-				made[owner]++
+				sum := spent[owner]
+				spent[owner] = organism.Allowance{Calls: sum.Calls + 1, Tokens: sum.Tokens + e.Usage.Tokens(), Cost: sum.Cost + run.prices[e.Executor].Of(e.Usage)}
 			case limited && e.Kind.IsAgentCall() && e.Status == receipt.StatusWaiting:
 				waiting[owner]++
 			}
 		}
 	}
-	return made, waiting
+	return spent, waiting
 }
 
 // enclosing yields the root's path and every other prefix of a cell's path.

@@ -18,8 +18,9 @@ type rerun struct {
 	large map[value.Digest]value.Value
 	// stopped lists the requests that were cancelled or refused.
 	stopped []stop
-	// limits holds the budgets of calls that came into play, by their owner's path.
-	limits map[string]int64
+	// limits holds the allowances that came into play, by their owner's path.
+	limits map[string]organism.Allowance
+	prices receipt.Prices
 }
 
 type stop struct {
@@ -30,11 +31,13 @@ type stop struct {
 // replay answers requests one at a time, and so in declared order.
 func replay(r *receipt.Receipt, o *organism.Organism, observer Observer) (*rerun, error) {
 	const leeway = 100 // so that a missing record is still found by its path
-	machine, err := scheduler.New(o, r.Args, scheduler.Options{Trace: observer.Cell, MaxRecords: 2*len(r.Cells) + leeway})
+	machine, err := scheduler.New(o, r.Args, scheduler.Options{
+		Budgets: r.Host.Get("budgets"), Prices: r.Prices(), Trace: observer.Cell, MaxRecords: 2*len(r.Cells) + leeway,
+	})
 	if err != nil {
 		return nil, err
 	}
-	run := &rerun{machine: machine, effects: r.Effects, large: map[value.Digest]value.Value{}, limits: map[string]int64{}}
+	run := &rerun{machine: machine, effects: r.Effects, large: map[value.Digest]value.Value{}, limits: map[string]organism.Allowance{}, prices: r.Prices()}
 	for _, ports := range r.Args.Members() {
 		for _, v := range ports.Members() {
 			run.remember(v)

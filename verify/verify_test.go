@@ -31,7 +31,7 @@ cells:
 		cancelled = scheduler.Answer{Status: receipt.StatusCancelled}
 	)
 	refused := func(budget string, spent int64) scheduler.Answer {
-		return scheduler.Answer{Status: receipt.StatusRefused, Budget: budget, Spent: spent}
+		return scheduler.Answer{Status: receipt.StatusRefused, Refusal: &receipt.Refusal{Budget: budget, Limit: "maxAgentCalls", Spent: value.Int(spent)}}
 	}
 	for _, c := range []struct {
 		answers [3]scheduler.Answer

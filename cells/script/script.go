@@ -62,6 +62,11 @@ func Read(doc *document.Document) (*Responses, error) {
 // run must make them one by one.
 func (r *Responses) HasQueues() bool { return r.hasQueues }
 
+// Covers reports whether some key is for the request, even one whose queue has run out.
+func (r *Responses) Covers(request *scheduler.Request) bool {
+	return slices.ContainsFunc(r.keysOf(request), func(key string) bool { return r.entries[key] != nil })
+}
+
 // Model is a [scheduler.Executor] for agents and classifiers.
 func (r *Responses) Model(_ context.Context, request *scheduler.Request) (scheduler.Answer, error) {
 	key, reply := r.take(r.keysOf(request))

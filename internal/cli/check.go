@@ -79,7 +79,7 @@ func (a *app) check(ctx context.Context, path string, s sources, explain bool) e
 	shape, budgets := o.Bounds(), o.Budgets
 	facts := &Facts{
 		Digest: o.Manifest.Digest, Cells: len(o.Cells),
-		MaxAgentCalls: min(shape.AgentCalls, budgets.MaxAgentCalls), MaxSteps: min(shape.Steps, budgets.MaxSteps),
+		MaxAgentCalls: min(shape.AgentCalls, budgets.Allowance.Calls), MaxSteps: min(shape.Steps, budgets.MaxSteps),
 	}
 	if explain {
 		facts.Graph = view.GraphOf(o)
@@ -89,7 +89,7 @@ func (a *app) check(ctx context.Context, path string, s sources, explain bool) e
 	}
 	a.stdout.line("%s: ok, %s; a run takes at most %s and %s", path,
 		count(facts.Cells, "cell"), count(facts.MaxAgentCalls, "model call"), count(facts.MaxSteps, "step"))
-	a.printTightBudget("maxAgentCalls", budgets.MaxAgentCalls, shape.AgentCalls, "model call")
+	a.printTightBudget("maxAgentCalls", budgets.Allowance.Calls, shape.AgentCalls, "model call")
 	a.printTightBudget("maxSteps", budgets.MaxSteps, shape.Steps, "step")
 	if explain {
 		a.printInterface(o)

@@ -151,7 +151,7 @@ func detail(cell *organism.Cell) string {
 	case cell.Fn != nil:
 		return cmp.Or(cell.Fn.Name, oneLine(cell.Fn.Description))
 	case cell.Tool != nil:
-		return cell.Tool.Name + ", " + cell.Tool.Effect()
+		return cell.Tool.Name + ", " + string(cell.Tool.Effect)
 	case cell.Slot != nil && cell.Slot.Write:
 		return "write " + cell.Slot.Name
 	case cell.Slot != nil:

@@ -1,0 +1,117 @@
+package organism
+
+import (
+	"math"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Budgets bound a run. Only those of the root organism apply.
+type Budgets struct {
+	MaxSteps        int64
+	MaxWork         int64
+	MaxContextBytes int64
+	MaxOutputBytes  int64
+	MaxDepth        int64
+	Allowance       Allowance
+}
+
+// Allowance is what model calls may use, in a run or inside one cell, or what
+// they have used. A driver holds calls to it, since only it sends them.
+type Allowance struct {
+	Calls  int64
+	Tokens int64
+	Cost   Money
+}
+
+// NoLimit is a part of an [Allowance] that is not limited.
+const NoLimit = -1
+
+// Unlimited reports whether no part is limited.
+func (a Allowance) Unlimited() bool { return a == Allowance{NoLimit, NoLimit, NoLimit} }
+
+// Money counts billionths of a US dollar, so that sums are exact.
+type Money int64
+
+// Dollar is one US dollar.
+const Dollar Money = 1e9
+
+// MaxMoney is the most that a budget, a price or a call can come to.
+const MaxMoney = 1e6 * Dollar
+
+// Dollars converts an amount that is not negative, to the nearest unit.
+func Dollars(amount float64) Money {
+	return Money(math.Round(min(amount*float64(Dollar), float64(MaxMoney))))
+}
+
+// Value returns the amount in dollars.
+func (m Money) Value() value.Value { return value.Float(float64(m) / float64(Dollar)) }
+
+// MarshalJSON writes the amount in dollars.
+func (m Money) MarshalJSON() ([]byte, error) { return m.Value().MarshalJSON() }
+
+// ReadMoney reads an amount of dollars, and adds its problems to check.
+func ReadMoney(n document.Node, check *document.Checker) Money {
+	amount, ok := n.Value.Float()
+	if !n.Missing() && (!ok || amount < 0 || amount > float64(MaxMoney/Dollar)) {
+		check.Add(n.Problem("expected dollars as a number from 0 to %d, got %s", MaxMoney/Dollar, n.Value.Excerpt()))
+		return 0
+	}
+	return Dollars(amount)
+}
+
+var (
+	allowanceKeys = []string{"maxAgentCalls", "maxTokens", "maxCostUsd"}
+	budgetKeys    = slices.Concat([]string{"maxSteps", "maxWork", "maxContextBytes", "maxOutputBytes", "maxDepth"}, allowanceKeys)
+)
+
+// With returns the budgets with those replaced that n, like a manifest's
+// budgets, gives.
+func (b Budgets) With(n document.Node) (Budgets, error) {
+	r := reader{Checker: &document.Checker{Code: string(ParseFailed)}}
+	b = r.budgets(n, b)
+	return b, r.Problems.Err()
+}
+
+func (r *reader) budgets(n document.Node, b Budgets) Budgets {
+	if r.Object(n, budgetKeys...) {
+		r.limit(n.Get("maxSteps"), &b.MaxSteps, 1, maxBudget)
+		r.limit(n.Get("maxWork"), &b.MaxWork, 1, maxBudget)
+		r.limit(n.Get("maxContextBytes"), &b.MaxContextBytes, 1, maxBudget)
+		r.limit(n.Get("maxOutputBytes"), &b.MaxOutputBytes, 1, maxBudget)
+		r.limit(n.Get("maxDepth"), &b.MaxDepth, 0, maxDepth)
+		r.allowance(n, &b.Allowance)
+	}
+	return b
+}
+
+func (r *reader) allowance(n document.Node, a *Allowance) {
+	r.limit(n.Get("maxAgentCalls"), &a.Calls, 0, maxBudget)
+	r.limit(n.Get("maxTokens"), &a.Tokens, 0, maxBudget)
+	if cost := n.Get("maxCostUsd"); !cost.Missing() {
+		a.Cost = ReadMoney(cost, r.Checker)
+	}
+}
+
+func (r *reader) limit(n document.Node, into *int64, least, most int64) {
+	if !n.Missing() {
+		*into = r.Int(n, least, most)
+	}
+}
+
+func (b Budgets) normal() value.Value {
+	var tokens, cost value.Value
+	if b.Allowance.Tokens != NoLimit {
+		tokens = value.Int(b.Allowance.Tokens)
+	}
+	if b.Allowance.Cost != NoLimit {
+		cost = b.Allowance.Cost.Value()
+	}
+	return value.Object(
+		member("maxAgentCalls", value.Int(b.Allowance.Calls)), member("maxContextBytes", value.Int(b.MaxContextBytes)),
+		member("maxCostUsd", cost), member("maxDepth", value.Int(b.MaxDepth)),
+		member("maxOutputBytes", value.Int(b.MaxOutputBytes)), member("maxSteps", value.Int(b.MaxSteps)),
+		member("maxTokens", tokens), member("maxWork", value.Int(b.MaxWork)))
+}

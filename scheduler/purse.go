@@ -1,0 +1,190 @@
+package scheduler
+
+import (
+	"cmp"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// The keys of the limits that a refusal can name.
+const (
+	limitCalls  = "maxAgentCalls"
+	limitTokens = "maxTokens"
+	limitCost   = "maxCostUsd"
+)
+
+// A purse holds model calls to their allowances. It sets aside the most that a
+// call can use before the call goes out, so calls in parallel cannot overshoot.
+type purse struct {
+	prices receipt.Prices
+	quote  func(*Request) Quote
+
+	root  account
+	inner map[string]*account // by the path of the cell that owns the allowance
+	holds map[*Request]hold
+}
+
+type account struct{ spent, held organism.Allowance }
+
+// A hold is what is set aside for one call in flight.
+type hold struct {
+	executor string
+	most     Usage
+	// shortOf is the budget that gave the call fewer tokens than it wanted.
+	shortOf *receipt.Refusal
+}
+
+type verdict int
+
+const (
+	granted verdict = iota
+	later           // it may fit once the calls in flight have returned
+	denied
+)
+
+func (p *purse) account(owner string) *account {
+	if owner == "" {
+		return &p.root
+	}
+	if p.inner == nil {
+		p.inner = map[string]*account{}
+	}
+	if p.inner[owner] == nil {
+		p.inner[owner] = new(account)
+	}
+	return p.inner[owner]
+}
+
+// reserve decides whether a request may go out. If it is denied, that is its
+// answer. Where several budgets cannot bear it, the outermost refuses.
+func (p *purse) reserve(r *Request) (Answer, verdict) {
+	if !r.Kind.IsAgentCall() {
+		return Answer{}, granted
+	}
+	var refusal *receipt.Refusal
+	metered := false
+	for owner, limit := range r.Budgets() {
+		if a := p.account(owner); limit.Calls != organism.NoLimit && a.spent.Calls >= limit.Calls {
+			refusal = a.refusal(owner, limitCalls)
+		}
+		metered = metered || limit.Tokens != organism.NoLimit || limit.Cost != organism.NoLimit
+	}
+	if refusal != nil {
+		return Answer{Status: receipt.StatusRefused, Refusal: refusal}, denied
+	}
+	r.MaxOutputTokens = r.Cell.Model.Params.MaxOutputTokens
+	answer, verdict := Answer{}, granted
+	if metered && r.Kind == receipt.KindModel {
+		answer, verdict = p.hold(r)
+	}
+	if verdict == granted || answer.Error != nil { // an error is recorded as an attempt
+		for owner := range r.Budgets() {
+			p.account(owner).spent.Calls++
+		}
+	}
+	return answer, verdict
+}
+
+func (a *account) refusal(owner, limit string) *receipt.Refusal {
+	spent := map[string]value.Value{
+		limitCalls: value.Int(a.spent.Calls), limitTokens: value.Int(a.spent.Tokens), limitCost: a.spent.Cost.Value(),
+	}
+	return &receipt.Refusal{Budget: owner, Limit: limit, Spent: spent[limit]}
+}
+
+// hold sets aside tokens and money. A call that cannot have all that it wants
+// waits for those in flight; and if there are none, it takes what is left.
+func (p *purse) hold(r *Request) (Answer, verdict) {
+	var quote Quote
+	if p.quote != nil {
+		quote = p.quote(r)
+	}
+	price, priced := p.prices[quote.Executor]
+	least := r.LeastUsage()
+	h := hold{executor: quote.Executor, most: least}
+	wanted := max(cmp.Or(r.MaxOutputTokens, quote.MaxOutputTokens, DefaultMaxOutputTokens), least.TokensOut)
+	h.most.TokensOut = wanted
+	crowded := false
+	for owner, limit := range r.Budgets() {
+		if limit.Cost != organism.NoLimit && !priced {
+			return Answer{Executor: quote.Executor, Error: organism.Failf(organism.EffectUnbound,
+				"the executor %q has no price, so maxCostUsd cannot be kept; give it one", quote.Executor)}, denied
+		}
+		a := p.account(owner)
+		tokens, key := affordable(limit, a.spent, least, price)
+		if tokens < wanted && tokens < max(h.most.TokensOut, least.TokensOut) {
+			h.most.TokensOut, h.shortOf = min(tokens, h.most.TokensOut), a.refusal(owner, key)
+		}
+		taken := organism.Allowance{Tokens: a.spent.Tokens + a.held.Tokens, Cost: a.spent.Cost + a.held.Cost}
+		if now, _ := affordable(limit, taken, least, price); now < wanted && a.held.Tokens > 0 {
+			crowded = true
+		}
+	}
+	switch {
+	case h.most.TokensOut < least.TokensOut:
+		return Answer{Status: receipt.StatusRefused, Executor: quote.Executor, Refusal: h.shortOf}, denied
+	case crowded:
+		return Answer{}, later
+	}
+	if p.holds == nil {
+		p.holds = map[*Request]hold{}
+	}
+	p.holds[r], r.MaxOutputTokens = h, h.most.TokensOut
+	for owner := range r.Budgets() {
+		held := &p.account(owner).held
+		held.Tokens, held.Cost = held.Tokens+h.most.Tokens(), held.Cost+price.AtMost(&h.most)
+	}
+	return Answer{}, granted
+}
+
+// affordable returns how many output tokens the rest of an allowance buys after
+// a call's input, and the key of the limit that decides it.
+func affordable(limit, spent organism.Allowance, least Usage, price receipt.Price) (tokens int64, key string) {
+	tokens = organism.Unbounded
+	if limit.Tokens != organism.NoLimit {
+		tokens, key = limit.Tokens-spent.Tokens-least.TokensIn, limitTokens
+	}
+	if limit.Cost != organism.NoLimit {
+		if bought := price.Buys(limit.Cost-spent.Cost, least.TokensIn); bought < tokens {
+			tokens, key = bought, limitCost
+		}
+	}
+	return tokens, key
+}
+
+// settle books what a call used in place of what was held for it, and returns
+// the answer as it is to be recorded.
+func (p *purse) settle(r *Request, answer Answer) Answer {
+	h, held := p.holds[r]
+	if !held {
+		if answer.Usage != nil && answer.Usage.Unknown {
+			answer.Usage = estimate(r, answer, cmp.Or(r.MaxOutputTokens, DefaultMaxOutputTokens))
+		}
+		return answer
+	}
+	delete(p.holds, r)
+	answer.Executor = h.executor // whose price the budget went by
+	if answer.Usage == nil && !wasFree(answer.Error) || answer.Usage != nil && answer.Usage.Unknown {
+		answer.Usage = estimate(r, answer, h.most.TokensOut)
+	}
+	answer.Usage = plausible(answer.Usage)
+	price := p.prices[h.executor]
+	for owner := range r.Budgets() {
+		a := p.account(owner)
+		a.held.Tokens, a.held.Cost = a.held.Tokens-h.most.Tokens(), a.held.Cost-price.AtMost(&h.most)
+		a.spent.Tokens, a.spent.Cost = a.spent.Tokens+answer.Usage.Tokens(), a.spent.Cost+price.Of(answer.Usage)
+	}
+	if h.shortOf != nil && answer.Error != nil && answer.Error.Code == organism.ReplyTruncated {
+		// It was the budget that cut the reply short.
+		answer.Status, answer.Sent = receipt.StatusRefused, true
+		answer.Refusal = p.account(h.shortOf.Budget).refusal(h.shortOf.Budget, h.shortOf.Limit)
+	}
+	return answer
+}
+
+// wasFree reports whether a call that failed never reached a model.
+func wasFree(failure *organism.Failure) bool {
+	return failure != nil && (failure.Code == organism.ProviderRejected || failure.Code == organism.EffectUnbound || failure.Code == organism.InputMissing)
+}

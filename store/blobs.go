@@ -1,0 +1,34 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// Blob returns the bytes of a file.
+func (s *Store) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
+	found, err := s.record(ctx, `SELECT digest, body FROM blobs WHERE digest = ?`, digest.String())
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return nil, scheduler.NoBlob(digest)
+	case !found.intact():
+		return nil, damaged("the file " + digest.String())
+	}
+	return found.body, nil
+}
+
+// PutBlob keeps the bytes of a file. It mends a damaged copy.
+func (s *Store) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
+	digest := value.Sum(data)
+	return digest, s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO blobs (digest, body) VALUES (?, coalesce(?, x''))
+			ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`, digest.String(), data)
+		return err
+	})
+}
