@@ -30,7 +30,8 @@ func describe(answer scheduler.Answer, err error) string {
 }
 
 func TestCommands(t *testing.T) {
-	t.Setenv("TEST_API_KEY", "sk-12345")
+	t.Setenv("TEST_KEY", "sk-12345")
+	t.Setenv("TEST_API_KEY", "sk-provider")
 	t.Setenv("test_long_token", "sk-12345-more\n")
 	t.Setenv("TEST_KEYTIMEOUT", "1")
 	t.Setenv("TEST_COLOUR", "green")
@@ -49,20 +50,20 @@ func TestCommands(t *testing.T) {
 		{model, `printf '\357\273\277[1]\r\n'`, `[1]`},
 		{model, `printf '\377\3767\000'`, `7`},
 		{model, `echo`, "EFFECT_UNPARSEABLE: the command printed nothing" + hint},
-		{model, `echo hello`, "EFFECT_UNPARSEABLE: " + notJSON + `unexpected character "h" (at byte 0)` + hint},
-		{model, `echo 1 2`, "EFFECT_UNPARSEABLE: " + notJSON + "more text follows the JSON value (at byte 2)" + hint},
-		{model, `echo '{"sk-12345":1,"sk-12345":2}'`, "EFFECT_UNPARSEABLE: " + notJSON + `the key "********" is repeated; keep one (at byte 14)` + hint},
-		{model, `printf '"\377"'`, "EFFECT_UNPARSEABLE: " + notJSON + "broken Unicode: the byte 0xFF is not UTF-8 (at byte 1)" + hint},
-		{model, `echo 1; exit 3`, "EFFECT_FAILED: the command failed (exit status 3)"},
+		{model, `echo hello`, "EFFECT_UNPARSEABLE: " + notJSON + `unexpected character "h" (at byte 0)` + hint + ". It printed: hello"},
+		{model, `echo 1 2`, "EFFECT_UNPARSEABLE: " + notJSON + "more text follows the JSON value (at byte 2)" + hint + ". It printed: 1 2"},
+		{model, `echo '{"sk-12345":1,"sk-12345":2}'`, "EFFECT_UNPARSEABLE: " + notJSON + `the key "[secret]" is repeated; keep one (at byte 14)` + hint + `. It printed: {"[secret]":1,"[secret]":2}`},
+		{model, `printf '"\377"'`, "EFFECT_UNPARSEABLE: " + notJSON + "broken Unicode: the byte 0xFF is not UTF-8 (at byte 1)" + hint + ". It printed: \"\uFFFD\""},
+		{model, `echo 1; exit 3`, "EFFECT_FAILED: the command failed (exit status 3): 1"},
 		{model, `kill -s KILL $$`, "EFFECT_FAILED: the command failed (signal: killed)"},
 		{model, `yes; sleep 600`, "EFFECT_FAILED: " + tooMuch},
 		{
-			model, `echo 1 $TEST_COLOUR $TEST_API_KEY $test_long_token >&2; exit 1`,
-			"EFFECT_FAILED: the command failed (exit status 1): 1 green ******** *************",
+			model, `echo 1 $TEST_COLOUR $TEST_API_KEY $TEST_KEY $test_long_token >&2; exit 1`,
+			"EFFECT_FAILED: the command failed (exit status 1): 1 green [secret] [secret]",
 		},
 		{
-			model, `printf '%0100000d%s%0797d' 0 $TEST_API_KEY 0 >&2; exit 1`,
-			"EFFECT_FAILED: the command failed (exit status 1): …***" + strings.Repeat("0", tailSize-3),
+			model, `printf '%0100000d%s%0797d' 0 $TEST_KEY 0 >&2; exit 1`,
+			"EFFECT_FAILED: the command failed (exit status 1): …et]" + strings.Repeat("0", 797),
 		},
 		{gate, `echo '"approve"'`, `"approve"`},
 		{gate, `echo '{"choice":"reject","note":"too dear"}'`, `"reject" too dear`},

@@ -13,7 +13,7 @@ import (
 
 func TestReadExecutors(t *testing.T) {
 	for file, want := range map[string]string{
-		`{"$schema": "x", "z": "./big", "a": "./small"}`: "[{z ./big } {a ./small }]",
+		`{"$schema": "x", "z": "./big", "a": "./small"}`: "[z=./big a=./small]",
 		`["./big"]`:           "e.json:1:1: expected an object, got a list",
 		`{"b": " ", "a": []}`: "e.json:1:7: b: the command is empty\ne.json:1:17: a: expected text, got a list",
 	} {
@@ -22,7 +22,11 @@ func TestReadExecutors(t *testing.T) {
 			t.Fatal(err)
 		}
 		commands, err := command.ReadExecutors(doc)
-		got := fmt.Sprint(commands)
+		var read []string
+		for _, c := range commands {
+			read = append(read, c.Name+"="+c.Shell)
+		}
+		got := fmt.Sprint(read)
 		if err != nil {
 			got = err.Error()
 		}

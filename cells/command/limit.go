@@ -23,7 +23,7 @@ func (o Overdue) Error() string {
 	if o.writes {
 		caution = ", and its work may be partly done"
 	}
-	return fmt.Sprintf("gave no answer in %v s%s; allow it more with its timeoutMs or the cell's budget.maxEffectMs", o.limit.Seconds(), caution)
+	return fmt.Sprintf("gave no answer in %v s%s; allow it more with the cell's budget.maxEffectMs, or timeoutMs in morphogen.yaml", o.limit.Seconds(), caution)
 }
 
 // Limit gives a call a time limit, unless that is 0 or the cell has its own,

@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
 )
 
 // hostVariable makes the test binary a host that runs the command in it.
@@ -89,10 +89,11 @@ func TestGrandchildDiesWhenTheContextEnds(t *testing.T) {
 }
 
 func TestGrandchildDiesAtTheTimeLimit(t *testing.T) {
-	g, hasty := newGrandchild(t), asTool
-	hasty.timeLimit = 500 * time.Millisecond
-	_, err := Command{Shell: g.shell + "wait"}.ask(t.Context(), hasty, new(organism.Cell), value.Null())
-	const want = "BUDGET_EXHAUSTED: the command gave no answer in 0.5 s; allow it more with the cell's budget.maxEffectMs"
+	g, r := newGrandchild(t), request()
+	r.Kind, r.Tool = receipt.KindTool, &organism.Tool{Effect: organism.Write}
+	_, err := Command{Shell: g.shell + "echo copying >&2; wait", Timeout: 500 * time.Millisecond}.Tool(t.Context(), r)
+	const want = "BUDGET_EXHAUSTED: the command gave no answer in 0.5 s, and its work may be partly done; " +
+		"allow it more with the cell's budget.maxEffectMs, or timeoutMs in morphogen.yaml. It said: copying"
 	if fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -114,10 +115,24 @@ func TestGrandchildDiesWhenTheHostIsKilled(t *testing.T) {
 	g.mustDie(t)
 }
 
+func TestGrandchildDiesWhenAStartedProcessIsKilled(t *testing.T) {
+	g := newGrandchild(t)
+	server := shellCommand(t.Context(), g.shell+"wait")
+	kill, err := Start(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	<-g.started
+	kill()
+	kill()
+	_ = server.Wait()
+	g.mustDie(t)
+}
+
 func TestCellTimeoutReplacesTheTimeLimit(t *testing.T) {
-	hasty := asTool
-	hasty.timeLimit = time.Nanosecond
-	if _, err := (Command{Shell: "echo 1"}).ask(t.Context(), hasty, &organism.Cell{Timeout: time.Hour}, value.Null()); err != nil {
+	r := request()
+	r.Cell.Timeout = time.Hour
+	if _, err := (Command{Shell: "echo 1", Timeout: time.Nanosecond}).Tool(t.Context(), r); err != nil {
 		t.Error(err)
 	}
 }
