@@ -1,0 +1,128 @@
+package mcp
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// read passes a schema through the reader of signatures. It returns the normal
+// form even of one that the reader refuses, and nothing if the text is no JSON.
+func read(schema string) (normal value.Value, admitted bool) {
+	signature, err := document.Parse("schema.json", fmt.Appendf(nil, `{"inputs": {"x": {"type": "json", "schema": %s}}}`, schema))
+	if err != nil {
+		return value.Value{}, false
+	}
+	var check document.Checker
+	tool := organism.ReadTool("", signature.Root(), &check)
+	return tool.Inputs[0].Schema, len(check.Problems) == 0
+}
+
+// normalForm records the written order of properties, which a value forgets.
+func normalForm(schema []byte) value.Value {
+	normal, _ := read(string(schema))
+	return normal
+}
+
+// negating finds the keywords under which a looser part makes a stricter whole.
+var negating = regexp.MustCompile(`"(oneOf|not|if|maxContains)":`)
+
+// admissible returns as much of a schema as the reader takes, or nothing. What
+// is lost here, the server still checks.
+func admissible(schema value.Value) value.Value {
+	candidates := []value.Value{schema}
+	if !negating.MatchString(schema.String()) {
+		candidates = append(candidates, rewrite(schema, dropForeignPattern))
+	}
+	for _, candidate := range append(candidates, value.Object().With("type", schema.Get("type"))) {
+		if normal, admitted := read(candidate.String()); admitted && normal.Len() > 0 {
+			return normal
+		}
+	}
+	return value.Value{}
+}
+
+// dropForeignPattern mends the commonest fault: a look-ahead, which RE2 lacks.
+func dropForeignPattern(schema value.Value) value.Value {
+	if _, err := regexp.Compile(schema.Get("pattern").TextOrEmpty()); err != nil {
+		return schema.With("pattern", value.Value{})
+	}
+	return schema
+}
+
+// standAlone returns a part of root with a copy, under $defs, of each other
+// part that it refers to.
+func standAlone(part, root value.Value) value.Value {
+	var defs value.Value
+	names := map[string]string{} // in defs, by reference
+	var localise func(value.Value) value.Value
+	localise = func(schema value.Value) value.Value {
+		ref := schema.Get("$ref").TextOrEmpty()
+		if ref != "#" && !strings.HasPrefix(ref, "#/") {
+			return schema
+		}
+		if names[ref] == "" {
+			name := freeName(path.Base(ref), func(name string) bool { return !defs.Get(name).IsZero() })
+			names[ref], defs = name, defs.With(name, value.Bool(true)) // first, for a part that refers to itself
+			if target := follow(root, ref); !target.IsZero() {
+				copied := rewrite(withoutRootKeywords(target), localise)
+				defs = defs.With(name, copied)
+			}
+		}
+		return schema.With("$ref", value.Text("#/$defs/"+names[ref]))
+	}
+	if part = rewrite(part, localise); defs.IsZero() {
+		return part
+	}
+	return part.With("$defs", defs)
+}
+
+func withoutRootKeywords(schema value.Value) value.Value {
+	for _, keyword := range []string{"$schema", "$id", "$defs", "definitions"} {
+		if !schema.Get(keyword).IsZero() {
+			schema = schema.With(keyword, value.Value{})
+		}
+	}
+	return schema
+}
+
+var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// follow returns what a reference such as #/$defs/a names, or nothing.
+func follow(v value.Value, ref string) value.Value {
+	for _, step := range strings.Split(ref, "/")[1:] {
+		step, _ = url.PathUnescape(step)
+		if i, err := strconv.Atoi(step); err == nil && v.Kind() == value.KindList {
+			v = v.Index(i)
+		} else {
+			v = v.Get(pointerEscapes.Replace(step))
+		}
+	}
+	return v
+}
+
+// rewrite replaces each object in v, from the inside out, by what f makes of it.
+func rewrite(v value.Value, f func(value.Value) value.Value) value.Value {
+	switch v.Kind() {
+	case value.KindList:
+		var items []value.Value
+		for item := range v.Items() {
+			items = append(items, rewrite(item, f))
+		}
+		return value.List(items...)
+	case value.KindObject:
+		var members []value.Member
+		for name, member := range v.Members() {
+			members = append(members, value.Member{Name: name, Value: rewrite(member, f)})
+		}
+		return f(value.Object(members...))
+	}
+	return v
+}
