@@ -57,7 +57,7 @@ func TestTheLibraryLinksNoHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	for dep := range strings.FieldsSeq(string(deps)) {
-		for _, unwanted := range []string{"sqlite", "cobra", "os/exec", "morphogen/internal"} {
+		for _, unwanted := range []string{"sqlite", "cobra", "os/exec", "morphogen/internal", "openai", "anthropic", "modelcontextprotocol"} {
 			if strings.Contains(dep, unwanted) {
 				t.Errorf("the library links %s", dep)
 			}

@@ -193,7 +193,7 @@ func (d *draft) tool(n document.Node, known func() []string) *Tool {
 	tool := d.Registry.Tool(name)
 	if tool == nil && !d.onlySealing {
 		hint := document.Suggest(name, known())
-		if hint == "" {
+		if !strings.HasPrefix(hint, "did you mean") {
 			hint = "define it in morphogen.yaml, or give --tools"
 		}
 		d.refuse(ToolUnknown, n.Problem("there is no tool %q", name).WithHint(hint))

@@ -8,73 +8,80 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/cells/model"
 	"github.com/morphogen-go/morphogen/cells/script"
+	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // answers are the flags that say who answers models and gates.
 type answers struct {
 	responses   string
+	model       string
 	executorCmd string
 	executors   string
 	gateCmd     string
-	concurrency int
 }
 
 func (f *answers) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
+	flags.StringVar(&f.model, "model", "", "the model that answers, as `PROVIDER/ID` with openai, anthropic or ollama, or an executor of the config")
 	flags.StringVar(&f.responses, "responses", "", "a `file` of scripted answers for models and gates")
 	flags.StringVar(&f.executorCmd, "executor-cmd", "", "a shell `command` that answers model calls")
 	flags.StringVar(&f.executors, "executors", "", "a `file` of named shell commands, among which a cell's route picks")
 	flags.StringVar(&f.gateCmd, "gate-cmd", "", "a shell `command` that answers gates")
-	flags.IntVar(&f.concurrency, "concurrency", scheduler.DefaultConcurrency, "how many effects may be out at once")
 }
 
-// host wires the executors. It also returns the scripted responses, if any.
-func (f *answers) host(tools map[string]scheduler.Executor) (scheduler.Host, *script.Responses, error) {
-	host := scheduler.Host{Tools: tools, Concurrency: f.concurrency}
-	if f.concurrency < 1 {
-		return host, nil, fmt.Errorf("--concurrency %d: it must be at least 1", f.concurrency)
-	}
+func (f *answers) roster(box *toolbox) (*roster, error) {
 	responses, unreadResponses := readWith(f.responses, script.Read)
 	commands, unreadCommands := readWith(f.executors, command.ReadExecutors)
 	if err := errors.Join(unreadResponses, unreadCommands); err != nil {
-		return host, nil, err
+		return nil, err
+	}
+	r := &roster{responses: responses, box: box}
+	add := func(c command.Command) {
+		c.Secrets, c.Env = box.secrets, box.passEnv
+		r.executors = append(r.executors, config.Executor{Name: c.Name, Execute: c.Model})
 	}
 	if f.executorCmd != "" {
-		commands = append([]command.Command{{Name: "cmd", Shell: f.executorCmd}}, commands...)
+		add(command.Command{Name: "cmd", Shell: f.executorCmd})
 	}
-
-	var models []command.Named
-	var gates []scheduler.Executor
-	if responses != nil {
-		models, gates = append(models, command.Named{Name: "scripted", Execute: responses.Model}), append(gates, responses.Gate)
+	if f.model != "" {
+		e, err := f.chosenModel(box)
+		if err != nil {
+			return nil, fmt.Errorf("--model: %w", err)
+		}
+		r.executors = append(r.executors, e)
 	}
 	for _, c := range commands {
-		models = append(models, command.Named{Name: c.Name, Execute: c.Model})
+		add(c)
 	}
-	if f.gateCmd != "" {
-		gates = append(gates, command.Command{Name: "gate-cmd", Shell: f.gateCmd}.Gate)
-	}
-	host.Model, host.Gate = command.Route(models), firstDecision(gates)
-
-	// A queue is only meaningful in declared order. And with nothing slow to
-	// overlap, that order costs nothing, and makes even a failed run repeatable.
-	nothingSlow := len(commands) == 0 && f.gateCmd == "" && len(tools) == 0
-	if nothingSlow || responses != nil && responses.HasQueues() {
-		host.Concurrency = 1
-	}
-	return host, responses, nil
+	r.fromFlags, r.executors = len(r.executors), append(r.executors, box.config.Executors...)
+	return r, nil
 }
 
-// firstDecision asks each in turn until one does not leave the gate waiting.
-func firstDecision(deciders []scheduler.Executor) scheduler.Executor {
-	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
-		for _, decide := range deciders {
-			if answer, err := decide(ctx, r); !errors.Is(err, scheduler.ErrWaiting) {
-				return answer, err
-			}
+func (f *answers) chosenModel(box *toolbox) (config.Executor, error) {
+	for _, e := range box.config.Executors {
+		if e.Name == f.model && box.held {
+			return e, box.untrusted("the executor " + e.Name)
+		} else if e.Name == f.model {
+			return e, nil
 		}
-		return scheduler.Answer{}, scheduler.ErrWaiting
+	}
+	return config.Provider(f.model, model.Endpoint{Name: f.model}, box.secrets)
+}
+
+// gates returns who decides: scripted answers, and then the command.
+func (f *answers) gates(r *roster) scheduler.Executor {
+	return func(ctx context.Context, request *scheduler.Request) (scheduler.Answer, error) {
+		answer, err := scheduler.Answer{}, scheduler.ErrWaiting
+		if r.responses != nil {
+			answer, err = r.responses.Gate(ctx, request)
+		}
+		if errors.Is(err, scheduler.ErrWaiting) && f.gateCmd != "" {
+			decide := command.Command{Name: "gate-cmd", Shell: f.gateCmd, Secrets: r.box.secrets, Env: r.box.passEnv}
+			return r.box.secrets.Guard(decide.Gate)(ctx, request)
+		}
+		return answer, err
 	}
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,19 +11,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/cells/system"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // arguments are the flags that give a run its input.
 type arguments struct {
-	file  string
-	pairs []string
+	file   string
+	pairs  []string
+	byName bool // the file goes by interface names
 }
 
 func (f *arguments) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.file, "args", "", "a `file` of arguments by input cell and port; - for standard input")
+	keys := "input cell and port"
+	if f.byName {
+		keys = "interface name"
+	}
+	cmd.Flags().StringVar(&f.file, "args", "", "a `file` of arguments by "+keys+"; - for standard input")
 	cmd.Flags().StringArrayVar(&f.pairs, "arg", nil, "one argument, as `NAME=VALUE` or NAME=@FILE (repeatable)")
 }
 
@@ -44,9 +53,15 @@ func (f *arguments) files() []string {
 }
 
 // read returns the arguments by cell and port. An --arg wins over the file.
-func (f *arguments) read(o *organism.Organism) (value.Value, error) {
+func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, error) {
 	args, err := readWith(f.file, func(doc *document.Document) (value.Value, error) {
-		return doc.Root().Value, o.CheckArgs(doc.Root())
+		if f.byName { // as a model may have written them, so they name no file
+			return o.ArgsByName(doc.Root().Value)
+		}
+		if err := o.CheckArgs(doc.Root()); err != nil {
+			return value.Value{}, err
+		}
+		return keep.named(o, doc.Root().Value, filepath.Dir(f.file))
 	})
 	if err != nil {
 		return args, err
@@ -64,13 +79,62 @@ func (f *arguments) read(o *organism.Organism) (value.Value, error) {
 		if given[end] {
 			return args, fmt.Errorf("--arg %s is given twice", name)
 		}
-		v, err := argumentValue(o.Port(end).Type, text)
+		var v value.Value
+		if port := o.Port(end); port.Type == organism.File {
+			v, err = keep(strings.TrimPrefix(text, "@"))
+		} else {
+			v, err = argumentValue(port.Type, text)
+		}
 		if err != nil {
 			return args, fmt.Errorf("--arg %s: %w", name, err)
 		}
 		given[end], args = true, o.SetArgument(args, end, v)
 	}
 	return args, o.RequireArgs(args)
+}
+
+// A fileKeeper puts a file in the store, and returns what a file port carries.
+type fileKeeper func(path string) (value.Value, error)
+
+func (a *app) fileKeeper(ctx context.Context) fileKeeper {
+	return func(path string) (value.Value, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return value.Value{}, err
+		}
+		defer file.Close()
+		data, err := io.ReadAll(io.LimitReader(file, organism.MaxFileSize+1))
+		if err != nil {
+			return value.Value{}, err
+		}
+		s, err := a.openStore()
+		if err != nil {
+			return value.Value{}, err
+		}
+		kept, err := scheduler.KeepFile(ctx, s, path, system.MediaType(path, data), data)
+		return kept.Value(), err
+	}
+}
+
+// named keeps the files that arguments give by a path within folder, or below
+// it. A file of arguments may come from anyone, so it can reach no others.
+func (keep fileKeeper) named(o *organism.Organism, args value.Value, folder string) (value.Value, error) {
+	for _, end := range o.Arguments() {
+		port := o.Port(end)
+		path, isPath := args.Get(o.Cells[end.Cell].ID).Get(port.Name).Text()
+		if port.Type != organism.File || !isPath {
+			continue
+		}
+		if !filepath.IsLocal(filepath.FromSlash(path)) {
+			return args, fmt.Errorf("the argument %s: %q is outside %s; pass such a file with --arg", o.ArgumentName(end), path, folder)
+		}
+		file, err := keep(filepath.Join(folder, filepath.FromSlash(path)))
+		if err != nil {
+			return args, fmt.Errorf("the argument %s: %w", o.ArgumentName(end), err)
+		}
+		args = o.SetArgument(args, end, file)
+	}
+	return args, nil
 }
 
 // argumentValue reads JSON for a json port, and text for any other.

@@ -32,6 +32,7 @@ func (a *app) digestCommand() *cobra.Command {
 		},
 	}
 	s.addFlags(cmd)
+	acceptToolsFlag(cmd)
 	return cmd
 }
 
@@ -65,6 +66,7 @@ stored values that they name. With --out, write it where a transport will find i
 		},
 	}
 	s.addFlags(cmd)
+	acceptToolsFlag(cmd)
 	cmd.Flags().StringVar(&folder, "out", "", "the `folder` to write the bundle into")
 	return cmd
 }

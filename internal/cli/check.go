@@ -34,7 +34,7 @@ type Facts struct {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	var s sources
+	var s inspectFlags
 	cmd := &cobra.Command{
 		Use:   "check MANIFEST...",
 		Short: "List every problem in a manifest, or the most that a run can cost",
@@ -52,7 +52,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) explainCommand() *cobra.Command {
-	var s sources
+	var s inspectFlags
 	cmd := &cobra.Command{
 		Use:   "explain MANIFEST",
 		Short: "Check a manifest, and list its interface, cells, ports and edges",
@@ -63,8 +63,8 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, path string, s sources, explain bool) error {
-	o, _, err := a.load(ctx, path, s)
+func (a *app) check(ctx context.Context, path string, s inspectFlags, explain bool) error {
+	o, err := a.inspect(ctx, path, s)
 	if err != nil {
 		a.stderr.line("%v", err)
 		problems, ok := errors.AsType[document.Problems](err)

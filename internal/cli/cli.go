@@ -32,6 +32,7 @@ type app struct {
 	dir            string // of the store
 	json           bool
 	store          *store.Store // once it is open
+	cleanups       []func()
 }
 
 // Main runs the command line of the process, and returns its exit status.
@@ -39,6 +40,9 @@ func Main() int {
 	stdout := newPrinter(os.Stdout, nil)
 	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout)}
 	err := a.rootCommand().ExecuteContext(context.Background())
+	for _, cleanup := range a.cleanups {
+		cleanup()
+	}
 	if a.store != nil {
 		_ = a.store.Close() // everything is committed by now
 	}
@@ -82,6 +86,8 @@ input; 3 waiting for a person.`,
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
 	group("Runs", a.runCommand(), a.verifyCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())
+	group("Models and tools", a.toolsCommand(), a.doctorCommand(), a.trustCommand())
+	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())
 	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand())
 	return root
 }

@@ -93,17 +93,20 @@ func (a *app) runExample(ctx context.Context, name, manifest string) (*receipt.R
 		}
 		return filepath.Join(folder, name+suffix)
 	}
-	o, p, err := a.load(ctx, filepath.Join(folder, manifest), sources{tools: beside(".tools.json")})
+	crew, err := a.hire(&jobFlags{
+		tools:   toolFlags{tools: beside(".tools.json"), withoutConfig: true},
+		answers: answers{responses: beside(".responses.json")}, concurrency: 1,
+	})
 	if err != nil {
 		return nil, err
 	}
-	args, err := (&arguments{file: beside(".args.json")}).read(o)
+	j, err := a.prepare(ctx, crew, filepath.Join(folder, manifest))
 	if err != nil {
 		return nil, err
 	}
-	host, _, err := (&answers{responses: beside(".responses.json"), concurrency: 1}).host(p.tools)
+	args, err := (&arguments{file: beside(".args.json")}).read(j.organism, nil)
 	if err != nil {
 		return nil, err
 	}
-	return scheduler.Run(ctx, o, args, host)
+	return scheduler.Run(ctx, j.organism, args, j.host)
 }

@@ -22,7 +22,7 @@ var graphFormats = map[string]func(*view.Graph) string{
 }
 
 func (a *app) graphCommand() *cobra.Command {
-	var s sources
+	var s inspectFlags
 	var format string
 	formats := slices.Sorted(maps.Keys(graphFormats))
 	cmd := &cobra.Command{
@@ -54,10 +54,10 @@ func (a *app) graphCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) graphOf(ctx context.Context, name string, s sources) (*view.Graph, error) {
+func (a *app) graphOf(ctx context.Context, name string, s inspectFlags) (*view.Graph, error) {
 	r, err := a.findReceipt(ctx, name)
 	if err != nil && isFile(name) && !errors.Is(err, receipt.ErrUnsupported) {
-		o, _, err := a.load(ctx, name, s)
+		o, err := a.inspect(ctx, name, s)
 		if err != nil {
 			return nil, err
 		}

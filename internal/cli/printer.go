@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -21,13 +22,14 @@ import (
 type printer struct {
 	out        *bufio.Writer
 	isTerminal bool
+	fd         int
 	// follows is set for standard error, which is written at once, and after all
 	// that is already printed to the other.
 	follows *printer
 }
 
 func newPrinter(file *os.File, follows *printer) *printer {
-	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd())), follows}
+	return &printer{bufio.NewWriter(file), term.IsTerminal(int(file.Fd())), int(file.Fd()), follows}
 }
 
 // flush also returns the first error of any write.
@@ -69,6 +71,15 @@ func (p *printer) jsonLine(text []byte) {
 		_, _ = p.out.Write(text)
 	}
 	_ = p.out.WriteByte('\n')
+}
+
+// bytes passes a file into a pipe.
+func (p *printer) bytes(data []byte) error {
+	if p.isTerminal {
+		return errors.New("this is a file, and may not be text; redirect the output")
+	}
+	_, err := p.out.Write(data)
+	return err
 }
 
 func (p *printer) value(v value.Value) { p.jsonLine([]byte(v.String())) }
@@ -129,6 +140,9 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 		p.line("%s", strings.TrimRight(margin+"  | "+line, " \n"))
 	}
 }
+
+// notice prints a message at once, from any goroutine.
+func notice(format string, args ...any) { fmt.Fprintln(os.Stderr, inert(fmt.Sprintf(format, args...))) }
 
 // count returns "1 cell" or "2 cells".
 func count[N int | int64](n N, noun string) string {

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -17,11 +21,11 @@ type progress struct {
 
 	mu      sync.Mutex
 	done    int
-	running map[string]bool
+	running map[string]string // what each has said last
 }
 
 func startProgress(terminal *printer) *progress {
-	p := &progress{terminal: terminal, quit: make(chan struct{}), running: map[string]bool{}}
+	p := &progress{terminal: terminal, quit: make(chan struct{}), running: map[string]string{}}
 	p.drawing.Go(func() {
 		started, ticker := time.Now(), time.NewTicker(100*time.Millisecond)
 		defer ticker.Stop()
@@ -50,10 +54,21 @@ func (p *progress) observe(e scheduler.Event) {
 	defer p.mu.Unlock()
 	switch {
 	case e.Status == "" && (e.Cell.Model != nil || e.Cell.Tool != nil):
-		p.running[e.Path] = true
+		p.running[e.Path] = ""
 	case e.Status != "" && e.Status != receipt.StatusSkipped:
 		delete(p.running, e.Path)
 		p.done++
+	}
+}
+
+// hear keeps the end of what a model is saying.
+func (p *progress) hear(path, text string) {
+	const kept = 1 << 10
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if said, running := p.running[path]; running {
+		said += text
+		p.running[path] = said[max(0, len(said)-kept):]
 	}
 }
 
@@ -72,10 +87,16 @@ func (p *progress) describe(elapsed time.Duration) string {
 	if others := len(p.running) - 1; others > 0 {
 		line += fmt.Sprintf(" and %d more", others)
 	}
+	said := strings.Join(strings.Fields(inert(strings.ToValidUTF8(p.running[first], ""))), " ")
+	width, _, _ := term.GetSize(p.terminal.fd)
+	if room := cmp.Or(width, 80) - len(line) - len(": ") - 1; said != "" && room > 0 {
+		// No character is wider on a terminal than it is long in bytes.
+		line += ": " + strings.ToValidUTF8(said[max(0, len(said)-room):], "")
+	}
 	return line
 }
 
-// draw writes past the printer's escaping, which is safe for numbers and paths.
+// draw writes past the printer's escaping, so the line must be inert already.
 func (p *progress) draw(line string) {
 	_, _ = p.terminal.out.WriteString("\r" + line + "\x1b[K")
 	_ = p.terminal.flush()

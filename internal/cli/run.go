@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,20 +9,16 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
-	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 type runFlags struct {
-	sources   sources
+	job       jobFlags
 	arguments arguments
-	answers   answers
 	output    string
 }
 
@@ -33,96 +30,94 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run an organism, from a manifest or a bundle, and write its receipt, also when the
 run fails or waits. On a terminal this prints a summary, and into a pipe the receipt.`,
 		Example: `  morphogen run triage.morphogen.json --responses triage.responses.json
-  morphogen run triage.morphogen.json --arg ticket="Export hangs" --executor-cmd ./ask-model`,
+  morphogen run triage.morphogen.json --arg ticket="Export hangs" --model ollama/qwen3`,
 		Args: operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], &f) },
 	}
-	f.sources.addFlags(cmd)
+	f.job.addFlags(cmd)
 	f.arguments.addFlags(cmd)
-	f.answers.addFlags(cmd)
 	cmd.Flags().StringVarP(&f.output, "output", "o", "run.receipt.json", "the `file` for the receipt; - for none but standard output")
 	return cmd
 }
 
 func (a *app) run(ctx context.Context, path string, f *runFlags) error {
-	o, p, err := a.load(ctx, path, f.sources)
+	crew, err := a.hire(&f.job)
 	if err != nil {
 		return err
 	}
-	if f.answers.responses != "" {
+	j, err := a.prepare(ctx, crew, path)
+	if err != nil {
+		return err
+	}
+	answers := f.job.answers
+	if answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
-	args, err := f.arguments.read(o)
-	if err != nil {
-		return err
-	}
-	host, responses, err := f.answers.host(p.tools)
+	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx))
 	if err != nil {
 		return err
 	}
 	if f.output != "-" {
-		inputs := slices.Concat(o.Files(), f.arguments.files(), []string{f.answers.responses, f.answers.executors, f.sources.tools, f.sources.transports})
+		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), crew.box.files, []string{answers.responses, answers.executors, f.job.sources.transports})
 		if err := checkWritable(f.output, inputs...); err != nil {
 			return err
 		}
 	}
-	s, err := a.openStore()
+	run, status, err := a.attended(ctx, j, args, &f.job)
 	if err != nil {
 		return err
 	}
-	if err := a.keepBundles(ctx, p); err != nil {
-		return err
-	}
-	host.Store, host.RunID = s, store.NewRunID()
-	host.Find = func(ref, via string) (*organism.Bundle, error) {
-		bundle, err := p.findForSpawn(ref, via)
-		return bundle, errors.Join(err, a.keepBundles(ctx, p))
-	}
+	return cmp.Or(a.deliver(run, j, crew, f.output), status)
+}
 
-	started := time.Now()
-	interruptible, stopProgress := a.attend(ctx, &host, f.answers.gateCmd == "") // which may be using the terminal
-	r, err := scheduler.Run(interruptible, o, args, host)
-	interrupted := interruptible.Err() != nil
-	stopProgress()
-	if err != nil {
-		return err
+// attended runs a job for someone who may watch it and interrupt it. It also
+// returns the exit status that the outcome calls for.
+func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlags) (run finished, status, err error) {
+	if err := a.furnish(ctx, j); err != nil {
+		return run, nil, err
 	}
+	ctx, leave := interruptible(ctx)
+	defer leave()
+	if a.stderr.isTerminal && f.answers.gateCmd == "" { // which may be using the terminal
+		progress := startProgress(a.stderr)
+		defer progress.stop()
+		j.host.Trace, j.host.Stream = progress.observe, progress.hear
+	}
+	if run, err = a.execute(ctx, j.organism, j.host, args); err != nil {
+		return run, nil, err
+	}
+	return run, statusOf(run.receipt, ctx.Err() != nil), nil
+}
 
-	// The receipt goes everywhere that it can, so that one fault loses nothing.
-	unsaved := s.SaveRun(ctx, host.RunID, started, time.Since(started), o.Manifest, r)
-	if f.output != "-" {
-		if err := writeFile(f.output, append(slices.Clip(r.Bytes()), '\n')); err != nil {
-			unsaved = errors.Join(unsaved, fmt.Errorf("cannot write the receipt to %s: %w", f.output, err))
+// deliver puts the receipt everywhere that it can, so that one fault loses nothing.
+func (a *app) deliver(run finished, j *job, c *crew, output string) error {
+	r, unsaved := run.receipt, run.unsaved
+	if output != "-" {
+		if err := writeFile(output, append(slices.Clip(r.Bytes()), '\n')); err != nil {
+			unsaved = errors.Join(unsaved, fmt.Errorf("cannot write the receipt to %s: %w", output, err))
 		}
 	}
-	if a.json || !a.stdout.isTerminal || f.output == "-" {
+	if a.json || !a.stdout.isTerminal || output == "-" {
 		a.stdout.jsonLine(r.Bytes())
 	} else {
 		printOutputs(a.stdout, r)
 	}
-	a.summarise(o, r, responses)
-	if unsaved != nil {
-		return unsaved
+	a.summarise(j.organism, r, c.roster.responses)
+	if unsaved == nil {
+		a.stderr.line("run %s, receipt %s; see \"morphogen show %s\"", run.id, short(r.Digest), run.id)
 	}
-	a.stderr.line("run %s, receipt %s; see \"morphogen show %s\"", host.RunID, short(r.Digest), host.RunID)
-	return statusOf(r, interrupted)
+	return unsaved
 }
 
-// attend shows a run's progress, and returns a context that a signal ends.
-func (a *app) attend(ctx context.Context, host *scheduler.Host, showProgress bool) (context.Context, func()) {
+// interruptible returns a context that a signal ends.
+func interruptible(ctx context.Context) (_ context.Context, leave func()) {
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Only a second Ctrl-C ends the process: a terminal that closes hangs up twice.
 	stopNotice := context.AfterFunc(ctx, func() {
 		signal.Reset(os.Interrupt)
-		fmt.Fprintln(os.Stderr, "interrupted; awaiting any write in flight, which a second Ctrl-C would abandon")
+		notice("interrupted; awaiting any write in flight, which a second Ctrl-C would abandon")
 	})
-	stopProgress := func() {}
-	if a.stderr.isTerminal && showProgress {
-		progress := startProgress(a.stderr)
-		host.Trace, stopProgress = progress.observe, progress.stop
-	}
 	return ctx, func() {
-		stopProgress()
 		if stopNotice() { // after a signal, go on catching them until the receipt is safe
 			stopListening()
 		}

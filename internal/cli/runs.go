@@ -89,11 +89,11 @@ func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
 		a.stderr.line("there are no runs in %s yet", a.dir)
 		return nil
 	}
-	rows := [][]string{{"RUN", "STARTED", "TOOK", "OUTCOME", "CALLS", "RECEIPT", "ORGANISM"}}
+	rows := [][]string{{"RUN", "STARTED", "TOOK", "OUTCOME", "CALLS", "COST", "RECEIPT", "ORGANISM"}}
 	for _, run := range runs {
 		rows = append(rows, []string{
 			run.ID, run.Started.Local().Format(time.DateTime), run.Elapsed.Round(time.Millisecond).String(),
-			string(run.Outcome), fmt.Sprint(run.Work.AgentCalls), short(run.Digest), run.Title,
+			string(run.Outcome), fmt.Sprint(run.Work.AgentCalls), dollars(run.Work.Cost), short(run.Digest), run.Title,
 		})
 	}
 	a.stdout.table(rows)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,11 +25,30 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	model, offline := modelCommands(t)
+	repository, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:           "../../testdata/script",
 		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", filepath.Join(env.WorkDir, "home")) // where trust is recorded
+			env.Setenv("REPOSITORY", repository)
+			return nil
+		},
+		// [npm] holds if the npm peers are installed. CI must have them.
+		Condition: func(string) (bool, error) {
+			_, err := os.Stat(filepath.Join(repository, "testdata", "npm", "node_modules"))
+			if err != nil && os.Getenv("CI") != "" {
+				return false, err
+			}
+			return err == nil, nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "field": field, "capture": capture, "replace": replace, "resave": resave,
+			"copydir": copyDir, "model": model, "offline": offline,
 		},
 	})
 }
@@ -45,6 +65,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// copydir FOLDER: copies a folder's content into the working one.
+func copyDir(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(args[0])))
 }
 
 // lookUp follows a dotted path into a JSON file.

@@ -67,8 +67,9 @@ func (a *app) showRun(run *view.Run) error {
 			Failure        *receipt.Failure `json:"failure,omitzero"`
 			Outputs        value.Value      `json:"outputs"`
 			Work           receipt.Work     `json:"work"`
+			Spending       []view.Spend     `json:"spending"`
 			Cells          []*view.Cell     `json:"cells"`
-		}{r.Digest, r.ManifestDigest, run.Unverified == nil, r.Outcome, r.Failure, r.Outputs, r.Work, run.Cells})
+		}{r.Digest, r.ManifestDigest, run.Unverified == nil, r.Outcome, r.Failure, r.Outputs, r.Work, view.Spending(r), run.Cells})
 	}
 	a.stdout.line("%s, receipt %s", flat(cmp.Or(r.Title(), short(r.ManifestDigest))), short(r.Digest))
 	printOutcome(a.stdout, r)
@@ -146,6 +147,16 @@ func printSection(p *printer, title string, members value.Value) {
 	}
 }
 
+func describeUsage(u *receipt.Usage) (text string) {
+	if u.Unknown {
+		text = " (estimated)"
+	}
+	if u.Model != "" {
+		text += ", by " + u.Model
+	}
+	return text
+}
+
 func printEffect(p *printer, e view.Effect) {
 	title := string(e.Kind)
 	if e.Kind.IsAgentCall() || e.Turn > 0 {
@@ -171,6 +182,15 @@ func printEffect(p *printer, e view.Effect) {
 		p.labelled("", "error", value.Text(e.Error.Error()))
 	case !e.Output.IsZero():
 		p.labelled("", label, e.Output)
+	}
+	if !e.Calls.IsZero() {
+		p.labelled("", "calls from "+e.Executor, e.Calls)
+	}
+	if e.Error != nil && !e.Raw.IsZero() {
+		p.labelled("", "raw reply", e.Raw)
+	}
+	if u := e.Usage; u != nil {
+		p.line("usage: %d tokens in, %d out%s", u.TokensIn, u.TokensOut, flat(describeUsage(u)))
 	}
 	if e.Note != "" {
 		p.labelled("", "note", value.Text(e.Note))

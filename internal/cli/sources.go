@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
-	"github.com/morphogen-go/morphogen/cells/tools"
 	"github.com/morphogen-go/morphogen/cells/transport"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -18,18 +18,16 @@ import (
 	"github.com/morphogen-go/morphogen/store"
 )
 
-// sources are the flags that say where a manifest's children and tools are.
+// sources are the flags that say where a manifest's children are.
 type sources struct {
 	modules    []string
 	transports string
-	tools      string
 }
 
 func (s *sources) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&s.modules, "modules", nil, "a `folder` of manifests that may be embedded by digest (repeatable)")
 	flags.StringVar(&s.transports, "transports", "", "a `file` that names the folders and URLs that serve bundles")
-	flags.StringVar(&s.tools, "tools", "", "a `file` of the host's tools")
 	if cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = completeFiles
 	}
@@ -41,7 +39,6 @@ type project struct {
 	loader organism.Loader
 	// findForSpawn leaves out the manifest's own folder, which nobody chose to offer.
 	findForSpawn organism.Finder
-	tools        map[string]scheduler.Executor
 	// bundles are the file itself, if it is one, and those that transports have given.
 	bundles []*organism.Bundle
 }
@@ -68,13 +65,6 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 		}
 		p.bundles = append(p.bundles, bundle)
 	}
-	signatures, err := readWith(s.tools, func(doc *document.Document) (signatures []organism.Callable, err error) {
-		signatures, p.tools, err = tools.Read(doc)
-		return signatures, err
-	})
-	if err != nil {
-		return nil, err
-	}
 
 	stored := func(ref, via string) (*organism.Bundle, error) {
 		return readStore(a, func(s *store.Store) (*organism.Bundle, error) { return scheduler.InStore(ctx, s)(ref, via) })
@@ -88,8 +78,8 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 	}
 	p.findForSpawn = organism.FirstOf(organism.InFolders(s.modules, stored), remote)
 	p.loader.Find = organism.FirstOf(organism.InFolders(append(s.modules, filepath.Dir(path)), stored), remote)
-	p.loader.Registry, err = cells.Builtins().With(signatures...)
-	return p, err
+	p.loader.Registry = cells.Builtins()
+	return p, nil
 }
 
 // readManifest reads a file, or the stored manifest that has a digest.
@@ -105,9 +95,21 @@ func (a *app) readManifest(ctx context.Context, name string) (*document.Document
 }
 
 // load compiles a manifest file, and prints its warnings.
-func (a *app) load(ctx context.Context, path string, s sources) (*organism.Organism, *project, error) {
+func (a *app) load(ctx context.Context, path string, s sources, box *toolbox) (*organism.Organism, *project, error) {
 	p, err := a.openProject(ctx, path, s)
 	if err != nil {
+		return nil, nil, err
+	}
+	if len(box.config.Servers) > 0 {
+		// Only a server can say what its tools are, and only those that the tree
+		// names are started.
+		if sealed, err := p.loader.Seal(p.doc); err != nil {
+			return nil, nil, err
+		} else if err := errors.Join(box.connect(ctx, box.serversFor(sealed.ToolNames()))...); err != nil {
+			return nil, nil, err
+		}
+	}
+	if p.loader.Registry, err = box.registry(); err != nil {
 		return nil, nil, err
 	}
 	o, err := p.loader.Load(p.doc)
@@ -115,6 +117,26 @@ func (a *app) load(ctx context.Context, path string, s sources) (*organism.Organ
 		a.warn(o.Warnings())
 	}
 	return o, p, err
+}
+
+// inspect is load for a command that runs nothing.
+func (a *app) inspect(ctx context.Context, path string, f inspectFlags) (*organism.Organism, error) {
+	box, err := a.openToolbox(f.tools)
+	if err != nil {
+		return nil, err
+	}
+	o, _, err := a.load(ctx, path, f.sources, box)
+	return o, err
+}
+
+type inspectFlags struct {
+	sources sources
+	tools   toolFlags
+}
+
+func (f *inspectFlags) addFlags(cmd *cobra.Command) {
+	f.sources.addFlags(cmd)
+	f.tools.addFlags(cmd)
 }
 
 func (a *app) warn(warnings document.Problems) {

@@ -32,11 +32,16 @@ func (a *app) storeCommand() *cobra.Command {
 	}
 	get := &cobra.Command{
 		Use:   "get DIGEST",
-		Short: "Print a stored value",
+		Short: "Print a stored value, or the bytes of a file",
 		Args:  operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			v, err := a.storedValue(cmd.Context(), args[0])
-			return a.printFound(v, err, "there is no value "+args[0])
+			if digest, ok := value.ParseDigest(args[0]); ok && err == nil && v.IsZero() {
+				if data, err := readStore(a, func(s *store.Store) ([]byte, error) { return s.Blob(cmd.Context(), digest) }); err == nil && a.store != nil {
+					return a.stdout.bytes(data)
+				}
+			}
+			return a.printFound(v, err, "there is no value or file "+args[0])
 		},
 	}
 	has := &cobra.Command{

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/script"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 )
@@ -55,7 +57,7 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 		if e.Kind == receipt.KindGate && e.Status == receipt.StatusWaiting {
 			gates = append(gates, e.Path)
 		}
-		if e.Executor == "scripted" && e.Error == nil {
+		if e.Executor == view.Scripted && e.Error == nil {
 			scripted = append(scripted, e.Path)
 		}
 	}
@@ -70,6 +72,48 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 	if len(scripted) > 0 {
 		p.line("  %s scripted", count(len(scripted), "answer"))
 	}
+	printSpending(p, view.Spending(r))
+}
+
+// printSpending prints the tokens and cost of each cell, if any are known.
+func printSpending(p *printer, all []view.Spend) {
+	total := all[len(all)-1]
+	if total.TokensIn+total.TokensOut == 0 {
+		return
+	}
+	rows := [][]string{{"  CELL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST", ""}}
+	const most = 20
+	for i, s := range all {
+		if i >= most && i < len(all)-1 {
+			continue
+		}
+		cost, remark := "no price", ""
+		if s.Unpriced < s.Calls {
+			cost = cmp.Or(dollars(s.Cost), "$0")
+		}
+		switch {
+		case s.Unknown > 0:
+			remark = "at least: the usage of " + count(s.Unknown, "call") + " is unknown"
+		case s.Estimated > 0:
+			remark = "the usage of " + count(s.Estimated, "call") + " is unknown, and estimated"
+		case s.Unpriced > 0 && s.Unpriced < s.Calls:
+			remark = "at least: " + count(s.Unpriced, "call") + " had no price"
+		}
+		rows = append(rows, []string{"  " + s.Cell, fmt.Sprint(s.Calls), fmt.Sprint(s.TokensIn), fmt.Sprint(s.TokensOut), cost, remark})
+	}
+	p.table(rows)
+}
+
+// dollars shows an amount with at least two digits that count, and nothing for none.
+func dollars(amount organism.Money) string {
+	if amount == 0 {
+		return ""
+	}
+	places := 4
+	for scaled := amount; scaled < organism.Dollar/1000; scaled *= 10 {
+		places++
+	}
+	return fmt.Sprintf("$%.*f", places, float64(amount)/float64(organism.Dollar))
 }
 
 // some lists the first few names.

@@ -39,6 +39,7 @@ world gave those answers.
 		},
 	}
 	s.addFlags(cmd)
+	acceptToolsFlag(cmd)
 	return cmd
 }
 

@@ -58,6 +58,9 @@ type Effect struct {
 	Status   receipt.Status    `json:"status,omitzero"`
 	Executor string            `json:"executor,omitzero"`
 	Output   value.Value       `json:"output,omitzero"`
+	Calls    value.Value       `json:"calls,omitzero"`
+	Raw      value.Value       `json:"raw,omitzero"`
+	Usage    *receipt.Usage    `json:"usage,omitzero"`
 	Note     string            `json:"note,omitzero"`
 	Error    *organism.Failure `json:"error,omitzero"`
 }
@@ -122,6 +125,7 @@ func recorded(r *receipt.Receipt) *Run {
 			cell.Effects = append(cell.Effects, Effect{
 				Kind: e.Kind, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Request: e.Request, Digest: e.RequestDigest,
 				Status: e.Status, Executor: e.Executor, Output: e.Output, Note: e.Note, Error: e.Error,
+				Calls: e.Calls, Raw: e.Raw, Usage: e.Usage,
 			})
 		}
 	}

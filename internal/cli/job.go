@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/internal/telemetry"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// jobFlags are the flags of every command that runs organisms.
+type jobFlags struct {
+	sources     sources
+	tools       toolFlags
+	answers     answers
+	budgets     map[string]*string // by key
+	concurrency int
+}
+
+var budgetFlags = []struct{ flag, key, usage string }{
+	{"max-cost-usd", "maxCostUsd", "the most `dollars` that a run may spend on models"},
+	{"max-tokens", "maxTokens", "the most `tokens` that a run may use"},
+	{"max-agent-calls", "maxAgentCalls", "the most model `calls` that a run may make"},
+	{"max-steps", "maxSteps", "the most `cells` that a run may start"},
+	{"max-work", "maxWork", "the most work `units` that a run may use"},
+}
+
+func (f *jobFlags) addFlags(cmd *cobra.Command) {
+	f.sources.addFlags(cmd)
+	f.tools.addFlags(cmd)
+	f.tools.addRunFlags(cmd)
+	f.answers.addFlags(cmd)
+	f.budgets = map[string]*string{}
+	for _, b := range budgetFlags {
+		f.budgets[b.key] = cmd.Flags().String(b.flag, "", b.usage+", in place of budgets."+b.key)
+	}
+	cmd.Flags().IntVar(&f.concurrency, "concurrency", scheduler.DefaultConcurrency, "how many effects may be out at once")
+}
+
+// overrides returns the budgets that flags give, and those that then apply.
+func (f *jobFlags) overrides(budgets organism.Budgets) (given value.Value, _ organism.Budgets, err error) {
+	for _, b := range budgetFlags {
+		text := f.budgets[b.key]
+		if text == nil || *text == "" {
+			continue
+		}
+		number := *text
+		if strings.HasPrefix(number, ".") {
+			number = "0" + number
+		}
+		limit, err := value.Parse([]byte(number))
+		if err != nil {
+			limit = value.Text(*text)
+		}
+		one := value.Object().With(b.key, limit)
+		if budgets, err = budgets.With(document.FromValue("", one).Root()); err != nil {
+			return given, budgets, fmt.Errorf("--%s: %w", b.flag, err)
+		}
+		given = given.With(b.key, limit)
+	}
+	return given, budgets, nil
+}
+
+// A crew is what the flags bring to any number of jobs. Its executors' limits
+// and its servers are shared among them.
+type crew struct {
+	flags  *jobFlags
+	box    *toolbox
+	roster *roster
+}
+
+func (a *app) hire(f *jobFlags) (*crew, error) {
+	if f.concurrency < 1 {
+		return nil, fmt.Errorf("--concurrency %d: it must be at least 1", f.concurrency)
+	}
+	box, err := a.openToolbox(f.tools)
+	if err != nil {
+		return nil, err
+	}
+	roster, err := f.answers.roster(box)
+	return &crew{f, box, roster}, err
+}
+
+// A job is an organism that is ready to run, any number of times and at once.
+type job struct {
+	organism *organism.Organism
+	project  *project
+	host     scheduler.Host
+}
+
+// prepare loads a manifest, and finds out all that can be known to be wrong
+// before any call is made.
+func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
+	o, p, err := a.load(ctx, path, c.flags.sources, c.box)
+	if err != nil {
+		return nil, err
+	}
+	given, budgets, err := c.flags.overrides(o.Budgets)
+	if err != nil {
+		return nil, err
+	}
+	tools, toolErr := c.box.executorsFor(o)
+	casting, castErr := c.roster.cast(o, budgets)
+	if err := errors.Join(toolErr, castErr); err != nil {
+		return nil, err
+	}
+	for _, warning := range casting.warnings {
+		a.stderr.line("warning: %s", flat(warning))
+	}
+	host := scheduler.Host{
+		Gate: c.flags.answers.gates(c.roster), Tools: tools,
+		Budgets: given, Prices: casting.prices, Concurrency: c.flags.concurrency,
+	}
+	live := c.roster.usable(organism.Route{}) >= 0
+	if live || c.roster.responses != nil {
+		host.Model, host.Quote = c.roster.execute, c.roster.quote
+	}
+	// A queue is only meaningful in declared order. And with nothing slow to
+	// overlap, that order costs nothing, and makes even a failed run repeatable.
+	nothingSlow := !live && c.flags.answers.gateCmd == "" && len(tools) == 0
+	if nothingSlow || c.roster.responses != nil && c.roster.responses.HasQueues() {
+		host.Concurrency = 1
+	}
+	return &job{o, p, host}, nil
+}
+
+// furnish gives a job the store, with the bundles that the job came from.
+func (a *app) furnish(ctx context.Context, j *job) error {
+	s, err := a.openStore()
+	if err != nil {
+		return err
+	}
+	var finding sync.Mutex
+	j.host.Store = s
+	j.host.Find = func(ref, via string) (*organism.Bundle, error) {
+		finding.Lock()
+		defer finding.Unlock()
+		bundle, err := j.project.findForSpawn(ref, via)
+		return bundle, errors.Join(err, a.keepBundles(ctx, j.project))
+	}
+	return a.keepBundles(ctx, j.project)
+}
+
+// A finished run has a receipt, even if that could not be stored.
+type finished struct {
+	id      string
+	receipt *receipt.Receipt
+	unsaved error
+}
+
+// execute runs a furnished job on a copy of its host, and stores the run.
+func (a *app) execute(ctx context.Context, o *organism.Organism, host scheduler.Host, args value.Value) (finished, error) {
+	host.RunID = store.NewRunID()
+	export := func(*receipt.Receipt) error { return nil }
+	if telemetry.Enabled() {
+		if finish, err := telemetry.Watch(ctx, o, &host); err != nil {
+			notice("warning: no traces are exported: %v", err)
+		} else {
+			export = finish
+		}
+	}
+	started := time.Now()
+	r, err := scheduler.Run(ctx, o, args, host)
+	if err != nil {
+		return finished{}, err
+	}
+	unsaved := a.store.SaveRun(context.WithoutCancel(ctx), host.RunID, started, time.Since(started), o.Manifest, r)
+	if err := export(r); err != nil {
+		notice("warning: %v", err)
+	}
+	return finished{host.RunID, r, unsaved}, nil
+}

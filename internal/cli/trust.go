@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/cells/secret"
+	"github.com/morphogen-go/morphogen/internal/config"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+func (a *app) trustCommand() *cobra.Command {
+	var revoke bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Allow this folder's " + config.FileName + " to run commands and use keys",
+		Long: `Record, in your own config folder, that this folder's ` + config.FileName + ` may run its
+commands, send keys to its servers and open its folders. Read it first. Any
+change to those parts holds it again.`,
+		Args: operands(0, 0),
+		RunE: func(*cobra.Command, []string) error { return a.trust(revoke) },
+	}
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
+	return cmd
+}
+
+func (a *app) trust(revoke bool) error {
+	c, err := config.Read(config.FileName, secret.NewKeeper(os.Environ()))
+	if err != nil {
+		return err
+	}
+	record := c.Trust
+	if revoke {
+		record = c.Revoke
+	}
+	if err := record(); err != nil {
+		return err
+	}
+	switch {
+	case a.json:
+		return report(a.stdout, struct {
+			Trusted     bool         `json:"trusted"`
+			Fingerprint value.Digest `json:"fingerprint"`
+		}{c.Trusted(), c.Fingerprint()})
+	case revoke:
+		a.stdout.line("%s is no longer trusted", c.Path)
+	default:
+		a.stdout.line("%s is trusted as it stands, with the fingerprint %s", c.Path, short(c.Fingerprint()))
+		for _, part := range []string{"executors", "tools", "mcp", "folders"} {
+			for name, definition := range c.Powers().Get(part).Members() {
+				a.stdout.line("  %s", clip(flat(part+"."+name+": "+gistOfPower(definition).String()), 400))
+			}
+		}
+	}
+	return nil
+}
+
+// gistOfPower leaves out the signature of a tool, so that what it runs is in view.
+func gistOfPower(definition value.Value) value.Value {
+	if definition.Kind() == value.KindObject {
+		for _, key := range organism.SignatureKeys() {
+			definition = definition.With(key, value.Value{})
+		}
+	}
+	return definition
+}

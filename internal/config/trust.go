@@ -1,0 +1,85 @@
+package config
+
+import (
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// A config that came with a clone could run any command and send any key away.
+// So the user's consent is kept where no project can put it: in their own config
+// folder, as one file for each config's path that holds its fingerprint.
+
+// Powers returns the parts of the config that need trust, or nothing if it has
+// none. Prices, comments and layout may change freely.
+func (c *Config) Powers() value.Value {
+	powers := c.content.With("prices", value.Value{})
+	if powers.Len() == 0 {
+		return value.Value{}
+	}
+	if len(c.Executors) > 0 { // which the order of keys decides
+		powers = powers.With("default", value.Text(c.Executors[0].Name))
+	}
+	return powers
+}
+
+// Fingerprint changes whenever the config's powers do.
+func (c *Config) Fingerprint() value.Digest { return c.Powers().Digest() }
+
+// Trusted reports whether the user has consented to the config as it now stands.
+func (c *Config) Trusted() bool {
+	if c.Powers().IsZero() {
+		return true
+	}
+	record, err := c.trustRecord()
+	if err != nil {
+		return false
+	}
+	fingerprint, err := os.ReadFile(record)
+	return err == nil && string(fingerprint) == c.Fingerprint().String()
+}
+
+// Trust records the user's consent.
+func (c *Config) Trust() error {
+	record, err := c.trustRecord()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(record), 0o700); err != nil {
+		return err
+	}
+	return maybe.WriteFile(record, []byte(c.Fingerprint().String()), 0o600)
+}
+
+// Revoke withdraws it.
+func (c *Config) Revoke() error {
+	record, err := c.trustRecord()
+	if err == nil {
+		err = os.Remove(record)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// trustRecord goes by the folder that the config stands in, and not by what it
+// may link to, since its commands run there.
+func (c *Config) trustRecord() (string, error) {
+	home, err := os.UserConfigDir()
+	if err != nil {
+		return "", err
+	}
+	folder, err := filepath.Abs(filepath.Dir(c.Path))
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	name := value.Sum([]byte(filepath.Join(folder, filepath.Base(c.Path))))
+	return filepath.Join(home, "morphogen", "trusted", hex.EncodeToString(name[:])), err
+}

@@ -1,0 +1,77 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+// Scripted is the executor of answers that came from a file.
+const Scripted = "scripted"
+
+// Spend is what the model calls of one cell used, over all its rounds and items.
+type Spend struct {
+	Cell      string         `json:"cell"` // its path, with * for a round or item
+	Calls     int            `json:"calls"`
+	TokensIn  int64          `json:"tokensIn"`
+	TokensOut int64          `json:"tokensOut"`
+	Cost      organism.Money `json:"costUsd"`
+	// How many of the calls have no usage, have an estimate for it, or have no price.
+	Unknown   int `json:"unknown"`
+	Estimated int `json:"estimated"`
+	Unpriced  int `json:"unpriced"`
+}
+
+// Spending lists the cells that called a model, dearest first, and then the total.
+func Spending(r *receipt.Receipt) []Spend {
+	var cells []Spend
+	places, prices, total := map[string]int{}, r.Prices(), Spend{Cell: "(total)"}
+	for i := range r.Effects {
+		e := &r.Effects[i]
+		if e.Kind != receipt.KindModel || !e.Counts() || e.Executor == Scripted {
+			continue
+		}
+		name := withoutIndices(r, e.Path)
+		if _, seen := places[name]; !seen {
+			places[name], cells = len(cells), append(cells, Spend{Cell: name})
+		}
+		cells[places[name]].add(e, prices)
+		total.add(e, prices)
+	}
+	slices.SortStableFunc(cells, func(a, b Spend) int {
+		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.TokensIn+b.TokensOut, a.TokensIn+a.TokensOut))
+	})
+	return append(cells, total)
+}
+
+func (s *Spend) add(e *receipt.Effect, prices receipt.Prices) {
+	s.Calls++
+	price, priced := prices[e.Executor]
+	if !priced {
+		s.Unpriced++
+	}
+	if e.Usage == nil {
+		s.Unknown++
+		return
+	}
+	if e.Usage.Unknown {
+		s.Estimated++
+	}
+	s.TokensIn, s.TokensOut, s.Cost = s.TokensIn+e.Usage.TokensIn, s.TokensOut+e.Usage.TokensOut, s.Cost+price.Of(e.Usage)
+}
+
+// withoutIndices stars the steps of a path that are rounds or items. A cell may
+// be named like one, so it goes by the records of the cells around it.
+func withoutIndices(r *receipt.Receipt, path string) string {
+	steps := strings.Split(path, "/")
+	starred := slices.Clone(steps)
+	for i := 1; i < len(steps); i++ {
+		if outer := r.Cell(strings.Join(steps[:i], "/")); outer != nil && outer.Details != nil && outer.Details.Rounds+outer.Details.Items > 0 {
+			starred[i] = "*"
+		}
+	}
+	return strings.Join(starred, "/")
+}
