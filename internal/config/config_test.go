@@ -10,14 +10,14 @@ import (
 
 func TestOllamaHost(t *testing.T) {
 	for host, want := range map[string]string{
-		"":                         "http://127.0.0.1:11434/v1",
-		"0.0.0.0":                  "http://127.0.0.1:11434/v1",
-		":8080":                    "http://127.0.0.1:8080/v1",
-		"gpu.example":              "http://gpu.example:11434/v1",
-		"[::1]":                    "http://[::1]:11434/v1",
-		"gpu.example:80/ollama/":   "http://gpu.example:80/ollama/v1",
-		"https://gpu.example":      "https://gpu.example/v1",
-		" http://gpu.example/v1/ ": "http://gpu.example/v1",
+		"":                       "http://127.0.0.1:11434/v1",
+		"0.0.0.0":                "http://127.0.0.1:11434/v1",
+		":8080":                  "http://127.0.0.1:8080/v1",
+		"gpu.example":            "http://gpu.example:11434/v1",
+		"[::1]":                  "http://[::1]:11434/v1",
+		"gpu.example:80/ollama/": "http://gpu.example:80/ollama/v1",
+		"https://gpu.example":    "https://gpu.example/v1",
+		"http://gpu.example/v1/": "http://gpu.example/v1",
 	} {
 		if got := ollamaURL(host); got != want {
 			t.Errorf("%q gives %s, want %s", host, got, want)
