@@ -90,6 +90,7 @@ func (s *Server) entries(ctx context.Context, session *session) ([]tools.Entry, 
 	names := slices.Sorted(maps.Keys(listed))
 	for _, name := range names {
 		tool := describe(listed[name], s.policy(name))
+		tool.Description = s.secrets.Blank(tool.Description) // it goes to the model, and into the receipt
 		// Only a name of a length that the protocol forbids can still be refused.
 		if _, err := new(organism.Registry).With(tool.Tool); err == nil {
 			entries = append(entries, tools.Entry{
