@@ -251,8 +251,10 @@ func (d *draft) noteUnwired(i int32) {
 	for p := range cell.Inputs {
 		port := &cell.Inputs[p]
 		wired := slices.ContainsFunc(cell.Edges, func(e Edge) bool { return e.Port == int32(p) })
-		cell.NeedsDelivery = cell.NeedsDelivery || wired || port.Default.IsZero()
-		if !wired && (port.Required() || len(cell.Edges) == 0 && port.Default.IsZero()) {
+		// A tool's author chose its optional inputs, so the manifest may wire none.
+		dispensable := !port.Default.IsZero() || port.Optional && cell.Kind == KindTool
+		cell.NeedsDelivery = cell.NeedsDelivery || wired || !dispensable
+		if !wired && (port.Required() || len(cell.Edges) == 0 && !dispensable) {
 			unwired = append(unwired, port.Name)
 		}
 	}
