@@ -19,7 +19,7 @@ func (f *format) Send(ctx context.Context, c *chat.Conversation) (response *http
 }
 
 func (f *format) params(c *chat.Conversation) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(f.model), MaxTokens: c.MaxOutputTokens}
+	params := sdk.MessageNewParams{Model: f.model, MaxTokens: c.MaxOutputTokens}
 	params.OutputConfig.Effort = sdk.OutputConfigEffort(c.Params.ReasoningEffort)
 	if c.System != "" {
 		params.System = []sdk.TextBlockParam{{Text: c.System}}

@@ -69,7 +69,7 @@ func errorIn(body value.Value) value.Value {
 		body = body.Index(0)
 	}
 	for _, reported := range []value.Value{body.Get("error"), body.Get("choices").Index(0).Get("error")} {
-		if reported.Kind() > value.KindBool {
+		if reported.Len() > 0 || reported.TextOrEmpty() != "" {
 			return reported
 		}
 	}

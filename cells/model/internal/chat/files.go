@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"mime"
 	"slices"
@@ -26,8 +27,10 @@ func (c *composer) attach(ctx context.Context, files []organism.FileRef) error {
 			return Rejectf("the file %q is of type %q; a model takes text, PDF, GIF, JPEG, PNG and WebP", file.Name, file.MediaType)
 		}
 		data, err := c.request.Blobs.Blob(ctx, file.Digest)
-		if err != nil {
-			return err
+		if failure, ok := errors.AsType[*organism.Failure](err); ok {
+			return failure
+		} else if err != nil {
+			return organism.Failf(organism.IOFailed, "cannot read the file %q: %v", file.Name, err)
 		}
 		heading := fmt.Sprintf("The file %q (data):", file.Name)
 		if !isText(mediaType) {

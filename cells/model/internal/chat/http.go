@@ -23,7 +23,7 @@ var httpClient = &http.Client{
 		IdleConnTimeout:     90 * time.Second,
 		MaxIdleConnsPerHost: 1024, // the default of 2 would have most parallel calls connect anew
 	},
-	// net/http would take x-api-key, custom headers and the prompt to any host.
+	// net/http would take custom headers and the prompt to any host, and the key to a subdomain.
 	CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || len(via) > maxRedirects {
 			return http.ErrUseLastResponse
