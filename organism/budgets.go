@@ -26,6 +26,13 @@ type Allowance struct {
 	Cost   Money
 }
 
+// The keys of the parts of an [Allowance], in a manifest and in a refusal.
+const (
+	LimitCalls  = "maxAgentCalls"
+	LimitTokens = "maxTokens"
+	LimitCost   = "maxCostUsd"
+)
+
 // NoLimit is a part of an [Allowance] that is not limited.
 const NoLimit = -1
 
@@ -63,7 +70,7 @@ func ReadMoney(n document.Node, check *document.Checker) Money {
 }
 
 var (
-	allowanceKeys = []string{"maxAgentCalls", "maxTokens", "maxCostUsd"}
+	allowanceKeys = []string{LimitCalls, LimitTokens, LimitCost}
 	budgetKeys    = slices.Concat([]string{"maxSteps", "maxWork", "maxContextBytes", "maxOutputBytes", "maxDepth"}, allowanceKeys)
 )
 
@@ -88,9 +95,9 @@ func (r *reader) budgets(n document.Node, b Budgets) Budgets {
 }
 
 func (r *reader) allowance(n document.Node, a *Allowance) {
-	r.limit(n.Get("maxAgentCalls"), &a.Calls, 0, maxBudget)
-	r.limit(n.Get("maxTokens"), &a.Tokens, 0, maxBudget)
-	if cost := n.Get("maxCostUsd"); !cost.Missing() {
+	r.limit(n.Get(LimitCalls), &a.Calls, 0, maxBudget)
+	r.limit(n.Get(LimitTokens), &a.Tokens, 0, maxBudget)
+	if cost := n.Get(LimitCost); !cost.Missing() {
 		a.Cost = ReadMoney(cost, r.Checker)
 	}
 }
@@ -110,8 +117,8 @@ func (b Budgets) normal() value.Value {
 		cost = b.Allowance.Cost.Value()
 	}
 	return value.Object(
-		member("maxAgentCalls", value.Int(b.Allowance.Calls)), member("maxContextBytes", value.Int(b.MaxContextBytes)),
-		member("maxCostUsd", cost), member("maxDepth", value.Int(b.MaxDepth)),
+		member(LimitCalls, value.Int(b.Allowance.Calls)), member("maxContextBytes", value.Int(b.MaxContextBytes)),
+		member(LimitCost, cost), member("maxDepth", value.Int(b.MaxDepth)),
 		member("maxOutputBytes", value.Int(b.MaxOutputBytes)), member("maxSteps", value.Int(b.MaxSteps)),
-		member("maxTokens", tokens), member("maxWork", value.Int(b.MaxWork)))
+		member(LimitTokens, tokens), member("maxWork", value.Int(b.MaxWork)))
 }

@@ -73,10 +73,20 @@ func rebase(schema value.Value, base string) value.Value {
 	if schema.Kind() == value.KindList {
 		return mapItems(schema, within)
 	}
-	if pointer, ok := strings.CutPrefix(schema.Get("$ref").TextOrEmpty(), "#"); ok && (pointer == "" || pointer[0] == '/') {
-		return mapMembers(schema, within).With("$ref", value.Text(base+pointer))
+	for keyword, part := range schema.Members() {
+		switch keyword {
+		case "const", "default", "enum", "examples": // data, whatever it looks like
+		case "$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties":
+			schema = schema.With(keyword, mapMembers(part, within))
+		case "$ref":
+			if pointer, ok := strings.CutPrefix(part.TextOrEmpty(), "#"); ok && (pointer == "" || pointer[0] == '/') {
+				schema = schema.With(keyword, value.Text(base+pointer))
+			}
+		default:
+			schema = schema.With(keyword, within(part))
+		}
 	}
-	return mapMembers(schema, within)
+	return schema
 }
 
 // InterfaceSchemas returns the JSON Schemas of the arguments and of the outputs,

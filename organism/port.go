@@ -161,6 +161,8 @@ func (p *Port) cannotFeed(consumer *Port) (hint string) {
 		return "a file comes from an argument or a tool such as fs.read, and goes to a file or json input"
 	case p.Many && !consumer.Many:
 		return "make the input many, or pick one item with select"
+	case p.Type == JSON && consumer.Type == File:
+		return `add a select: "value" if it is a file already, or one such as "value.scan"`
 	case p.Type == JSON:
 		return `add a select: "value" if it is text already, or one such as "value.name"`
 	case p.Type == Text && consumer.Type == Choice:

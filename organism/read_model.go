@@ -83,7 +83,8 @@ func (d *draft) readCheck(cell *Cell, n document.Node) {
 	vars = append(vars, valueVar(&cell.Model.Output)...)
 	read := func(n document.Node) {
 		when, feedback := n, ""
-		if n.Value.Kind() == value.KindObject && d.Object(n, "when", "feedback") && d.Require(n, "when") {
+		if n.Value.Kind() == value.KindObject && d.Object(n, "when", "feedback") {
+			d.Require(n, "when")
 			when, feedback = n.Get("when"), d.text(n.Get("feedback"), maxNoteLength)
 		}
 		if program := d.program(when, vars, expr.Bool, ExprInvalid); program != nil {

@@ -1,9 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -139,8 +136,15 @@ func refusal(e *effect) *fault {
 			f.owner, who, key = n, n.path, "its budget."
 		}
 	}
-	what := map[string]string{limitTokens: "has used %s tokens, and cannot afford the next call", limitCost: "has spent $%s, and cannot afford the next call"}
-	spent := fmt.Sprintf(cmp.Or(what[e.Refusal.Limit], "has spent its budget of model calls (%s)"), e.Refusal.Spent.Excerpt())
+	spent := e.Refusal.Spent.Excerpt()
+	switch e.Refusal.Limit {
+	case organism.LimitTokens:
+		spent = "has used " + spent + " tokens, and cannot afford the next call"
+	case organism.LimitCost:
+		spent = "has spent $" + spent + ", and cannot afford the next call"
+	default:
+		spent = "has spent its budget of model calls (" + spent + ")"
+	}
 	f.Failure = recordable(organism.Failf(organism.BudgetExhausted, "%s %s; raise %s%s", who, spent, key, e.Refusal.Limit))
 	return f
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -30,6 +31,7 @@ type generator struct {
 
 var testTools = []organism.Callable{
 	organism.Tool{Name: "look", Effect: organism.Read, Inputs: jsonPort("x"), Outputs: jsonPort("y"), Cost: 7},
+	organism.Tool{Name: "put", Effect: organism.Idempotent, Attempts: 3, Inputs: jsonPort("x"), Outputs: jsonPort("y")},
 	organism.Tool{Name: "send", Inputs: jsonPort("x"), Outputs: jsonPort("y")},
 }
 
@@ -96,15 +98,20 @@ func (g generator) cell(depth int) (cell object, input, output string) {
 	case 2:
 		return object{"kind": "expr", "expr": "{'seen': x}"}, "x", "out"
 	case 3, 4:
-		return object{"kind": "agent", "prompt": "p", "output": "text", "retry": object{"attempts": 2}}, "x", "out"
+		agent := object{"kind": "agent", "prompt": "p", "output": "text", "retry": object{"attempts": 2}}
+		if g.oneIn(3) {
+			agent["check"], agent["params"] = "value != 'b'", object{"maxOutputTokens": 300}
+		}
+		return agent, "x", "out"
 	case 5:
-		return object{"kind": "agent", "prompt": "p", "output": "text", "tools": []string{"look", "send", "echo.v1"}, "budget": object{"maxTurns": 3}}, "x", "out"
+		budget := object{"maxTurns": 4, "maxContextBytes": []int{600, 1e6}[g.IntN(2)]}
+		return object{"kind": "agent", "prompt": "p", "output": "text", "tools": []string{"look", "send", "put", "echo.v1"}, "budget": budget}, "x", "out"
 	case 6:
 		return object{"kind": "classifier", "prompt": "p", "output": choice}, "x", "out"
 	case 7:
 		return object{"kind": "gate", "prompt": "p", "output": choice}, "x", "out"
 	case 8:
-		return object{"kind": "tool", "tool": []string{"look", "send"}[g.IntN(2)]}, "x", "y"
+		return object{"kind": "tool", "tool": []string{"look", "send", "put"}[g.IntN(3)]}, "x", "y"
 	case 9:
 		return g.slot(object{"mode": "read", "default": 0}), "", "data"
 	case 10:
@@ -115,7 +122,7 @@ func (g generator) cell(depth int) (cell object, input, output string) {
 		return g.nest(depth, object{"kind": "repeat", "maxRounds": 3, "carry": object{"y": "x"}}), "x", "y"
 	case 13:
 		with := object{"manifest": object{"value": g.manifest(depth + 1)}}
-		allow := object{"tools": []string{"look", "send"}, "slots": []string{"s0", "s1"}}
+		allow := object{"tools": []string{"look", "send", "put"}, "slots": []string{"s0", "s1"}}
 		with["args"] = object{"value": object{"x": 1}}
 		return object{"kind": "spawn", "allow": allow, "with": with}, "", "data"
 	}
@@ -144,10 +151,18 @@ func (g generator) nest(depth int, cell object) object {
 	if g.oneIn(2) {
 		cell["with"] = object{"k": []any{"in.k", object{"value": "other"}}[g.IntN(2)]}
 	}
-	if g.tight && g.oneIn(3) {
-		cell["budget"] = object{"maxAgentCalls": g.IntN(4)}
+	if g.tight && g.oneIn(2) {
+		cell["budget"] = g.allowance()
 	}
 	return cell
+}
+
+// allowance limits calls, tokens, money or the last two, to about what a few calls use.
+func (g generator) allowance() object {
+	tokens, dollars := g.IntN(1200), float64(g.IntN(3000))/1e6
+	return []object{
+		{"maxAgentCalls": g.IntN(4)}, {"maxTokens": tokens}, {"maxCostUsd": dollars}, {"maxTokens": tokens, "maxCostUsd": dollars},
+	}[g.IntN(4)]
 }
 
 func randomOrganism(t *testing.T, seed uint64, tight bool) *organism.Organism {
@@ -161,8 +176,8 @@ func randomOrganism(t *testing.T, seed uint64, tight bool) *organism.Organism {
 			budgets["maxSteps"] = 2 + g.IntN(25)
 		case tight && pick == 1:
 			budgets["maxWork"] = 300 + g.IntN(6000)
-		case tight && pick == 2:
-			budgets["maxAgentCalls"] = g.IntN(5)
+		case tight && pick <= 3:
+			maps.Copy(budgets, g.allowance())
 		}
 		manifest["budgets"] = budgets
 		text, err := json.Marshal(manifest, json.Deterministic(true))
@@ -196,12 +211,28 @@ func (w randomWorld) answer(ctx context.Context, r *scheduler.Request) (schedule
 	select {
 	case <-time.After(time.Duration(dice(w.timing, r.EffectID).Int64N(1e9))):
 	case <-ctx.Done():
-		return scheduler.Answer{}, ctx.Err()
+		return scheduler.Answer{Usage: &scheduler.Usage{Unknown: true}}, ctx.Err()
 	}
-	roll := dice(w.seed, r.EffectID).IntN(20)
+	rolls := dice(w.seed, r.EffectID)
+	answer, err := w.reply(r, rolls.IntN(20))
+	if r.Kind != receipt.KindModel || err != nil {
+		return answer, err
+	}
+	in, out := r.LeastUsage().TokensIn/2, 1+rolls.Int64N(200)
+	if r.MaxOutputTokens > 0 && out > r.MaxOutputTokens {
+		out, err = r.MaxOutputTokens, organism.Failf(organism.ReplyTruncated, "cut")
+	}
+	answer.Raw = value.Int(rolls.IntN(100))
+	answer.Usage = []*scheduler.Usage{
+		nil, {Model: "m", Unknown: true}, {TokensIn: in, TokensOut: out}, {TokensIn: in, TokensOut: out, CacheRead: in / 4, CacheWrite: in / 2},
+	}[rolls.IntN(4)]
+	return answer, err
+}
+
+func (w randomWorld) reply(r *scheduler.Request, roll int) (scheduler.Answer, error) {
 	output := []string{`"a"`, `"b"`}[roll%2]
 	switch {
-	case roll == 0:
+	case roll == 0, roll < 7 && r.Kind == receipt.KindTool && r.Tool.Attempts > 1:
 		return scheduler.Answer{}, errors.New("the line is down")
 	case r.Kind == receipt.KindTool:
 		output = `{"y":` + output + `}`
@@ -209,12 +240,19 @@ func (w randomWorld) answer(ctx context.Context, r *scheduler.Request) (schedule
 		output = `17`
 	case roll < 6 && r.Kind == receipt.KindGate && w.gatesWait:
 		return scheduler.Answer{}, scheduler.ErrWaiting
-	case roll < 4 && r.Cell.Kind == organism.KindAgent:
+	case roll < 5 && r.Cell.Kind == organism.KindAgent:
 		output = `"` + strings.Repeat("long ", 1000) + `"`
-	case roll < 12 && len(r.Cell.Model.Callees) > 0:
-		output = `{"tool":"` + r.Cell.Model.Callees[roll%3].Name + `","inputs":{"x":1,"value":2}}`
+	case roll < 9 && !r.Body.Get("tools").IsZero():
+		output = callOf(r, roll).String()
+	case roll < 15 && len(r.Cell.Model.Callees) > 0:
+		return scheduler.Answer{Calls: value.List(callOf(r, roll), callOf(r, roll+1)), Executor: "dice"}, nil
 	}
 	return scheduler.Answer{Output: value.MustParse(output), Executor: "dice"}, nil
+}
+
+func callOf(r *scheduler.Request, roll int) value.Value {
+	callees := r.Cell.Model.Callees
+	return value.MustParse(fmt.Sprintf(`{"id":"%d","tool":%q,"inputs":{"x":1,"value":%q}}`, roll, callees[roll%len(callees)].Name, strings.Repeat("v", 8*roll)))
 }
 
 // A slowStore takes a random time over each slot, so that only the scheduler
@@ -252,7 +290,11 @@ func (w randomWorld) run(t *testing.T, o *organism.Organism, concurrency int, pa
 		}
 		var err error
 		r, err = scheduler.Run(ctx, o, randomArgs, scheduler.Host{
-			Model: w.answer, Gate: w.answer, Tools: map[string]scheduler.Executor{"look": w.answer, "send": w.answer},
+			Model: w.answer, Gate: w.answer, Tools: map[string]scheduler.Executor{"look": w.answer, "send": w.answer, "put": w.answer},
+			Prices: receipt.Prices{"dice": {Input: organism.Dollar, Output: 4 * organism.Dollar, CacheRead: organism.Dollar / 7, CacheWrite: 2 * organism.Dollar}},
+			Quote: func(*scheduler.Request) scheduler.Quote {
+				return scheduler.Quote{Executor: "dice", MaxOutputTokens: 250}
+			},
 			Store: &slowStore{timing: w.timing}, Concurrency: concurrency,
 		})
 		if err != nil {

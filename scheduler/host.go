@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -80,9 +79,6 @@ func InStore(ctx context.Context, store Store) organism.Finder {
 	}
 }
 
-// retryPause comes before a tool's second attempt, and doubles for each after it.
-const retryPause = 250 * time.Millisecond
-
 // A world performs the effects of one run.
 type world struct {
 	Host
@@ -93,13 +89,6 @@ type world struct {
 // perform gets one answer, within the cell's time limit. Its only error is
 // [ErrWaiting].
 func (w *world) perform(ctx context.Context, r *Request) (answer Answer, waiting error) {
-	if r.Kind == receipt.KindTool && r.Attempt > 0 {
-		select { // whatever failed needs a moment to mend
-		case <-time.After(retryPause << (r.Attempt - 1)):
-		case <-ctx.Done():
-			return Answer{Error: asFailure(ctx.Err(), organism.ToolFailed)}, nil
-		}
-	}
 	limited := ctx
 	if r.Cell.Timeout > 0 {
 		var cancel context.CancelFunc

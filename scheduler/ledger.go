@@ -68,10 +68,12 @@ func (m *Machine) overrun(at place, format string, limit int64) {
 }
 
 // recordOverhead is more than the keys and counts of any record or effect take,
-// and portOverhead more than a port's name and digest.
+// portOverhead more than a port's name and digest, and usageOverhead more than
+// the keys and counts of a call's usage.
 const (
 	recordOverhead = 384
 	portOverhead   = 144
+	usageOverhead  = 160
 )
 
 // countBytes cuts a run before its receipt is too large to be read again.
@@ -100,6 +102,9 @@ func (m *Machine) countRecord(at place) {
 
 func (m *Machine) countAnswer(e *effect) {
 	n := inlineSize(e.Output) + e.Error.Value().Size() + e.Calls.Size() + e.Raw.Size() + len(e.Note) + len(e.Executor)
+	if e.Usage != nil {
+		n += usageOverhead + value.Text(e.Usage.Model).Size()
+	}
 	if receipt.IsLarge(e.Output) && !m.ledger.large[e.Output.Digest()] {
 		if m.ledger.large == nil {
 			m.ledger.large = map[value.Digest]bool{}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func randomRun(t *testing.T, seed uint64) (*organism.Organism, *receipt.Receipt)
 // redeliver gives a fresh machine the receipt's answers in a random order.
 func redeliver(t *testing.T, o *organism.Organism, r *receipt.Receipt, whole map[receipt.EffectID]value.Value, order *rand.Rand) *receipt.Receipt {
 	t.Helper()
-	m, err := scheduler.New(o, r.Args, scheduler.Options{})
+	m, err := scheduler.New(o, r.Args, scheduler.Options{Prices: r.Prices()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,6 +115,34 @@ var marks = []string{
 	`"status":"cancelled"`, `"sent":true`, `"status":"refused"`, `"status":"skipped"`, `"unused":true`,
 	`raise budgets.maxSteps`, `raise budgets.maxWork`, `raise budgets.maxAgentCalls`, `raise its budget.maxAgentCalls`,
 	`"outputDigest":`, `"outputDigests":`, `"attempt":1`, `"call":1`, `"kind":"spawn","output"`, `/i3/`, `/r2/`,
+	`raise budgets.maxTokens`, `raise its budget.maxTokens`, `raise budgets.maxCostUsd`, `raise its budget.maxCostUsd`,
+	`"sent":true,"spent":`, `"unknown":true`, `"calls":`, `"call":2`, `"trimmed":true`, `"droppedTurns":`,
+	`CHECK_FAILED`, `"attempt":1,"call":`, `"attempt":2,"executor":"dice","kind":"tool"`,
+}
+
+// The random world keeps to what each call is allowed, so no budget may be passed.
+func TestNoRunPassesAnyOfItsBudgets(t *testing.T) {
+	for seed := range *seeds {
+		_, r := randomRun(t, seed)
+		limits, prices := map[string]organism.Allowance{}, r.Prices()
+		_, err := verify.Observe(r, cells.Builtins(), verify.Observer{
+			Effect: func(request *scheduler.Request, _ scheduler.Answer) { maps.Insert(limits, request.Budgets()) },
+		})
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		for owner, limit := range limits {
+			var sum organism.Allowance
+			for _, e := range r.Effects {
+				if owner == "" || strings.HasPrefix(e.Path, owner+"/") {
+					sum.Tokens, sum.Cost = sum.Tokens+e.Usage.Tokens(), sum.Cost+prices[e.Executor].Of(e.Usage)
+				}
+			}
+			if limit.Tokens != organism.NoLimit && sum.Tokens > limit.Tokens || limit.Cost != organism.NoLimit && sum.Cost > limit.Cost {
+				t.Fatalf("seed %d: %q spent %+v of %+v\n%s", seed, owner, sum, limit, r.Bytes())
+			}
+		}
+	}
 }
 
 // Timing decides how much of a failed part was done, and nothing else.

@@ -8,13 +8,6 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-// The keys of the limits that a refusal can name.
-const (
-	limitCalls  = "maxAgentCalls"
-	limitTokens = "maxTokens"
-	limitCost   = "maxCostUsd"
-)
-
 // A purse holds model calls to their allowances. It sets aside the most that a
 // call can use before the call goes out, so calls in parallel cannot overshoot.
 type purse struct {
@@ -32,8 +25,8 @@ type account struct{ spent, held organism.Allowance }
 type hold struct {
 	executor string
 	most     Usage
-	// shortOf is the budget that gave the call fewer tokens than it wanted.
-	shortOf *receipt.Refusal
+	// short says that a budget gave the call fewer tokens than it wanted.
+	short bool
 }
 
 type verdict int
@@ -67,7 +60,7 @@ func (p *purse) reserve(r *Request) (Answer, verdict) {
 	metered := false
 	for owner, limit := range r.Budgets() {
 		if a := p.account(owner); limit.Calls != organism.NoLimit && a.spent.Calls >= limit.Calls {
-			refusal = a.refusal(owner, limitCalls)
+			refusal = a.refusal(owner, organism.LimitCalls)
 		}
 		metered = metered || limit.Tokens != organism.NoLimit || limit.Cost != organism.NoLimit
 	}
@@ -88,10 +81,14 @@ func (p *purse) reserve(r *Request) (Answer, verdict) {
 }
 
 func (a *account) refusal(owner, limit string) *receipt.Refusal {
-	spent := map[string]value.Value{
-		limitCalls: value.Int(a.spent.Calls), limitTokens: value.Int(a.spent.Tokens), limitCost: a.spent.Cost.Value(),
+	spent := value.Int(a.spent.Calls)
+	switch limit {
+	case organism.LimitTokens:
+		spent = value.Int(a.spent.Tokens)
+	case organism.LimitCost:
+		spent = a.spent.Cost.Value()
 	}
-	return &receipt.Refusal{Budget: owner, Limit: limit, Spent: spent[limit]}
+	return &receipt.Refusal{Budget: owner, Limit: limit, Spent: spent}
 }
 
 // hold sets aside tokens and money. A call that cannot have all that it wants
@@ -102,31 +99,28 @@ func (p *purse) hold(r *Request) (Answer, verdict) {
 		quote = p.quote(r)
 	}
 	price, priced := p.prices[quote.Executor]
-	least := r.LeastUsage()
-	h := hold{executor: quote.Executor, most: least}
-	wanted := max(cmp.Or(r.MaxOutputTokens, quote.MaxOutputTokens, DefaultMaxOutputTokens), least.TokensOut)
-	h.most.TokensOut = wanted
-	crowded := false
-	for owner, limit := range r.Budgets() {
+	for _, limit := range r.Budgets() {
 		if limit.Cost != organism.NoLimit && !priced {
 			return Answer{Executor: quote.Executor, Error: organism.Failf(organism.EffectUnbound,
 				"the executor %q has no price, so maxCostUsd cannot be kept; give it one", quote.Executor)}, denied
 		}
-		a := p.account(owner)
-		tokens, key := affordable(limit, a.spent, least, price)
-		if tokens < wanted && tokens < max(h.most.TokensOut, least.TokensOut) {
-			h.most.TokensOut, h.shortOf = min(tokens, h.most.TokensOut), a.refusal(owner, key)
-		}
-		taken := organism.Allowance{Tokens: a.spent.Tokens + a.held.Tokens, Cost: a.spent.Cost + a.held.Cost}
-		if now, _ := affordable(limit, taken, least, price); now < wanted && a.held.Tokens > 0 {
-			crowded = true
-		}
 	}
-	switch {
-	case h.most.TokensOut < least.TokensOut:
-		return Answer{Status: receipt.StatusRefused, Executor: quote.Executor, Refusal: h.shortOf}, denied
-	case crowded:
-		return Answer{}, later
+	least := r.LeastUsage()
+	if refusal := p.cannotBear(r, least, price); refusal != nil {
+		return Answer{Status: receipt.StatusRefused, Executor: quote.Executor, Refusal: refusal}, denied
+	}
+	wanted := max(cmp.Or(r.MaxOutputTokens, quote.MaxOutputTokens, DefaultMaxOutputTokens), least.TokensOut)
+	h := hold{executor: quote.Executor, most: Usage{TokensIn: least.TokensIn, TokensOut: wanted}}
+	for owner, limit := range r.Budgets() {
+		a := p.account(owner)
+		taken := organism.Allowance{Tokens: a.spent.Tokens + a.held.Tokens, Cost: a.spent.Cost + a.held.Cost}
+		switch tokens, _ := affordable(limit, taken, least, price); {
+		case tokens >= wanted:
+		case a.held.Tokens > 0:
+			return Answer{}, later
+		default:
+			h.most.TokensOut, h.short = min(h.most.TokensOut, tokens), true
+		}
 	}
 	if p.holds == nil {
 		p.holds = map[*Request]hold{}
@@ -139,16 +133,28 @@ func (p *purse) hold(r *Request) (Answer, verdict) {
 	return Answer{}, granted
 }
 
+// cannotBear returns the refusal of the outermost budget that has too little
+// left for even a short answer, or nil.
+func (p *purse) cannotBear(r *Request, least Usage, price receipt.Price) (refusal *receipt.Refusal) {
+	for owner, limit := range r.Budgets() {
+		a := p.account(owner)
+		if tokens, key := affordable(limit, a.spent, least, price); tokens < least.TokensOut {
+			refusal = a.refusal(owner, key)
+		}
+	}
+	return refusal
+}
+
 // affordable returns how many output tokens the rest of an allowance buys after
 // a call's input, and the key of the limit that decides it.
 func affordable(limit, spent organism.Allowance, least Usage, price receipt.Price) (tokens int64, key string) {
 	tokens = organism.Unbounded
 	if limit.Tokens != organism.NoLimit {
-		tokens, key = limit.Tokens-spent.Tokens-least.TokensIn, limitTokens
+		tokens, key = limit.Tokens-spent.Tokens-least.TokensIn, organism.LimitTokens
 	}
 	if limit.Cost != organism.NoLimit {
 		if bought := price.Buys(limit.Cost-spent.Cost, least.TokensIn); bought < tokens {
-			tokens, key = bought, limitCost
+			tokens, key = bought, organism.LimitCost
 		}
 	}
 	return tokens, key
@@ -157,6 +163,9 @@ func affordable(limit, spent organism.Allowance, least Usage, price receipt.Pric
 // settle books what a call used in place of what was held for it, and returns
 // the answer as it is to be recorded.
 func (p *purse) settle(r *Request, answer Answer) Answer {
+	if r.Kind != receipt.KindModel {
+		return answer
+	}
 	h, held := p.holds[r]
 	if !held {
 		if answer.Usage != nil && answer.Usage.Unknown {
@@ -165,21 +174,24 @@ func (p *purse) settle(r *Request, answer Answer) Answer {
 		return answer
 	}
 	delete(p.holds, r)
-	answer.Executor = h.executor // whose price the budget went by
+	price, priced := p.prices[h.executor]
+	if priced || answer.Executor == "" {
+		answer.Executor = h.executor // whose price the budget went by
+	}
 	if answer.Usage == nil && !wasFree(answer.Error) || answer.Usage != nil && answer.Usage.Unknown {
 		answer.Usage = estimate(r, answer, h.most.TokensOut)
 	}
 	answer.Usage = plausible(answer.Usage)
-	price := p.prices[h.executor]
 	for owner := range r.Budgets() {
 		a := p.account(owner)
 		a.held.Tokens, a.held.Cost = a.held.Tokens-h.most.Tokens(), a.held.Cost-price.AtMost(&h.most)
 		a.spent.Tokens, a.spent.Cost = a.spent.Tokens+answer.Usage.Tokens(), a.spent.Cost+price.Of(answer.Usage)
 	}
-	if h.shortOf != nil && answer.Error != nil && answer.Error.Code == organism.ReplyTruncated {
-		// It was the budget that cut the reply short.
-		answer.Status, answer.Sent = receipt.StatusRefused, true
-		answer.Refusal = p.account(h.shortOf.Budget).refusal(h.shortOf.Budget, h.shortOf.Limit)
+	if h.short && answer.Error != nil && answer.Error.Code == organism.ReplyTruncated {
+		// If it was a budget that cut the reply short, that one is now spent.
+		if refusal := p.cannotBear(r, r.LeastUsage(), price); refusal != nil {
+			answer.Status, answer.Sent, answer.Refusal = receipt.StatusRefused, true, refusal
+		}
 	}
 	return answer
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -141,7 +142,17 @@ func (d *driver) launch(ctx context.Context, r *Request) {
 	go func() { d.landings <- d.call(ctx, r) }()
 }
 
+// retryPause comes before a tool's second attempt, and doubles for each after it.
+const retryPause = 250 * time.Millisecond
+
 func (d *driver) call(ctx context.Context, r *Request) landing {
+	if r.Kind == receipt.KindTool && r.Attempt > 0 {
+		select { // whatever failed needs a moment to mend
+		case <-time.After(retryPause << (r.Attempt - 1)):
+		case <-ctx.Done():
+			return landing{request: r, unanswered: true}
+		}
+	}
 	if r.Writes() {
 		ctx = context.WithoutCancel(ctx) // an abandoned write would have an unknown outcome
 	}
@@ -155,7 +166,7 @@ func (d *driver) land(l landing) {
 		delete(d.inFlight, l.request)
 	}
 	if l.unanswered {
-		l.answer = Answer{Status: receipt.StatusCancelled, Sent: true}
+		l.answer = givenUp(l.answer)
 	}
 	answer := d.purse.settle(l.request, l.answer)
 	if l.unanswered && d.machine.Needed(l.request) {
@@ -163,6 +174,16 @@ func (d *driver) land(l landing) {
 	} else {
 		d.machine.Answer(l.request, answer)
 	}
+}
+
+// givenUp returns the answer for a call that was abandoned in flight. If its
+// executor counts tokens, the call has cost some, and any count is only partial.
+func givenUp(partial Answer) Answer {
+	answer := Answer{Status: receipt.StatusCancelled, Sent: true}
+	if partial.Usage != nil {
+		answer.Executor, answer.Usage = partial.Executor, &Usage{Model: partial.Usage.Model, Unknown: true}
+	}
+	return answer
 }
 
 func (d *driver) park(r *Request, ifCancelled Answer) {

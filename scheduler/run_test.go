@@ -199,9 +199,6 @@ func TestATimeOutIsAnAnswer(t *testing.T) {
 
 func TestFaultsOfTheHostStayInTheirCell(t *testing.T) {
 	o := parse(t, `cells: [{id: ask, kind: agent, prompt: p, output: text}]`)
-	answering := func(a scheduler.Answer, err error) scheduler.Executor {
-		return func(context.Context, *scheduler.Request) (scheduler.Answer, error) { return a, err }
-	}
 	for want, model := range map[string]scheduler.Executor{
 		"EFFECT_FAILED: the executor panicked: oops": func(context.Context, *scheduler.Request) (scheduler.Answer, error) { panic("oops") },
 		"EFFECT_UNPARSEABLE: the answer is empty":    answering(scheduler.Answer{Status: receipt.StatusCancelled}, nil),
@@ -213,6 +210,15 @@ func TestFaultsOfTheHostStayInTheirCell(t *testing.T) {
 		if r := mustRun(t, o, value.Value{}, scheduler.Host{Model: model}); !strings.HasPrefix(r.Failure.Error(), want) {
 			t.Errorf("got %v, want %s", r.Failure, want)
 		}
+	}
+}
+
+func TestOnlyAModelHasUsage(t *testing.T) {
+	look := answering(scheduler.Answer{Output: value.Object(), Usage: &scheduler.Usage{Unknown: true}}, nil)
+	r := mustRun(t, parse(t, `cells: [{id: t, kind: tool, tool: look, with: {x: {value: 1}}}]`), value.Value{},
+		scheduler.Host{Tools: map[string]scheduler.Executor{"look": look}})
+	if r.Outcome != receipt.Complete || r.Effects[0].Usage != nil {
+		t.Errorf("got %s", r.Bytes())
 	}
 }
 

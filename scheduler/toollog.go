@@ -51,22 +51,27 @@ func (l *toolLog) add(turn loggedTurn, room int) {
 	l.turns = append(l.turns, turn)
 }
 
-// trimEntry cuts an entry's result, and then if need be its inputs, to the
-// start of their text and a marker.
+// trimEntry cuts an entry's inputs and result to fit most bytes. Each has a
+// right to half, and to whatever the other leaves.
 func trimEntry(entry value.Value, most int) value.Value {
-	for _, key := range []string{"output", "error", "inputs"} {
-		whole := entry.Get(key)
-		if entry.Size() <= most || whole.IsZero() {
-			continue
-		}
-		marker := value.Object(member("bytes", value.Int(whole.Size())), member("start", value.Text("")), member("trimmed", value.Bool(true)))
-		if marker.Size() >= whole.Size() {
-			continue
-		}
-		spare := most - (entry.Size() - whole.Size() + marker.Size())
-		entry = entry.With(key, marker.With("start", value.Text(startOf(whole.String(), spare))))
+	key := "output"
+	if entry.Get(key).IsZero() {
+		key = "error"
 	}
-	return entry
+	inputs, result := entry.Get("inputs"), entry.Get(key)
+	room := most - (entry.Size() - inputs.Size() - result.Size())
+	inputs = trim(inputs, max(room/2, room-result.Size()))
+	return entry.With("inputs", inputs).With(key, trim(result, room-inputs.Size()))
+}
+
+// trim replaces a value of more than most bytes by a marker with the start of
+// its text, unless even an empty marker is no smaller.
+func trim(whole value.Value, most int) value.Value {
+	marker := value.Object(member("bytes", value.Int(whole.Size())), member("start", value.Text("")), member("trimmed", value.Bool(true)))
+	if whole.Size() <= max(most, marker.Size()) {
+		return whole
+	}
+	return marker.With("start", value.Text(startOf(whole.String(), most-marker.Size())))
 }
 
 // startOf returns as much of some canonical text as takes size bytes once it is

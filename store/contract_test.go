@@ -1,11 +1,14 @@
 package store_test
 
 import (
+	"bytes"
+	"errors"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -14,7 +17,7 @@ import (
 func TestContract(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, scheduler.Store){
 		"absent": testAbsent, "values": testValues, "slots": testSlots,
-		"manifests": testManifests, "goroutines": testGoroutines,
+		"manifests": testManifests, "blobs": testBlobs, "goroutines": testGoroutines,
 	} {
 		t.Run(name+"/memory", func(t *testing.T) { test(t, new(scheduler.Memory)) })
 		t.Run(name+"/sqlite", func(t *testing.T) { test(t, open(t, t.TempDir())) })
@@ -71,6 +74,30 @@ func testManifests(t *testing.T, s scheduler.Store) {
 	}
 	ref, source := root.Legacy()
 	holds(t, source)(s.Manifest(ctx, ref))
+}
+
+func testBlobs(t *testing.T, s scheduler.Store) {
+	ctx := t.Context()
+	for _, text := range []string{"", "\x00\xff\x00", `"JSON"`, strings.Repeat("x", 1<<20)} {
+		digest := value.Sum([]byte(text))
+		_, err := s.Blob(ctx, digest)
+		if failure, ok := errors.AsType[*organism.Failure](err); !ok || failure.Code != organism.InputMissing {
+			t.Errorf("before %.9q is put, its digest gives %v", text, err)
+		}
+		for range 2 {
+			data := append([]byte(nil), text...) // nil if it is empty
+			if got, err := s.PutBlob(ctx, data); err != nil || got != digest {
+				t.Fatalf("%.9q is put as %v, %v", text, got, err)
+			}
+			clear(data) // neither this slice nor the next is the store's own
+			data, err = s.Blob(ctx, digest)
+			if err != nil || !bytes.Equal(data, []byte(text)) {
+				t.Fatalf("%.9q comes back as %.9q, %v", text, data, err)
+			}
+			clear(data)
+		}
+		holds(t, value.Value{})(s.Value(ctx, digest.String()))
+	}
 }
 
 func testGoroutines(t *testing.T, s scheduler.Store) {

@@ -23,6 +23,7 @@ func TestDamageIsReportedAndMendedByWritingAgain(t *testing.T) {
 		fill := func() {
 			must(t, s.PutValue(ctx, v))
 			must(t, s.SetSlot(ctx, "seen", "", v))
+			must(t, errorOf(s.PutBlob(ctx, []byte("kept"))))
 			must(t, s.SaveRun(ctx, store.NewRunID(), noon, 0, o.Manifest, r))
 		}
 		readAll := func() map[string]error {
@@ -33,12 +34,13 @@ func TestDamageIsReportedAndMendedByWritingAgain(t *testing.T) {
 				"legacy manifest": errorOf(s.Manifest(ctx, legacyRef)),
 				"slot":            errorOf(s.Slot(ctx, "seen", "")),
 				"slots":           errorOf(s.Slots(ctx, "")),
+				"blob":            errorOf(s.Blob(ctx, value.Sum([]byte("kept")))),
 				"receipt":         errorOf(s.Receipt(ctx, r.Digest)),
 			}
 		}
 
 		fill()
-		for _, table := range []string{"stored_values", "manifests", "slots", "receipts"} {
+		for _, table := range []string{"stored_values", "manifests", "slots", "blobs", "receipts"} {
 			execute(t, dir, fmt.Sprintf("UPDATE %s SET body = x'%x'", table, damage))
 		}
 		for what, err := range readAll() {

@@ -36,35 +36,41 @@ func (run *rerun) audit() *Divergence {
 	return nil
 }
 
+// unanswered counts the calls that still wait under a budget.
+type unanswered struct {
+	calls  int64
+	models int64 // among them; a gate uses no tokens
+}
+
 // justifies reports whether the budget that a refusal names could not bear the
 // call. A call that still waits has had its share of the budget, of which the
 // receipt does not give the size.
-func (run *rerun) justifies(stop stop, total organism.Allowance, waiting int64) bool {
+func (run *rerun) justifies(stop stop, total organism.Allowance, waiting unanswered) bool {
 	e := stop.effect
 	limit, covered := maps.Collect(stop.request.Budgets())[e.Refusal.Budget]
-	if !covered || !e.Kind.IsAgentCall() {
+	claimed, _ := e.Refusal.Spent.Float()
+	if !covered || !e.Kind.IsAgentCall() || claimed < 0 {
 		return false
 	}
-	claimed, _ := e.Refusal.Spent.Float()
 	least := stop.request.LeastUsage()
 	switch e.Refusal.Limit {
-	case "maxAgentCalls":
-		return !e.Sent && claimed >= 0 && claimed == float64(limit.Calls) && total.Calls+waiting >= limit.Calls
-	case "maxTokens":
-		tokens := int64(claimed)
-		return limit.Tokens != organism.NoLimit && e.Kind == receipt.KindModel && (tokens <= total.Tokens || waiting > 0) &&
-			(e.Sent || tokens+least.Tokens() > limit.Tokens)
-	case "maxCostUsd":
+	case organism.LimitCalls:
+		return !e.Sent && claimed == float64(limit.Calls) && total.Calls+waiting.calls >= limit.Calls
+	case organism.LimitTokens:
+		tokens := int64(min(claimed, organism.Unbounded/2))
+		return limit.Tokens != organism.NoLimit && e.Kind == receipt.KindModel && (tokens <= total.Tokens || waiting.models > 0) &&
+			tokens+least.Tokens() > limit.Tokens
+	case organism.LimitCost:
 		cost := organism.Dollars(claimed)
-		return limit.Cost != organism.NoLimit && e.Kind == receipt.KindModel && (cost <= total.Cost || waiting > 0) &&
-			(e.Sent || run.prices[e.Executor].Buys(limit.Cost-cost, least.TokensIn) < least.TokensOut)
+		return limit.Cost != organism.NoLimit && e.Kind == receipt.KindModel && (cost <= total.Cost || waiting.models > 0) &&
+			run.prices[e.Executor].Buys(limit.Cost-cost, least.TokensIn) < least.TokensOut
 	}
 	return false
 }
 
 // spending adds up the model calls under each budget.
-func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[string]int64) {
-	spent, waiting = map[string]organism.Allowance{}, map[string]int64{}
+func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[string]unanswered) {
+	spent, waiting = map[string]organism.Allowance{}, map[string]unanswered{}
 	for i := range run.effects {
 		e := &run.effects[i]
 		for owner := range enclosing(e.Path) {
@@ -73,7 +79,11 @@ func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[s
 				sum := spent[owner]
 				spent[owner] = organism.Allowance{Calls: sum.Calls + 1, Tokens: sum.Tokens + e.Usage.Tokens(), Cost: sum.Cost + run.prices[e.Executor].Of(e.Usage)}
 			case limited && e.Kind.IsAgentCall() && e.Status == receipt.StatusWaiting:
-				waiting[owner]++
+				count := waiting[owner]
+				if count.calls++; e.Kind == receipt.KindModel {
+					count.models++
+				}
+				waiting[owner] = count
 			}
 		}
 	}

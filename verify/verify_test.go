@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/morphogen-go/morphogen"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -31,7 +32,7 @@ cells:
 		cancelled = scheduler.Answer{Status: receipt.StatusCancelled}
 	)
 	refused := func(budget string, spent int64) scheduler.Answer {
-		return scheduler.Answer{Status: receipt.StatusRefused, Refusal: &receipt.Refusal{Budget: budget, Limit: "maxAgentCalls", Spent: value.Int(spent)}}
+		return scheduler.Answer{Status: receipt.StatusRefused, Refusal: &receipt.Refusal{Budget: budget, Limit: organism.LimitCalls, Spent: value.Int(spent)}}
 	}
 	for _, c := range []struct {
 		answers [3]scheduler.Answer
@@ -46,23 +47,84 @@ cells:
 		{[...]scheduler.Answer{answered, answered, refused("inner", 2)}, `c effect.status "no spent budget to refuse it"`},
 		{[...]scheduler.Answer{answered, answered, refused("", 9)}, `c effect.status "no spent budget to refuse it"`},
 	} {
-		m, err := scheduler.New(o, value.Value{}, scheduler.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, answer := range c.answers {
-			m.Answer(m.Next(), answer)
-		}
-		result, err := morphogen.Verify(m.Receipt().Bytes())
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := "ok"
-		if !result.OK {
-			got = strings.TrimSpace(result.Path + " " + result.Field + " " + result.Replayed.String())
-		}
-		if got != c.want {
+		if got := verdictOn(t, o, scheduler.Options{}, c.answers[:]...); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+// verdictOn gives a machine its answers in declared order, and verifies the receipt.
+func verdictOn(t *testing.T, o *organism.Organism, options scheduler.Options, answers ...scheduler.Answer) string {
+	t.Helper()
+	m, err := scheduler.New(o, value.Value{}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, answer := range answers {
+		if r := m.Next(); answer.Status != receipt.StatusWaiting {
+			m.Answer(r, answer)
+		}
+	}
+	result, err := morphogen.Verify(m.Receipt().Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result.OK {
+		return "ok"
+	}
+	return strings.TrimSpace(result.Path + " " + result.Field + " " + result.Replayed.String())
+}
+
+func TestRefusalsOfTokensAndMoneyAreAudited(t *testing.T) {
+	o, err := morphogen.Parse([]byte(`
+cells:
+  - {id: gate, kind: gate, prompt: p, output: text}
+  - {id: a, kind: agent, prompt: p, output: text}
+  - {id: b, kind: agent, prompt: p, output: text}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const (
+		tokens, cost = organism.LimitTokens, organism.LimitCost
+		baseless     = `b effect.status "no spent budget to refuse it"`
+	)
+	waits := scheduler.Answer{Status: receipt.StatusWaiting}
+	used := func(n int64) scheduler.Answer {
+		return scheduler.Answer{Output: value.Text("yes"), Executor: "m", Usage: &scheduler.Usage{TokensOut: n}}
+	}
+	refused := func(limit string, spent float64) scheduler.Answer {
+		return scheduler.Answer{Status: receipt.StatusRefused, Executor: "m", Refusal: &receipt.Refusal{Limit: limit, Spent: value.Float(spent)}}
+	}
+	cut := func(limit string, spent float64, n int64) scheduler.Answer {
+		answer := refused(limit, spent)
+		answer.Sent, answer.Usage = true, used(n).Usage
+		return answer
+	}
+	// A token costs a dollar, and a call needs 120: 104 for its input, and 16.
+	prices := receipt.Prices{"m": {Input: 1e6 * organism.Dollar, Output: 1e6 * organism.Dollar}}
+	for _, c := range []struct {
+		name, budget string
+		a, b         scheduler.Answer
+		want         string
+	}{
+		{"a token short", tokens, used(881), refused(tokens, 881), "ok"},
+		{"just enough tokens", tokens, used(880), refused(tokens, 880), baseless},
+		{"tokens that nobody used", tokens, used(10), refused(tokens, 990), baseless},
+		{"a dollar short", cost, used(881), refused(cost, 881), "ok"},
+		{"just enough money", cost, used(880), refused(cost, 880), baseless},
+		{"money that nobody spent", cost, used(10), refused(cost, 990), baseless},
+		{"a limit that is not set", cost, used(990), refused(tokens, 990), baseless},
+		{"a limit that does not exist", tokens, used(990), refused("maxPatience", 990), baseless},
+		{"spent by a call that was interrupted", tokens, waits, refused(tokens, 990), "ok"},
+		{"a reply cut by the tokens", tokens, used(10), cut(tokens, 950, 940), "ok"},
+		{"a reply cut by the money", cost, used(10), cut(cost, 950, 940), "ok"},
+		{"a reply cut with tokens to spare", tokens, used(10), cut(tokens, 20, 10), baseless},
+		{"a reply cut with money to spare", cost, used(10), cut(cost, 20, 10), baseless},
+		{"a provider may report more than it was allowed", tokens, used(10), used(5000), "ok"},
+	} {
+		options := scheduler.Options{Budgets: value.Object().With(c.budget, value.Int(1000)), Prices: prices}
+		if got := verdictOn(t, o, options, waits, c.a, c.b); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
 }
