@@ -1,6 +1,7 @@
 package manifests_test
 
 import (
+	"context"
 	"io/fs"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
@@ -98,6 +100,37 @@ func TestSchemaAcceptsEveryKindOfReceipt(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The scripted provider calls a tool natively, and is then cut short by the host's budget.
+func TestSchemaAcceptsWhatAProviderAdds(t *testing.T) {
+	o, err := morphogen.Parse([]byte(`cells: [{id: a, kind: agent, prompt: Say., output: text, tools: [find]}]`), organism.Tool{
+		Name: "find", Effect: organism.Idempotent, Attempts: 2,
+		Inputs: []organism.Port{{Name: "what", Type: organism.Text}, {Name: "from", Type: organism.File, Optional: true}},
+	})
+	must(t, err)
+	r := run(t, o, value.Object(), scheduler.Host{
+		Budgets: value.MustParse(`{"maxCostUsd": 0.002}`),
+		Prices:  receipt.Prices{"scripted": {Input: organism.Dollar, Output: organism.Dollar}},
+		Quote:   func(*scheduler.Request) scheduler.Quote { return scheduler.Quote{Executor: "scripted"} },
+		Tools: map[string]scheduler.Executor{"find": func(context.Context, *scheduler.Request) (scheduler.Answer, error) {
+			return scheduler.Answer{Output: value.Object()}, nil
+		}},
+		Model: func(_ context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			answer := scheduler.Answer{Raw: value.Text("raw"), Usage: &scheduler.Usage{Model: "m", TokensIn: 9, CacheRead: 1, CacheWrite: 1}}
+			if r.Turn == 0 {
+				answer.Calls = value.MustParse(`[{"id": "1", "tool": "find", "inputs": {"what": "it"}}]`)
+				return answer, nil
+			}
+			answer.Usage.TokensOut = r.MaxOutputTokens
+			return answer, organism.Failf(organism.ReplyTruncated, "cut")
+		},
+	})
+	for _, text := range []string{`"calls":`, `"raw":`, `"costUsd":`, `"prices":`, `"inputOrder":`, `"retry":`, `"limit":"maxCostUsd"`, `"sent":true`} {
+		if !strings.Contains(string(r.Bytes()), text) {
+			t.Errorf("the receipt lacks %s:\n%s", text, r.Bytes())
+		}
 	}
 }
 

@@ -40,6 +40,8 @@ view: {cells: [{<<: *agent, view: {PROBE}}]}
 viewed cell: {cells: [*source, {<<: *agent, after: [s], view: {cells: [{PROBE, cell: s}]}}]}
 route: {cells: [{<<: *agent, route: {PROBE}}]}
 retry: {cells: [{<<: *agent, retry: {PROBE, attempts: 2}}]}
+params: {cells: [{<<: *agent, params: {PROBE}}]}
+check: {cells: [{<<: *agent, check: {PROBE, when: "true"}}]}
 shadow: {cells: [{<<: *classifier, shadow: {PROBE, take: x}}]}
 model budget: {cells: [{<<: *agent, budget: {PROBE}}]}
 tool budget: {cells: [{<<: *tool, budget: {PROBE}}]}

@@ -8,6 +8,8 @@ manifests:
   null for a key that is left out: {cells: [], edges: null}
   no steps: {cells: [], budgets: {maxSteps: 0}}
   a budget as text: {cells: [], budgets: {maxAgentCalls: "10"}}
+  a debt: {cells: [], budgets: {maxCostUsd: -1}}
+  half a token: {cells: [], budgets: {maxTokens: 0.5}}
   an edge without a consumer: {cells: [&source {id: s, kind: input, outputs: {x: choice}}], edges: [{from: s.x}]}
   an interface without a port: {cells: [*source], interface: {inputs: {x: s}}}
 
@@ -20,6 +22,10 @@ cells:
   an unknown kind: {id: a, kind: llm}
   a key of another kind: {id: a, kind: fn, fn: echo.v1, prompt: Say.}
   no prompt: {id: a, kind: agent, output: text}
+  a file as an answer: {id: a, kind: agent, prompt: Say., output: file}
+  too hot: {id: a, kind: agent, prompt: Say., output: text, params: {temperature: 2.5}}
+  an unknown effort: {id: a, kind: agent, prompt: Say., output: text, params: {reasoningEffort: some}}
+  feedback without a test: {id: a, kind: agent, prompt: Say., output: text, check: {feedback: Again.}}
   an unknown type: {id: a, kind: input, outputs: {x: string}}
   a port name with a space: {id: a, kind: input, outputs: {my port: text}}
   many on an output: {id: a, kind: input, outputs: {x: {type: text, many: true}}}

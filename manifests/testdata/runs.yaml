@@ -28,6 +28,21 @@ budgets refuse calls:
   responses: {a: 1}
   shows: ['"budget":"inner"', '"spent":0', '"spent":1']
 
+tokens run out:
+  manifest:
+    budgets: {maxTokens: 200}
+    cells:
+      - {<<: *ask, system: Be brief., params: {temperature: 0}}
+      - {<<: *ask, id: b, after: [a]}
+  responses: {a: one}
+  shows: ['"system":', '"params":', '"unknown":true', '"limit":"maxTokens"', '"tokens":']
+
+a tool log drops turns:
+  manifest:
+    cells: [{<<: *ask, tools: [inc.v1], budget: {maxContextBytes: 200}}]
+  responses: {a: [&call {tool: inc.v1, inputs: {value: 1}}, *call, *call, done]}
+  shows: ['"droppedTurns":']
+
 a cut leaves an answer unused:
   manifest:
     budgets: {maxWork: 1400}
