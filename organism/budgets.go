@@ -39,6 +39,22 @@ const NoLimit = -1
 // Unlimited reports whether no part is limited.
 func (a Allowance) Unlimited() bool { return a == Allowance{NoLimit, NoLimit, NoLimit} }
 
+// Plus adds up two amounts that were used.
+func (a Allowance) Plus(b Allowance) Allowance {
+	return Allowance{a.Calls + b.Calls, a.Tokens + b.Tokens, a.Cost + b.Cost}
+}
+
+// Part returns the part that the key of a limit names.
+func (a Allowance) Part(limit string) value.Value {
+	switch limit {
+	case LimitTokens:
+		return value.Int(a.Tokens)
+	case LimitCost:
+		return a.Cost.Value()
+	}
+	return value.Int(a.Calls)
+}
+
 // Money counts billionths of a US dollar, so that sums are exact.
 type Money int64
 

@@ -38,6 +38,8 @@ const (
 	EffectUnbound     Code = "EFFECT_UNBOUND"
 	EffectUnparseable Code = "EFFECT_UNPARSEABLE"
 	IOFailed          Code = "IO_FAILED"
+	SlotConflict      Code = "SLOT_CONFLICT"
+	Rejected          Code = "REJECTED" // a person did not confirm a tool call
 	CheckFailed       Code = "CHECK_FAILED"
 )
 

@@ -31,6 +31,21 @@ type Model struct {
 	checks []check
 }
 
+// The answers to the question whether a tool may be called.
+const (
+	Approve = "approve"
+	Reject  = "reject"
+)
+
+// Confirmation returns the gate that stands before each call of a tool that
+// is marked confirm.
+func Confirmation(tool *Tool) *Model {
+	m := &Model{Prompt: "May the tool " + tool.Name + " be called with these inputs?", MaxTurns: 1}
+	m.Output = Port{Name: "out", Type: Choice, Labels: []string{Approve, Reject}}
+	m.Fixed.Prompt, m.Fixed.Output = value.Text(m.Prompt), value.Object(member("kind", value.Text(Choice)), member("labels", value.Texts(m.Output.Labels)))
+	return m
+}
+
 // Params tune a model. Zero values leave the choice to the executor.
 type Params struct {
 	Temperature     *float64

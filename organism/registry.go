@@ -58,6 +58,7 @@ type Tool struct {
 	Inputs, Outputs []Port
 	InputOrder      []string // in which a model is shown the inputs, if not as they stand in Inputs
 	Effect          Effect   // Write if empty
+	Confirm         bool     // a person must approve each call
 	Attempts        int      // at a call that fails, if the effect allows more than one
 	Cost            int64    // in work units
 	MaxOutputBytes  int64    // 256 KiB if zero
@@ -90,7 +91,7 @@ func (t *Tool) Signature() value.Value {
 		retry = value.Object(member("attempts", value.Int(t.Attempts)))
 	}
 	return value.Object(
-		member("cost", value.Int(t.Cost)), member("description", ifText(t.Description)),
+		member("confirm", ifTrue(t.Confirm)), member("cost", value.Int(t.Cost)), member("description", ifText(t.Description)),
 		member("effect", value.Text(cmp.Or(t.Effect, Write))), member("inputOrder", order), member("inputs", Declarations(t.Inputs)),
 		member("maxOutputBytes", value.Int(cmp.Or(t.MaxOutputBytes, defaultToolOutput))),
 		member("outputs", Declarations(t.Outputs)), member("retry", retry))
@@ -108,6 +109,7 @@ func ReadTool(name string, signature document.Node, check *document.Checker) Too
 	tool.InputOrder = r.inputOrder(signature, tool.Inputs)
 	tool.Outputs = r.ports(signature.Get("outputs"), outputKeys)
 	tool.Effect = cmp.Or(Effect(r.OneOf(signature.Get("effect"), string(Read), string(Idempotent), string(Write))), Write)
+	tool.Confirm = r.Bool(signature.Get("confirm"))
 	tool.Attempts = r.toolRetry(signature.Get("retry"), &tool)
 	tool.Cost = r.Int(signature.Get("cost"), 0, maxCost)
 	tool.MaxOutputBytes = cmp.Or(r.Int(signature.Get("maxOutputBytes"), 1, value.MaxSize), defaultToolOutput)
@@ -116,7 +118,7 @@ func ReadTool(name string, signature document.Node, check *document.Checker) Too
 
 // SignatureKeys lists the keys that [ReadTool] takes.
 func SignatureKeys() []string {
-	return []string{"description", "inputs", "outputs", "effect", "retry", "cost", "maxOutputBytes", "inputOrder"}
+	return []string{"description", "inputs", "outputs", "effect", "confirm", "retry", "cost", "maxOutputBytes", "inputOrder"}
 }
 
 // inputOrder is the written order of the inputs, unless a normal form states it.

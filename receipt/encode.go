@@ -27,11 +27,7 @@ func (r *Receipt) Seal() {
 	e.close('}')
 	e.word("contract", Contract)
 	digestAt := len(e.text)
-	e.open("effects", '[')
-	for i := range r.Effects {
-		e.effect(&r.Effects[i])
-	}
-	e.close(']')
+	e.effects("effects", r.Effects)
 	if r.Failure != nil {
 		e.value("failure", r.Failure.Value().With("path", value.Text(r.Failure.Path)))
 	}
@@ -62,6 +58,22 @@ func (r *Receipt) Seal() {
 	r.text = whole.text
 }
 
+// EncodeEffects returns a list of effects as a receipt would hold it.
+// [ParseEffects] reads it.
+func EncodeEffects(effects []Effect) []byte {
+	e := encoder{make([]byte, 0, 512)}
+	e.effects("", effects)
+	return e.text
+}
+
+func (e *encoder) effects(key string, effects []Effect) {
+	e.open(key, '[')
+	for i := range effects {
+		e.effect(&effects[i])
+	}
+	e.close(']')
+}
+
 func (e *encoder) cell(c *Cell) {
 	details := c.Details
 	if details == nil {
@@ -90,12 +102,15 @@ func (e *encoder) effect(effect *Effect) {
 	e.open("", '{')
 	e.count("attempt", effect.Attempt)
 	e.string("budget", refusal.Budget)
+	e.string("by", effect.By)
 	e.count("call", effect.Call)
 	e.value("calls", effect.Calls)
+	e.flag("confirm", effect.Confirm)
 	e.failure("error", effect.Error)
 	e.string("executor", effect.Executor)
 	e.string("kind", string(effect.Kind))
 	e.string("limit", refusal.Limit)
+	e.value("lost", refusal.Lost)
 	e.string("note", effect.Note)
 	e.value("output", effect.Output)
 	e.digest("outputDigest", effect.OutputDigest)

@@ -82,6 +82,16 @@ func checkShape(name string, doc value.Value) error {
 	return fmt.Errorf("%s: this is not a receipt; name the file that morphogen run wrote, such as run.receipt.json", name)
 }
 
+// ParseEffects reads what [EncodeEffects] wrote.
+func ParseEffects(text []byte) ([]Effect, error) {
+	list, err := value.ParseWrapped(text, wrapping)
+	var effects []Effect
+	for effect := range list.Items() {
+		effects = append(effects, effectOf(effect))
+	}
+	return effects, err
+}
+
 func workOf(v value.Value) Work {
 	cost, _ := v.Get("costUsd").Float()
 	return Work{intOf(v.Get("steps")), intOf(v.Get("agentCalls")), intOf(v.Get("units")), intOf(v.Get("tokens")), organism.Dollars(cost)}
@@ -153,7 +163,11 @@ func effectOf(record value.Value) Effect {
 		case "sent":
 			e.Sent, _ = v.Bool()
 		case "spent":
-			e.Refusal = &Refusal{record.Get("budget").TextOrEmpty(), record.Get("limit").TextOrEmpty(), v}
+			e.Refusal = &Refusal{record.Get("budget").TextOrEmpty(), record.Get("limit").TextOrEmpty(), v, record.Get("lost")}
+		case "by":
+			e.By = v.TextOrEmpty()
+		case "confirm":
+			e.Confirm, _ = v.Bool()
 		case "calls":
 			e.Calls = v
 		case "raw":

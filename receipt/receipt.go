@@ -17,6 +17,7 @@ package receipt
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -147,6 +148,7 @@ type Kind string
 const (
 	KindModel     Kind = "model"      // an agent's or a classifier's answer
 	KindGate      Kind = "gate"       // a person's decision
+	KindConfirm   Kind = "confirm"    // a person's leave to call a tool
 	KindTool      Kind = "tool"       // a call of a host tool
 	KindStore     Kind = "store"      // keep a value
 	KindLoad      Kind = "load"       // a stored value
@@ -158,18 +160,22 @@ const (
 
 // IsKnown reports whether k is one of the kinds above.
 func (k Kind) IsKnown() bool {
-	return slices.Contains([]Kind{KindModel, KindGate, KindTool, KindStore, KindLoad, KindHas, KindSlotRead, KindSlotWrite, KindSpawn}, k)
+	return slices.Contains([]Kind{KindModel, KindGate, KindConfirm, KindTool, KindStore, KindLoad, KindHas, KindSlotRead, KindSlotWrite, KindSpawn}, k)
 }
 
 // IsAgentCall reports whether an effect of this kind counts toward maxAgentCalls.
 func (k Kind) IsAgentCall() bool { return k == KindModel || k == KindGate }
 
+// IsDecision reports whether an effect of this kind is for a person to answer.
+func (k Kind) IsDecision() bool { return k == KindGate || k == KindConfirm }
+
 // EffectID names an effect within a run, whenever it happens.
 type EffectID struct {
 	Path    string
-	Turn    int // of a model's conversation
-	Attempt int // within the turn
-	Call    int // among the further effects of the turn, such as tool calls
+	Turn    int  // of a model's conversation
+	Attempt int  // within the turn
+	Call    int  // among the further effects of the turn, such as tool calls
+	Confirm bool // the decision that comes before that call, not the call itself
 }
 
 // String returns the path, followed by the indices that are not zero.
@@ -181,6 +187,9 @@ func (id EffectID) suffix() string {
 		if n != 0 {
 			suffix = fmt.Appendf(suffix, "#%s%d", [...]string{"turn", "attempt", "call"}[i], n)
 		}
+	}
+	if id.Confirm {
+		suffix = append(suffix, "#confirm"...)
 	}
 	return string(suffix)
 }
@@ -210,6 +219,7 @@ type Answer struct {
 	Error *organism.Failure
 
 	Note     string      // a person's remark at a gate
+	By       string      // who that was
 	Executor string      // the configured name of whatever answered
 	Raw      value.Value // a model's reply as its provider gave it, also beside an Error
 	Usage    *Usage      // likewise
@@ -225,7 +235,22 @@ type Refusal struct {
 	Budget string      // the path of the cell that owns it; "" for the root's
 	Limit  string      // its key: maxAgentCalls, maxTokens or maxCostUsd
 	Spent  value.Value // under it so far, in the unit of that key
+	Lost   value.Value // the part of that whose answers a crash or an interrupt lost, if any
 }
 
 // Counts reports whether the effect used one of maxAgentCalls.
 func (e *Effect) Counts() bool { return e.Kind.IsAgentCall() && (e.Status == "" || e.Sent) }
+
+// Enclosing yields the root's path and every other prefix of a cell's path.
+func Enclosing(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if !yield("") {
+			return
+		}
+		for i := range len(path) {
+			if path[i] == '/' && !yield(path[:i]) {
+				return
+			}
+		}
+	}
+}

@@ -37,6 +37,9 @@ func normalise(kind receipt.Kind, a Answer) Answer {
 			given := cmp.Or(a.Refusal, new(receipt.Refusal))
 			spent, _ := given.Spent.Float()
 			n.Refusal = &receipt.Refusal{Budget: validText(given.Budget), Limit: validText(given.Limit), Spent: value.Float(spent)}
+			if lost, _ := given.Lost.Float(); lost > 0 {
+				n.Refusal.Lost = value.Float(lost)
+			}
 		}
 		return n
 	}
@@ -46,8 +49,8 @@ func normalise(kind receipt.Kind, a Answer) Answer {
 	switch n.Output = a.Output; {
 	case kind == receipt.KindModel && a.Calls.Len() > 0:
 		n.Output, n.Calls = value.Value{}, a.Calls
-	case kind == receipt.KindGate:
-		n.Note = validText(a.Note)
+	case kind.IsDecision():
+		n.Note, n.By = validText(a.Note), validText(a.By)
 	case kind == receipt.KindStore || kind == receipt.KindSlotWrite:
 		n.Output = value.Value{}
 	case kind == receipt.KindHas:
@@ -68,7 +71,7 @@ func unusable(kind receipt.Kind, a Answer) *organism.Failure {
 		return organism.Failf(organism.CodeOf(err, organism.EffectUnparseable), "the answer: %v", err)
 	case calls > maxCalls || calls > 0 && a.Calls.Kind() != value.KindList:
 		return organism.Failf(organism.EffectUnparseable, "the tool calls of one turn are a list of at most %d", maxCalls)
-	case calls == 0 && a.Output.IsZero() && (kind.IsAgentCall() || kind == receipt.KindTool):
+	case calls == 0 && a.Output.IsZero() && (kind.IsAgentCall() || kind == receipt.KindTool || kind == receipt.KindConfirm):
 		return organism.Failf(organism.EffectUnparseable, "the answer is empty")
 	}
 	return nil

@@ -68,7 +68,7 @@ func (c *conversation) makeCalls(calls []call, turn loggedTurn) {
 	next := calls[done]
 	fn, tool := next.callee.Fn, next.callee.Tool
 	returned := func(result value.Value, failure *organism.Failure) {
-		if failure != nil && (tool == nil || failure.Code != organism.ToolFailed) {
+		if failure != nil && (tool == nil || failure.Code != organism.ToolFailed && failure.Code != organism.Rejected) {
 			m.fail(c.at, failure)
 			return
 		}

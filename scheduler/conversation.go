@@ -2,6 +2,8 @@ package scheduler
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -50,9 +52,9 @@ func (c *conversation) ask() {
 	if !c.machine.spend(c.at, 0, attemptCost+int64(context.Size())) {
 		return
 	}
-	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Body: c.body(context)}
+	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Question: c.model, Body: c.body(context)}
 	if c.at.cell().Kind == organism.KindGate {
-		r.Kind = receipt.KindGate
+		r.Kind, r.check = receipt.KindGate, c.foresee
 	}
 	for _, port := range c.model.View.Inputs {
 		r.Files = append(r.Files, c.at.cell().Inputs[port].Files(c.inputs[port].Value)...)
@@ -63,6 +65,21 @@ func (c *conversation) ask() {
 		r.rebuild = func() value.Value { return c.body(c.context()) }
 	}
 	c.machine.ask(c.at, r, c.hear)
+}
+
+// foresee says why an answer would cost an attempt.
+func (c *conversation) foresee(answer value.Value) error {
+	if int64(answer.Size()) > c.maxOutput {
+		return fmt.Errorf("it is %d bytes, over the limit of %d", answer.Size(), c.maxOutput)
+	}
+	bound, err := c.model.Bind(answer)
+	if err != nil {
+		return err
+	}
+	if feedback, _ := c.model.Check(bound, c.inputs); feedback != "" {
+		return errors.New(feedback)
+	}
+	return nil
 }
 
 // limitKey names the key that set a limit: the cell's, if it has its own.

@@ -98,6 +98,16 @@ func (m *Machine) Next() *Request {
 // no other item of an each. It may still be answered later.
 func (m *Machine) Park(r *Request) { r.effect.returnPermits(&m.unsent) }
 
+// putBack undoes Next, for a driver that only wanted to look.
+func (m *Machine) putBack(r *Request) {
+	if e := r.effect; e.stale {
+		delete(m.earlier, e.EffectID)
+	} else {
+		e.state = unsent
+		m.unsent.push(e.at, e)
+	}
+}
+
 // Answer gives a request its answer, and runs the cells that then become
 // ready. It panics if the request has one already.
 func (m *Machine) Answer(r *Request, answer Answer) {

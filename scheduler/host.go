@@ -25,11 +25,21 @@ var ErrWaiting = errors.New("waiting for a person")
 // Host is the world of a live run. Any part of it may be left out.
 type Host struct {
 	Model Executor            // answers agents and classifiers, and never a gate
-	Gate  Executor            // answers gates; without it, they wait
+	Gate  Executor            // answers gates and confirms tool calls; without it, they wait
 	Tools map[string]Executor // by name; the output is an object by port
 
 	Store Store           // without one, nothing outlives the run
 	Find  organism.Finder // for what a spawned manifest embeds, after the store
+
+	// Journal, if there is one, lets the run be resumed, and brings it decisions.
+	Journal Journal
+	// Recalled is told of each answer that comes from the journal.
+	Recalled func(*Request, Answer)
+	// Waiting is told of each request that is left without an answer for now.
+	Waiting func(*Request)
+	// Linger reports whether a run that has only decisions left to wait for
+	// should stay for them. Without it, the run ends as waiting.
+	Linger func() bool
 
 	// Budgets, like a manifest's, replace those of the root that they name.
 	Budgets value.Value
@@ -104,11 +114,14 @@ func (w *world) perform(ctx context.Context, r *Request) (answer Answer, waiting
 	answer, err := executor(limited, r)
 	switch answer.Status, answer.Sent = "", false; {
 	case err == nil:
-	case r.Kind == receipt.KindGate && errors.Is(err, ErrWaiting):
+	case r.Kind.IsDecision() && errors.Is(err, ErrWaiting):
 		return Answer{}, ErrWaiting
 	case limited.Err() != nil && ctx.Err() == nil:
 		answer.Error = organism.Failf(organism.BudgetExhausted,
 			"no answer came in %d ms; raise the cell's budget.maxEffectMs", r.Cell.Timeout.Milliseconds())
+		if r.Writes() {
+			answer.Error.Message += "; the write may be partly done"
+		}
 	default:
 		answer.Error = asFailure(err, code)
 	}
@@ -122,7 +135,7 @@ func (w *world) executorOf(r *Request) (Executor, organism.Code) {
 	switch r.Kind {
 	case receipt.KindModel:
 		executor = w.Model
-	case receipt.KindGate:
+	case receipt.KindGate, receipt.KindConfirm:
 		executor = w.Gate
 	case receipt.KindTool:
 		executor, code = w.Tools[r.Tool.Name], organism.ToolFailed
@@ -137,7 +150,7 @@ func (w *world) executorOf(r *Request) (Executor, organism.Code) {
 
 func unbound(_ context.Context, r *Request) (Answer, error) {
 	switch r.Kind {
-	case receipt.KindGate:
+	case receipt.KindGate, receipt.KindConfirm:
 		return Answer{}, ErrWaiting
 	case receipt.KindTool:
 		return Answer{}, organism.Failf(organism.EffectUnbound, "the host does not provide the tool %s", r.Tool.Name)
@@ -155,9 +168,9 @@ func (w *world) useStore(ctx context.Context, r *Request) (answer Answer, err er
 		answer.Output, err = w.Store.Value(ctx, r.ref())
 		answer.Output = value.Bool(!answer.Output.IsZero())
 	case receipt.KindSlotRead:
-		answer.Output, err = w.Store.Slot(ctx, r.Cell.Slot.Name, r.slotKey())
+		answer.Output, err = w.readSlot(ctx, r)
 	case receipt.KindSlotWrite:
-		err = w.Store.SetSlot(ctx, r.Cell.Slot.Name, r.slotKey(), r.Data)
+		err = w.writeSlot(ctx, r)
 	case receipt.KindSpawn:
 		answer.Output, err = w.admit(ctx, r)
 	default:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
@@ -19,7 +18,10 @@ type purse struct {
 	holds map[*Request]hold
 }
 
-type account struct{ spent, held organism.Allowance }
+type account struct {
+	spent, held organism.Allowance
+	lost        organism.Allowance // the part of spent that has no answer
+}
 
 // A hold is what is set aside for one call in flight.
 type hold struct {
@@ -48,6 +50,17 @@ func (p *purse) account(owner string) *account {
 		p.inner[owner] = new(account)
 	}
 	return p.inner[owner]
+}
+
+// book charges a call of an earlier process to every allowance that may cover it.
+func (p *purse) book(e *receipt.Effect, lost bool) {
+	used := organism.Allowance{Calls: 1, Tokens: e.Usage.Tokens(), Cost: p.prices[e.Executor].Of(e.Usage)}
+	for owner := range receipt.Enclosing(e.Path) {
+		a := p.account(owner)
+		if a.spent = a.spent.Plus(used); lost {
+			a.lost = a.lost.Plus(used)
+		}
+	}
 }
 
 // reserve decides whether a request may go out. If it is denied, that is its
@@ -81,14 +94,7 @@ func (p *purse) reserve(r *Request) (Answer, verdict) {
 }
 
 func (a *account) refusal(owner, limit string) *receipt.Refusal {
-	spent := value.Int(a.spent.Calls)
-	switch limit {
-	case organism.LimitTokens:
-		spent = value.Int(a.spent.Tokens)
-	case organism.LimitCost:
-		spent = a.spent.Cost.Value()
-	}
-	return &receipt.Refusal{Budget: owner, Limit: limit, Spent: spent}
+	return &receipt.Refusal{Budget: owner, Limit: limit, Spent: a.spent.Part(limit), Lost: a.lost.Part(limit)}
 }
 
 // hold sets aside tokens and money. A call that cannot have all that it wants

@@ -36,6 +36,16 @@ func (m *Machine) Receipt() *receipt.Receipt {
 	return r
 }
 
+// header returns a receipt of what the run was given, and of nothing that it did.
+func (m *Machine) header() *receipt.Receipt {
+	r := &receipt.Receipt{
+		ManifestDigest: m.organism.Manifest.Digest, Manifests: m.organism.Manifest.Closure(),
+		Host: m.host, Args: m.args, Outputs: value.Object(), Outcome: receipt.Waiting,
+	}
+	r.Seal()
+	return r
+}
+
 func (m *Machine) outcome() (receipt.Outcome, *receipt.Failure) {
 	switch fault := m.root.fault; {
 	case m.unanswered > 0:
@@ -139,7 +149,7 @@ func (m *Machine) recordEffects() []receipt.Effect {
 		}
 	}
 	slices.SortFunc(effects[len(m.effects):], func(a, b receipt.Effect) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Call, b.Call), cmp.Compare(a.Attempt, b.Attempt))
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Call, b.Call), cmp.Compare(a.Attempt, b.Attempt), strings.Compare(string(a.Kind), string(b.Kind)))
 	})
 	return effects
 }

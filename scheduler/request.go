@@ -1,7 +1,9 @@
 package scheduler
 
 import (
+	"errors"
 	"iter"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -25,7 +27,10 @@ type Request struct {
 	// back as they gave them.
 	Replies map[int]value.Value
 
-	Tool *organism.Tool // of a tool call
+	// Question is the contract of a model's answer or of a decision.
+	Question *organism.Model
+
+	Tool *organism.Tool // of a tool call, or of its confirmation
 	// Data is a tool's inputs by port, the value to store or write, or the
 	// manifest to spawn.
 	Data value.Value
@@ -38,13 +43,42 @@ type Request struct {
 	// MaxOutputTokens, unless it is 0, is all that a model may be allowed: the
 	// cell's limit, or less if a budget can bear no more.
 	MaxOutputTokens int64
+	// InDoubt marks a write that went out before a crash, and has no answer.
+	InDoubt bool
 	// Blobs holds the bytes of files.
 	Blobs Blobs
 	// Stream, unless it is nil, takes a model's text as it comes.
 	Stream func(text string)
 
 	effect  *effect
+	check   func(value.Value) error
+	seen    *value.Digest      // of a slot write: what the run takes the slot to hold
 	rebuild func() value.Value // gives a large Body again, so that none is held while it is queued
+}
+
+// Accepts says why a decision would not be taken, so that a person can be told
+// before it is recorded. It may be called from any goroutine.
+func (r *Request) Accepts(decision value.Value) error {
+	if failure := r.Question.Output.Check("the answer for", decision); failure != nil {
+		_, reason, _ := strings.Cut(failure.Message, ": ")
+		return errors.New(reason)
+	}
+	if r.check == nil {
+		return nil
+	}
+	return r.check(decision)
+}
+
+// Record returns the effect as it is recorded when it has this answer.
+func (r *Request) Record(answer Answer) receipt.Effect {
+	e := &r.effect.Effect
+	return receipt.Effect{EffectID: e.EffectID, Kind: e.Kind, Request: e.Request, RequestDigest: e.RequestDigest, Answer: normalise(e.Kind, answer)}
+}
+
+// Matches reports whether an effect records this very request.
+func (r *Request) Matches(e *receipt.Effect) bool {
+	own := &r.effect.Effect
+	return e.EffectID == own.EffectID && e.Kind == own.Kind && e.RequestDigest == own.RequestDigest && e.Request.Equal(own.Request)
 }
 
 // Writes reports whether the effect may change the world, so that a call in

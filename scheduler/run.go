@@ -3,8 +3,8 @@ package scheduler
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -14,9 +14,9 @@ import (
 
 // Run runs an organism against a live host. args are by input cell and port.
 //
-// Its only errors are those of the arguments: a run that fails has a receipt
-// like any other. If ctx ends, Run awaits the writes in flight, and returns a
-// receipt in which the other requests are waiting.
+// A run that fails is no error, and has a receipt like any other. If ctx ends,
+// Run awaits the writes in flight, and returns a receipt in which the other
+// requests are waiting. It does the same, with an error, if the journal fails.
 func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host) (*receipt.Receipt, error) {
 	machine, err := New(o, args, Options{Budgets: host.Budgets, Prices: host.Prices, Trace: host.Trace})
 	if err != nil {
@@ -30,9 +30,20 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 	if d.Concurrency <= 0 {
 		d.Concurrency = DefaultConcurrency
 	}
+	if d.Journal != nil {
+		ctx, d.halt = context.WithCancel(ctx)
+		defer d.halt()
+		if err := d.recover(ctx); err != nil {
+			return nil, err
+		}
+		defer d.Journal.UnlockSlots()
+	}
 	for d.step(ctx) {
 	}
-	return machine.Receipt(), nil
+	for _, e := range d.recalled {
+		machine.Keep(*e)
+	}
+	return machine.Receipt(), d.broken
 }
 
 // A driver feeds one machine from one world. Only the world's perform runs on
@@ -41,14 +52,17 @@ type driver struct {
 	world
 	machine *Machine
 	memory  Memory
+	diary
 
-	purse    purse
-	deferred []*Request // until calls in flight have returned what they do not use
-	starting []*Request
-	inFlight map[*Request]context.CancelFunc
-	landings chan landing
-	parked   []parking
-	setbacks int // the machine's, when inFlight was last looked over
+	purse           purse
+	deferred        []*Request // until calls in flight have returned what they do not use
+	starting        []*Request
+	inFlight        map[*Request]context.CancelFunc
+	landings        chan landing
+	parked          []parking
+	undecided       int // how many of those are decisions
+	parkedSincePoll bool
+	setbacks        int // the machine's, when inFlight was last looked over
 }
 
 type landing struct {
@@ -58,17 +72,18 @@ type landing struct {
 	unanswered bool
 }
 
-type parking struct {
-	request     *Request
-	ifCancelled Answer
-}
-
-// step sends what may go out and takes in one answer. It reports whether there
-// may be more to do.
+// step sends what may go out and takes in some answers. It reports whether
+// there may be more to do.
 func (d *driver) step(ctx context.Context) bool {
 	d.pickRequests(ctx)
+	if !d.save(ctx) {
+		for _, r := range d.starting {
+			d.land(landing{request: r, unanswered: true})
+		}
+		d.starting = d.starting[:0]
+	}
 	switch {
-	case len(d.starting) == 1 && len(d.inFlight) == 0:
+	case len(d.starting) == 1 && len(d.inFlight) == 0 && !d.awaitsDecisions():
 		// Nothing else can happen before this answer, so it needs no goroutine.
 		d.land(d.call(ctx, d.starting[0]))
 	case len(d.starting)+len(d.inFlight) > 0:
@@ -76,11 +91,34 @@ func (d *driver) step(ctx context.Context) bool {
 			d.launch(ctx, r)
 		}
 		d.cancelUnneeded()
-		d.land(<-d.landings)
+		d.await(ctx)
 	default:
-		return d.giveUpDoomed()
+		return d.giveUpDoomed() || d.linger(ctx)
 	}
 	return true
+}
+
+// await takes in the next answer or decision, and with a journal all others
+// that are there too, so that they share a commit.
+func (d *driver) await(ctx context.Context) {
+	var nextPoll <-chan time.Time
+	if d.awaitsDecisions() {
+		nextPoll = time.After(pollInterval - time.Since(d.polled))
+	}
+	select {
+	case l := <-d.landings:
+		d.land(l)
+	case <-nextPoll:
+		d.poll(ctx)
+	}
+	for d.Journal != nil {
+		select {
+		case l := <-d.landings:
+			d.land(l)
+		default:
+			return
+		}
+	}
 }
 
 // pickRequests fills starting, and answers the requests that are not to go out.
@@ -93,30 +131,46 @@ func (d *driver) pickRequests(ctx context.Context) {
 		var r *Request
 		if len(again) > 0 {
 			r, again = again[0], again[1:]
-		} else {
-			r = d.machine.Next()
-		}
-		switch {
-		case r == nil:
+		} else if r = d.machine.Next(); r == nil {
 			return
-		case !d.machine.Needed(r):
-			d.machine.Answer(r, Answer{Status: receipt.StatusCancelled})
-		case ctx.Err() != nil:
-			d.park(r, Answer{Status: receipt.StatusCancelled})
+		}
+		r.InDoubt = d.inDoubt[r.EffectID]
+		switch {
+		case d.recall(r):
+		case r.InDoubt && r.Tool.Effect == organism.Write:
+			d.park(r, notSent)
+		case !r.InDoubt && !d.machine.Needed(r):
+			d.answer(r, notSent)
+		case ctx.Err() != nil && !d.isDecided(r):
+			d.park(r, notSent)
 		default:
 			d.afford(r)
 		}
 	}
 }
 
+func (d *driver) isDecided(r *Request) bool {
+	_, decided := d.decision(r)
+	return decided
+}
+
 // afford starts a request if its budgets can bear it.
 func (d *driver) afford(r *Request) {
 	switch answer, verdict := d.purse.reserve(r); verdict {
 	case denied:
-		d.machine.Answer(r, answer)
+		d.answer(r, answer)
 	case later:
 		d.deferred = append(d.deferred, r)
 	case granted:
+		if decision, decided := d.decision(r); decided {
+			d.answer(r, decision)
+			return
+		}
+		if r.Kind == receipt.KindSlotWrite {
+			if seen, known := d.seen[[2]string{r.Cell.Slot.Name, r.slotKey()}]; known {
+				r.seen = &seen
+			}
+		}
 		r.Blobs = d.Store
 		if r.Kind == receipt.KindTool {
 			r.IdempotencyKey = d.idempotencyKey(r.EffectID)
@@ -153,6 +207,11 @@ func (d *driver) call(ctx context.Context, r *Request) landing {
 			return landing{request: r, unanswered: true}
 		}
 	}
+	if r.Kind == receipt.KindSlotWrite { // waiting for the lock is not yet part of the write
+		if err := d.lockSlots(ctx); err != nil {
+			return landing{r, Answer{Error: asFailure(err, organism.IOFailed)}, ctx.Err() != nil}
+		}
+	}
 	if r.Writes() {
 		ctx = context.WithoutCancel(ctx) // an abandoned write would have an unknown outcome
 	}
@@ -165,6 +224,10 @@ func (d *driver) land(l landing) {
 		cancel()
 		delete(d.inFlight, l.request)
 	}
+	if d.Journal != nil && !l.unanswered && isStoreFault(l.request, l.answer) {
+		d.fault(errors.New(l.answer.Error.Message))
+		l.unanswered = true
+	}
 	if l.unanswered {
 		l.answer = givenUp(l.answer)
 	}
@@ -172,7 +235,7 @@ func (d *driver) land(l landing) {
 	if l.unanswered && d.machine.Needed(l.request) {
 		d.park(l.request, answer)
 	} else {
-		d.machine.Answer(l.request, answer)
+		d.answer(l.request, answer)
 	}
 }
 
@@ -186,11 +249,6 @@ func givenUp(partial Answer) Answer {
 	return answer
 }
 
-func (d *driver) park(r *Request, ifCancelled Answer) {
-	d.machine.Park(r)
-	d.parked = append(d.parked, parking{r, ifCancelled})
-}
-
 func (d *driver) cancelUnneeded() {
 	if d.setbacks == d.machine.Setbacks() {
 		return
@@ -201,19 +259,4 @@ func (d *driver) cancelUnneeded() {
 			cancel()
 		}
 	}
-}
-
-// giveUpDoomed cancels the waiting requests whose part of the run will fail
-// whatever they get, so that nobody is asked to decide in vain. It reports
-// whether there were any.
-func (d *driver) giveUpDoomed() bool {
-	before := len(d.parked)
-	d.parked = slices.DeleteFunc(d.parked, func(p parking) bool {
-		doomed := d.machine.Doomed(p.request)
-		if doomed {
-			d.machine.Answer(p.request, p.ifCancelled)
-		}
-		return doomed
-	})
-	return len(d.parked) < before
 }

@@ -1,14 +1,17 @@
 package scheduler
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-var toolContract = value.Text("morphogen.tool-effect.v1")
+var (
+	toolContract    = value.Text("morphogen.tool-effect.v1")
+	confirmContract = value.Text("morphogen.confirm.v1")
+)
 
 func (m *Machine) runTool(at place, in organism.Inputs) {
 	m.callTool(at, receipt.EffectID{}, at.cell().Tool, at.cell().Attempts, in, func(result value.Value, failure *organism.Failure) {
@@ -22,11 +25,35 @@ func (m *Machine) runTool(at place, in organism.Inputs) {
 // callTool calls a host tool for a tool cell or a model. then gets the result
 // as an object by port, or a failure.
 func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, in organism.Inputs, then func(value.Value, *organism.Failure)) {
+	inputs := value.Object(in...)
+	if !tool.Confirm {
+		m.attemptTool(at, id, tool, attempts, inputs, then)
+		return
+	}
+	question := organism.Confirmation(tool)
+	r := &Request{EffectID: id, Kind: receipt.KindConfirm, Question: question, Tool: tool, Data: inputs}
+	r.Confirm, r.Body = true, value.Object(
+		member("context", value.Object(member("inputs", inputs))), member("contract", confirmContract),
+		member("output", question.Fixed.Output), member("path", value.Text(at.path())),
+		member("prompt", question.Fixed.Prompt), member("tool", value.Text(tool.Name)))
+	m.ask(at, r, func(a Answer) {
+		switch decision := a.Output.TextOrEmpty(); {
+		case a.Error != nil:
+			m.fail(at, a.Error)
+		case decision == organism.Approve:
+			m.attemptTool(at, id, tool, attempts, inputs, then)
+		case decision == organism.Reject:
+			then(value.Value{}, recordable(organism.Failf(organism.Rejected, "%s", strings.TrimSuffix("a person rejected the call of "+tool.Name+": "+a.Note, ": "))))
+		default:
+			m.fail(at, organism.Failf(organism.EffectUnparseable, "a call is confirmed with approve or reject, not with %s", a.Output.Excerpt()))
+		}
+	})
+}
+
+func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, inputs value.Value, then func(value.Value, *organism.Failure)) {
 	if !m.spend(at, 0, tool.Cost) {
 		return
 	}
-	in = slices.Clone(in)
-	inputs := value.Object(in...)
 	body := func() value.Value {
 		return value.Object(
 			member("contract", toolContract), member("effect", value.Text(tool.Effect)), member("inputs", inputs),
@@ -43,7 +70,7 @@ func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, a
 			then(a.Output, nil)
 		case a.Error != nil && id.Attempt+1 < attempts:
 			id.Attempt++
-			m.callTool(at, id, tool, attempts, in, then)
+			m.attemptTool(at, id, tool, attempts, inputs, then)
 		default:
 			then(value.Value{}, failure)
 		}

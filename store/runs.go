@@ -16,14 +16,19 @@ import (
 // Run describes one saved run.
 type Run struct {
 	ID       string          `json:"id"`
-	Digest   value.Digest    `json:"digest"` // of its receipt, which other runs may share
+	Digest   value.Digest    `json:"digest,omitzero"` // of its receipt, which other runs may share
 	Manifest value.Digest    `json:"manifest"`
 	Title    string          `json:"title"`
 	Outcome  receipt.Outcome `json:"outcome"`
 	Started  time.Time       `json:"started"` // in UTC
 	Elapsed  time.Duration   `json:"elapsedNs"`
 	Work     receipt.Work    `json:"work"`
+	Parent   string          `json:"parent,omitzero"` // the run whose answers it reused
 }
+
+// Running is the outcome of a run that a process has begun and not ended. That
+// process may have died; see [Store.IsOwned].
+const Running receipt.Outcome = "running"
 
 // NewRunID returns twelve random letters and digits. The first is no hex digit
 // and none is an "l", so no prefix of an id reads as a digest or as "last".
@@ -50,15 +55,30 @@ func (s *Store) SaveRun(ctx context.Context, id string, started time.Time, elaps
 		if err := putReceipt(ctx, tx, r); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			id, r.Digest.String(), m.Digest.String(), organism.Title(m.Value), r.Outcome,
-			started.UnixNano(), elapsed, r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost)
-		return err
+		return insertRun(ctx, tx, Run{id, r.Digest, m.Digest, organism.Title(m.Value), r.Outcome, started, elapsed, r.Work, ""}, nil)
 	})
 }
 
+func insertRun(ctx context.Context, tx *sql.Tx, r Run, launch []byte) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`, launch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID, r.Digest.String(), r.Manifest.String(), r.Title, r.Outcome, r.Started.UnixNano(), r.Elapsed,
+		r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, r.Parent, launch)
+	return err
+}
+
+// Unfinished lists the runs that are running or waiting and have a journal, newest first.
+func (s *Store) Unfinished(ctx context.Context) ([]Run, error) {
+	return list(ctx, s, scanRun, selectRuns+` WHERE id IN (SELECT run FROM journal WHERE entry = 0)`+newestFirst)
+}
+
+// Launch returns what [Store.Start] was given for a run.
+func (s *Store) Launch(ctx context.Context, id string) (launch []byte, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT launch FROM runs WHERE id = ?`, id).Scan(&launch)
+	return launch, explain(err)
+}
+
 const (
-	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost`
+	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost, parent`
 	selectRuns  = `SELECT ` + runColumns + ` FROM runs`
 	newestFirst = ` ORDER BY started_ns DESC, seq DESC`
 )
@@ -66,7 +86,7 @@ const (
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var started int64
 	err = rows.Scan(&r.ID, digestColumn{&r.Digest}, digestColumn{&r.Manifest}, &r.Title, &r.Outcome,
-		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units, &r.Work.Tokens, &r.Work.Cost)
+		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units, &r.Work.Tokens, &r.Work.Cost, &r.Parent)
 	r.Started = time.Unix(0, started).UTC()
 	return r, err
 }

@@ -62,10 +62,32 @@ var migrations = []string{`
 		agent_calls INTEGER NOT NULL,
 		units       INTEGER NOT NULL,
 		tokens      INTEGER NOT NULL,
-		cost        INTEGER NOT NULL -- in billionths of a dollar
+		cost        INTEGER NOT NULL, -- in billionths of a dollar
+		parent      TEXT NOT NULL DEFAULT '', -- the run whose answers it reused
+		launch      BLOB -- the host's own note of how to resume it
 	) STRICT;
 	CREATE INDEX runs_by_start ON runs (started_ns);
 	CREATE INDEX runs_by_digest ON runs (digest, started_ns);
+
+	-- Only a run that can go on has rows in these two. Entry 0 of a journal is the
+	-- header, a receipt; each other is a list of effects.
+	CREATE TABLE journal (
+		run      TEXT NOT NULL,
+		entry    INTEGER NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL,
+		PRIMARY KEY (run, entry)
+	) STRICT, WITHOUT ROWID;
+
+	CREATE TABLE decisions (
+		seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+		run        TEXT NOT NULL,
+		effect     TEXT NOT NULL,
+		decided_ns INTEGER NOT NULL,
+		checksum   TEXT NOT NULL,
+		body       BLOB NOT NULL,
+		UNIQUE (run, effect)
+	) STRICT;
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

@@ -26,13 +26,15 @@ func (s *Store) Slot(ctx context.Context, name, key string) (value.Value, error)
 
 // SetSlot sets a slot's value.
 func (s *Store) SetSlot(ctx context.Context, name, key string, v value.Value) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
+	return s.write(ctx, func(tx *sql.Tx) error { return setSlot(ctx, tx, name, key, v) })
+}
+
+func setSlot(ctx context.Context, tx *sql.Tx, name, key string, v value.Value) error {
+	_, err := tx.ExecContext(ctx, `
 			INSERT INTO slots (name, key, checksum, body) VALUES (?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body`,
-			name, key, v.Digest().String(), []byte(v.String()))
-		return err
-	})
+		name, key, v.Digest().String(), []byte(v.String()))
+	return err
 }
 
 // Slots lists the named slot under each of its keys, or all slots if name is

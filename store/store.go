@@ -28,7 +28,9 @@ type Store struct {
 	db *sql.DB
 	// turn holds a token while this Store writes. Its other writers queue
 	// here, since SQLite would have them sleep and poll.
-	turn chan struct{}
+	turn    chan struct{}
+	dir     string // absolute
+	appends appender
 }
 
 var _ scheduler.Store = (*Store)(nil)
@@ -58,7 +60,7 @@ func open(dir string) (*Store, error) {
 	db.SetMaxOpenConns(maxConnections)
 	db.SetMaxIdleConns(maxConnections)
 
-	s := &Store{db: db, turn: make(chan struct{}, 1)}
+	s := &Store{db: db, turn: make(chan struct{}, 1), dir: filepath.Dir(path)}
 	if err := s.migrate(context.Background()); err != nil {
 		db.Close()
 		return nil, err

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 
@@ -52,10 +51,13 @@ func (run *rerun) justifies(stop stop, total organism.Allowance, waiting unanswe
 	if !covered || !e.Kind.IsAgentCall() || claimed < 0 {
 		return false
 	}
+	// What a crash lost is as the driver says, since no answer shows it.
+	lost, _ := e.Refusal.Lost.Float()
+	total = total.Plus(organism.Allowance{Calls: int64(min(lost, claimed)), Tokens: int64(min(lost, claimed)), Cost: organism.Dollars(lost)})
 	least := stop.request.LeastUsage()
 	switch e.Refusal.Limit {
 	case organism.LimitCalls:
-		return !e.Sent && claimed == float64(limit.Calls) && total.Calls+waiting.calls >= limit.Calls
+		return !e.Sent && claimed >= float64(limit.Calls) && claimed <= float64(limit.Calls)+lost && total.Calls+waiting.calls >= limit.Calls
 	case organism.LimitTokens:
 		tokens := int64(min(claimed, organism.Unbounded/2))
 		return limit.Tokens != organism.NoLimit && e.Kind == receipt.KindModel && (tokens <= total.Tokens || waiting.models > 0) &&
@@ -73,7 +75,7 @@ func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[s
 	spent, waiting = map[string]organism.Allowance{}, map[string]unanswered{}
 	for i := range run.effects {
 		e := &run.effects[i]
-		for owner := range enclosing(e.Path) {
+		for owner := range receipt.Enclosing(e.Path) {
 			switch _, limited := run.limits[owner]; {
 			case limited && e.Counts():
 				sum := spent[owner]
@@ -88,18 +90,4 @@ func (run *rerun) spending() (spent map[string]organism.Allowance, waiting map[s
 		}
 	}
 	return spent, waiting
-}
-
-// enclosing yields the root's path and every other prefix of a cell's path.
-func enclosing(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if !yield("") {
-			return
-		}
-		for i := range len(path) {
-			if path[i] == '/' && !yield(path[:i]) {
-				return
-			}
-		}
-	}
 }

@@ -91,6 +91,15 @@ func Against(r *receipt.Receipt, fns *organism.Registry, manifest value.Digest) 
 	return Receipt(r, fns)
 }
 
+// Organism compiles the manifests of a receipt against the tools that it records.
+func Organism(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, error) {
+	o, divergence, err := open(r, fns)
+	if divergence != nil {
+		err = Result{Divergence: divergence}.Err()
+	}
+	return o, err
+}
+
 // open compiles the receipt's manifests against its tools.
 func open(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, *Divergence, error) {
 	for ref, manifest := range r.Manifests.Members() {

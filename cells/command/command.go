@@ -69,7 +69,7 @@ func (c Command) Model(ctx context.Context, r *scheduler.Request) (scheduler.Ans
 // Ctrl-C there leaves the gate waiting too.
 func (c Command) Gate(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 	reply, err := c.ask(ctx, asGate, r)
-	answer := decision.Read(r.Cell.Model.Output, reply)
+	answer := decision.Read(r.Question.Output, reply)
 	answer.Executor = c.Name
 	return answer, err
 }

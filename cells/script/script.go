@@ -67,6 +67,9 @@ func (r *Responses) Covers(request *scheduler.Request) bool {
 	return slices.ContainsFunc(r.keysOf(request), func(key string) bool { return r.entries[key] != nil })
 }
 
+// Skip takes from its queue the response that an earlier process gave to a request.
+func (r *Responses) Skip(request *scheduler.Request) { r.take(r.keysOf(request)) }
+
 // Model is a [scheduler.Executor] for agents and classifiers.
 func (r *Responses) Model(_ context.Context, request *scheduler.Request) (scheduler.Answer, error) {
 	key, reply := r.take(r.keysOf(request))
@@ -88,7 +91,7 @@ func (r *Responses) Gate(_ context.Context, request *scheduler.Request) (schedul
 	if reply.IsZero() {
 		return scheduler.Answer{}, scheduler.ErrWaiting
 	}
-	answer := decision.Read(request.Cell.Model.Output, reply)
+	answer := decision.Read(request.Question.Output, reply)
 	answer.Executor = executorName
 	return answer, nil
 }
@@ -116,6 +119,9 @@ func (r *Responses) keysOf(request *scheduler.Request) []string {
 	}
 	if r.hasLegacyRefs {
 		keys = append(keys, legacyRef(request.Body))
+	}
+	if request.Confirm { // apart from the cell's own answers
+		return append(keys, request.Path+"#confirm", request.Cell.ID+"#confirm")
 	}
 	return append(keys, request.Path, request.Cell.ID)
 }

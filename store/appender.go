@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"runtime"
+	"sync"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// An appender lets the runs of one process share their syncs: whoever writes
+// next takes along all the rows that have come meanwhile.
+type appender struct {
+	mu      sync.Mutex
+	next    *batch
+	writing sync.Mutex
+	commits int // guarded by writing
+}
+
+type batch struct {
+	rows []journalRow
+	done chan struct{}
+	err  error
+}
+
+type journalRow struct {
+	run   string
+	entry int64
+	body  []byte
+}
+
+const insertJournalRow = `INSERT INTO journal (run, entry, checksum, body) VALUES (?, ?, ?, ?)`
+
+func (r journalRow) insert(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, insertJournalRow, r.run, r.entry, value.Sum(r.body).String(), r.body)
+	return err
+}
+
+// append returns once the row is on disk. It cannot be cancelled, since others
+// may be counting on the same commit.
+func (s *Store) append(row journalRow) error {
+	a := &s.appends
+	a.mu.Lock()
+	b, leads := a.next, a.next == nil
+	if leads {
+		b = &batch{done: make(chan struct{})}
+		a.next = b
+	}
+	b.rows = append(b.rows, row)
+	a.mu.Unlock()
+	if !leads {
+		<-b.done
+		return b.err
+	}
+
+	defer close(b.done)
+	a.writing.Lock()
+	defer a.writing.Unlock()
+	runtime.Gosched() // the runs of the last commit are about to come back
+	a.mu.Lock()
+	a.next = nil
+	a.mu.Unlock()
+	a.commits++
+	ctx := context.Background()
+	b.err = s.write(ctx, func(tx *sql.Tx) error {
+		for _, row := range b.rows {
+			if err := row.insert(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return b.err
+}

@@ -1,0 +1,198 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// ErrFinished is the error for a run that has no journal, because it has ended.
+var ErrFinished = errors.New("the run has ended")
+
+// Journal is one process's hold on one run: a [scheduler.Journal]. Until it is
+// closed, no other can drive that run.
+type Journal struct {
+	store  *Store
+	id     string
+	owner  *flock.Flock // nil if the journal is only looked at
+	opened time.Time
+
+	parent string
+	launch []byte
+
+	// Header is what the run was given. It is nil until a new run begins.
+	Header *receipt.Receipt
+	past   []receipt.Effect
+
+	entries      atomic.Int64
+	lastDecision int64
+	finished     bool
+
+	locking   chan struct{}
+	slotLocks []*flock.Flock
+}
+
+var _ scheduler.Journal = (*Journal)(nil)
+
+func (s *Store) journal(id string, owner *flock.Flock) *Journal {
+	return &Journal{store: s, id: id, owner: owner, opened: time.Now(), locking: make(chan struct{}, 1)}
+}
+
+// Start returns the journal of a new run. parent is the run whose answers it
+// reuses, if any. launch is the caller's note of how to resume it.
+func (s *Store) Start(ctx context.Context, id, parent string, launch []byte) (*Journal, error) {
+	owner, err := s.own(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	j := s.journal(id, owner)
+	j.parent, j.launch = parent, launch
+	return j, nil
+}
+
+// Adopt returns the journal of a run that is to go on. Its errors include
+// [ErrOwned] and [ErrFinished].
+func (s *Store) Adopt(ctx context.Context, id string) (*Journal, error) {
+	owner, err := s.own(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	j := s.journal(id, owner)
+	if err := j.read(ctx); err != nil {
+		j.finished = errors.Is(err, ErrFinished)
+		j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+// Peek returns a journal as it stands, even while another process drives the
+// run. Whatever is appended to it is dropped.
+func (s *Store) Peek(ctx context.Context, id string) (*Journal, error) {
+	j := s.journal(id, nil)
+	return j, j.read(ctx)
+}
+
+func (j *Journal) read(ctx context.Context) error {
+	type row struct {
+		entry int64
+		record
+	}
+	rows, err := list(ctx, j.store, func(rows *sql.Rows) (r row, err error) {
+		err = rows.Scan(&r.entry, &r.checksum, &r.body)
+		return r, err
+	}, `SELECT entry, checksum, body FROM journal WHERE run = ? ORDER BY entry`, j.id)
+	if err == nil && len(rows) == 0 {
+		return ErrFinished
+	}
+	for i, r := range rows {
+		if err != nil || !r.intact() || (i == 0) != (r.entry == 0) {
+			return damaged("the journal of the run " + j.id)
+		}
+		var effects []receipt.Effect
+		if i == 0 {
+			j.Header, err = receipt.Parse(j.id, r.body)
+		} else {
+			effects, err = receipt.ParseEffects(r.body)
+		}
+		j.past = append(j.past, effects...)
+		j.entries.Store(r.entry)
+	}
+	return err
+}
+
+// Begin implements [scheduler.Journal].
+func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt.Effect, error) {
+	if j.owner == nil {
+		return j.past, nil
+	}
+	return j.past, j.store.write(ctx, func(tx *sql.Tx) error {
+		var err error
+		if j.Header == nil {
+			run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent}
+			err = insertRun(ctx, tx, run, j.launch)
+		} else { // the budgets may have been raised
+			_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = ?2 WHERE id = ?1; DELETE FROM journal WHERE run = ?1 AND entry = 0`, j.id, Running)
+		}
+		if err != nil {
+			return err
+		}
+		j.Header = header
+		return journalRow{j.id, 0, header.Bytes()}.insert(ctx, tx)
+	})
+}
+
+func (j *Journal) row(entries ...receipt.Effect) journalRow {
+	return journalRow{j.id, j.entries.Add(1), receipt.EncodeEffects(entries)}
+}
+
+// Append implements [scheduler.Journal].
+func (j *Journal) Append(_ context.Context, entries []receipt.Effect) error {
+	if j.owner == nil {
+		return nil
+	}
+	return j.store.append(j.row(entries...))
+}
+
+// WriteSlot implements [scheduler.Journal].
+func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry receipt.Effect) error {
+	return j.store.write(ctx, func(tx *sql.Tx) error {
+		var current value.Digest
+		err := tx.QueryRowContext(ctx, `SELECT checksum FROM slots WHERE name = ? AND key = ?`, w.Name, w.Key).Scan(digestColumn{&current})
+		switch {
+		case err != nil && !errors.Is(err, sql.ErrNoRows):
+			return err
+		case w.Seen != nil && *w.Seen != current:
+			return organism.Failf(organism.SlotConflict, "%s has changed since this run read it; run again to use the new value", describeSlot(w.Name, w.Key))
+		}
+		if err := setSlot(ctx, tx, w.Name, w.Key, w.Value); err != nil {
+			return err
+		}
+		return j.row(entry).insert(ctx, tx)
+	})
+}
+
+// Finish keeps the run's receipt and manifests. Unless the run is waiting, the
+// receipt now holds all that the journal did, and that goes.
+func (j *Journal) Finish(ctx context.Context, m *organism.Manifest, r *receipt.Receipt) error {
+	err := j.store.write(ctx, func(tx *sql.Tx) error {
+		if err := putTree(ctx, tx, m); err != nil {
+			return err
+		}
+		if err := putReceipt(ctx, tx, r); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `
+			UPDATE runs SET digest = ?, outcome = ?, elapsed_ns = elapsed_ns + ?, steps = ?, agent_calls = ?, units = ?, tokens = ?, cost = ?
+			WHERE id = ?`,
+			r.Digest.String(), r.Outcome, time.Since(j.opened), r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, j.id)
+		if err == nil && r.Outcome != receipt.Waiting {
+			_, err = tx.ExecContext(ctx, `DELETE FROM journal WHERE run = ?1; DELETE FROM decisions WHERE run = ?1`, j.id)
+		}
+		return err
+	})
+	j.finished = err == nil && r.Outcome != receipt.Waiting
+	return err
+}
+
+// Close lets another process have the run.
+func (j *Journal) Close() {
+	if j.owner == nil {
+		return
+	}
+	_ = j.owner.Close() // which frees it even if it reports an error
+	// Two processes could lock two files of one name, but neither can drive a run that has ended.
+	if j.finished {
+		_ = os.Remove(j.owner.Path())
+	}
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Runs and slots are locked through files, because the system frees those when
+// their owner dies, however it dies.
+
+// ErrOwned is the error for a run that another process is driving.
+var ErrOwned = errors.New("another process is driving this run")
+
+const lockRetry = 2 * time.Millisecond
+
+// lockFor hashes the name, which may have come from a store that is not ours.
+func (s *Store) lockFor(kind, name string) (*flock.Flock, error) {
+	folder := filepath.Join(s.dir, "locks")
+	hash := value.Sum([]byte(name)).String()[len("blake3:"):][:32]
+	return flock.New(filepath.Join(folder, kind+"-"+hash), flock.SetPermissions(0o600)), os.MkdirAll(folder, 0o700)
+}
+
+// own takes a run's lock. It tries for a moment, since IsOwned holds it for one.
+func (s *Store) own(ctx context.Context, id string) (*flock.Flock, error) {
+	lock, err := s.lockFor("run", id)
+	if err != nil {
+		return nil, err
+	}
+	moment, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	if _, err = lock.TryLockContext(moment, lockRetry); errors.Is(err, context.DeadlineExceeded) {
+		err = ErrOwned
+	}
+	return lock, err
+}
+
+// IsOwned reports whether some process is driving a run.
+func (s *Store) IsOwned(id string) bool {
+	lock, err := s.lockFor("run", id)
+	if err != nil {
+		return false
+	}
+	if _, err := os.Stat(lock.Path()); err != nil {
+		return false
+	}
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// LockSlots implements [scheduler.Journal]. The names must be in order.
+func (j *Journal) LockSlots(ctx context.Context, names []string) error {
+	select {
+	case j.locking <- struct{}{}:
+		defer func() { <-j.locking }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for _, name := range names[len(j.slotLocks):] {
+		lock, err := j.store.lockFor("slot", name)
+		if err == nil {
+			_, err = lock.TryLockContext(ctx, lockRetry)
+		}
+		if err != nil {
+			return err
+		}
+		j.slotLocks = append(j.slotLocks, lock)
+	}
+	return nil
+}
+
+// UnlockSlots implements [scheduler.Journal].
+func (j *Journal) UnlockSlots() {
+	j.locking <- struct{}{}
+	defer func() { <-j.locking }()
+	for _, lock := range j.slotLocks {
+		_ = lock.Close() // which frees it even if it reports an error
+	}
+	j.slotLocks = nil
+}
