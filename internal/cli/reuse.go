@@ -1,0 +1,212 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// reuseFlags say which answers a run need not ask for.
+type reuseFlags struct {
+	from      string
+	redo, set []string
+	dryRun    bool
+	cache     bool
+}
+
+func (f *reuseFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.from, "from", "", "an earlier `RUN`, whose answers are reused where the request is unchanged")
+	flags.StringArrayVar(&f.redo, "redo", nil, "the `PATH` of a cell to ask again, with those inside it (repeatable)")
+	flags.StringArrayVar(&f.set, "set", nil, "the answer of a model or tool cell, as `PATH=VALUE` (repeatable)")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "list what would be reused and asked, and do neither")
+	flags.BoolVar(&f.cache, "cache-effects", false, "share the accepted answers of models with other runs")
+}
+
+func (f *reuseFlags) overrides() (reuse.Overrides, error) {
+	overrides := reuse.Overrides{Redo: f.redo, Set: map[string]string{}}
+	for _, setting := range f.set {
+		path, text, ok := strings.Cut(setting, "=")
+		if !ok {
+			return overrides, fmt.Errorf("--set %s: write PATH=VALUE", setting)
+		}
+		overrides.Set[path] = text
+	}
+	return overrides, nil
+}
+
+// reusing is what one run takes from others.
+type reusing struct {
+	app      *app
+	flags    *reuseFlags
+	parentID string
+	recorded value.Value // the arguments
+	redo     *reuse.Redo
+	cache    reuse.Cache
+}
+
+func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, error) {
+	overrides, err := f.overrides()
+	if err != nil {
+		return nil, err
+	}
+	r := &reusing{app: a, flags: f, cache: reuse.Cache{Bypass: overrides.Forces}}
+	var from *reuse.Recording
+	if f.from != "" {
+		if from, r.parentID, err = a.openRecording(ctx, f); err != nil {
+			return nil, fmt.Errorf("--from: %w", err)
+		}
+		r.recorded = from.Receipt.Args
+	}
+	r.redo, err = reuse.NewRedo(j.organism, from, overrides)
+	return r, err
+}
+
+// openRecording verifies the run of --from. If that is in the store, it makes
+// the flag name its id, which means the same when a run is resumed.
+func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Recording, id string, _ error) {
+	findRun := func(name string) store.Run {
+		run, _ := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) }) // it need not be there
+		return run
+	}
+	var run store.Run
+	if !isFile(f.from) {
+		if run = findRun(f.from); run.Outcome == store.Running {
+			return nil, "", fmt.Errorf(`the run %s has not ended; see "morphogen resume"`, run.ID)
+		}
+	}
+	r, err := a.findReceipt(ctx, f.from)
+	if err != nil {
+		return nil, "", err
+	}
+	if id = cmp.Or(run.ID, findRun(r.Digest.String()).ID); id != "" {
+		f.from = id
+	}
+	from, err := reuse.Open(r, cells.Builtins())
+	return from, id, err
+}
+
+func (r *reusing) parent() string    { return r.parentID }
+func (r *reusing) args() value.Value { return r.recorded }
+func (r *reusing) isDryRun() bool    { return r.flags.dryRun }
+
+func (r *reusing) wrap(j *job, c *crew) error {
+	if r.flags.cache {
+		identify, err := c.modelIdentities()
+		if err != nil {
+			return fmt.Errorf("--cache-effects: %w", err)
+		}
+		r.cache.Shelf, r.cache.Model = r.app.store, identify
+		r.cache.Wrap(&j.host)
+	}
+	if r.flags.from != "" || len(r.flags.set) > 0 {
+		r.redo.Wrap(&j.host, c.skipResponse)
+	}
+	return nil
+}
+
+// skipResponse keeps a queue of scripted answers in step with a request that does not reach it.
+func (c *crew) skipResponse(request *scheduler.Request) {
+	if c.roster.responses != nil && c.roster.pick(request) == nil {
+		c.roster.responses.Skip(request)
+	}
+}
+
+// modelIdentities tells executors apart by all that defines them, since the
+// same name may stand for another endpoint or command tomorrow.
+func (c *crew) modelIdentities() (func(*scheduler.Request) value.Value, error) {
+	expanded := func(path string) (string, error) {
+		if path == "" {
+			return "", nil
+		}
+		text, err := os.ReadFile(path)
+		return path + "\n" + os.ExpandEnv(string(text)) + string(text), err
+	}
+	answers := c.flags.answers
+	config, configErr := expanded(c.box.config.Path)
+	commands, commandsErr := expanded(answers.executors)
+	folder, folderErr := os.Getwd()
+	endpoints := []string{os.Getenv("OPENAI_BASE_URL"), os.Getenv("ANTHROPIC_BASE_URL"), os.Getenv("OLLAMA_HOST")}
+	setting := value.Sum(fmt.Appendf(nil, "%q %q %q %q %q", config, commands, answers.executorCmd, folder, endpoints))
+	return func(request *scheduler.Request) value.Value {
+		if e := c.roster.pick(request); e != nil {
+			return value.Texts([]string{e.Name, e.Model, setting.String()})
+		}
+		return value.Value{}
+	}, errors.Join(configErr, commandsErr, folderErr)
+}
+
+func (a *app) dryRun(_ context.Context, r *reusing, j *job, args value.Value) error {
+	steps, whole, err := r.redo.Plan(j.organism, args, j.host.Budgets)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return report(a.stdout, struct {
+			Steps []reuse.Step `json:"steps"`
+			Whole bool         `json:"whole"`
+		}{steps, whole})
+	}
+	rows := [][]string{{"ACTION", "EFFECT", "KIND"}}
+	for _, step := range steps {
+		kind := string(step.Kind)
+		if step.Writes && step.Kind == receipt.KindTool {
+			kind += " (write)"
+		}
+		rows = append(rows, []string{string(step.Action), step.Effect, kind})
+	}
+	a.stdout.table(rows)
+	if !whole {
+		a.stdout.line("what depends on a new answer is not listed; it is asked only if its request changes")
+	}
+	return nil
+}
+
+func (r *reusing) report(p *printer) {
+	if r.flags.from != "" {
+		printReused(p, r.redo.Steps())
+	}
+	if r.flags.cache {
+		hits, fault := r.cache.Result()
+		if p.line("took %s from the cache", count(hits, "answer")); fault != nil {
+			p.line("warning: the cache failed: %v", fault)
+		}
+	}
+}
+
+func printReused(p *printer, steps []reuse.Step) {
+	byAction, writes, models := map[reuse.Action]int{}, map[reuse.Action][]string{}, map[string]bool{}
+	for _, step := range steps {
+		if byAction[step.Action]++; step.Writes {
+			writes[step.Action] = append(writes[step.Action], step.Effect)
+		}
+		if step.Action == reuse.Reuse && step.Kind == receipt.KindModel && step.Executor != "" {
+			models[step.Executor] = true
+		}
+	}
+	reused := count(byAction[reuse.Reuse], "answer")
+	if len(models) > 0 {
+		reused += " (by " + some(slices.Sorted(maps.Keys(models))) + ")"
+	}
+	p.line("reused %s, asked for %d", flat(reused), byAction[reuse.Ask])
+	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Reuse])) {
+		p.line("not repeated: the write of %s", flat(effect))
+	}
+	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Hold])) {
+		p.line("not repeated: the write of %s, whose outcome is unknown", flat(effect))
+	}
+}
