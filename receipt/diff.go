@@ -18,8 +18,9 @@ type Difference struct {
 
 // Diff lists every difference between two receipts: first those in what the
 // runs were given, then those of effects and cells, and last those in the
-// totals. It is empty only if their bytes are the same.
+// totals. It is empty only if their bytes are the same, signatures aside.
 func Diff(a, b *Receipt) []Difference {
+	a, b = a.Unsigned(), b.Unsigned()
 	if bytes.Equal(a.text, b.text) {
 		return nil
 	}

@@ -51,6 +51,7 @@ func Parse(name string, text []byte) (*Receipt, error) {
 		Work:           workOf(doc.Get("work")),
 		Cells:          make([]Cell, 0, doc.Get("cells").Len()),
 		Effects:        make([]Effect, 0, doc.Get("effects").Len()),
+		Signatures:     doc.Get(signaturesKey),
 		text:           []byte(doc.String()),
 	}
 	if failure := doc.Get("failure"); !failure.IsZero() {

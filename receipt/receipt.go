@@ -3,12 +3,12 @@
 // A receipt is one JSON object in the canonical form of package value:
 //
 //	{args, cells, contract, digest, effects, failure?, host,
-//	 manifestDigest, manifests, outcome, outputs, work}
+//	 manifestDigest, manifests, outcome, outputs, signatures?, work}
 //
 // Its digest is "blake3:" and the hex BLAKE3 hash of the canonical text of that
-// object without the keys digest and manifests. The manifests are covered all
-// the same: manifestDigest is the hash of the root, which holds the hash of each
-// child, and a verifier accepts no others.
+// object without the keys digest, manifests and signatures. The manifests are
+// covered all the same: manifestDigest is the hash of the root, which holds the
+// hash of each child, and a verifier accepts no others.
 //
 // A receipt holds what the world contributed and what followed from it, but
 // nothing about when or in which order things happened. So the same answers
@@ -54,6 +54,8 @@ type Receipt struct {
 	Work    Work
 	Cells   []Cell   // in the order of their paths
 	Effects []Effect // in declared order, and then those that went unused
+
+	Signatures value.Value // by public key, and unchecked; see [Receipt.Signers]
 
 	text []byte
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -23,8 +24,27 @@ func (s *Store) Receipt(ctx context.Context, digest value.Digest) (*receipt.Rece
 	return receipt.Parse(digest.String(), found.body)
 }
 
+// AddSignatures adds those of a receipt to the store's copy of it.
+func (s *Store) AddSignatures(ctx context.Context, r *receipt.Receipt) error {
+	return s.write(ctx, func(tx *sql.Tx) error { return putReceipt(ctx, tx, r) })
+}
+
+// putReceipt keeps the signatures of an earlier copy, and mends a damaged one.
 func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
-	_, err := tx.ExecContext(ctx, `
+	var earlier record
+	err := tx.QueryRowContext(ctx, `SELECT checksum, body FROM receipts WHERE digest = ? AND body != ?`, r.Digest.String(), r.Bytes()).
+		Scan(&earlier.checksum, &earlier.body)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	if earlier.intact() {
+		signed, err := receipt.Parse(r.Digest.String(), earlier.body)
+		if err != nil {
+			return err
+		}
+		r = r.WithSignaturesOf(signed)
+	}
+	_, err = tx.ExecContext(ctx, `
 		INSERT INTO receipts (digest, checksum, body) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
 		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,

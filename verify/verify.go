@@ -4,7 +4,8 @@
 // A replay is the ordinary scheduler, fed the receipt's own answers. It needs
 // no store, key or network, and has no side effect. It shows that the records
 // follow from the manifests, the arguments and the answers; it cannot show that
-// those answers are the ones that the world gave.
+// those answers are the ones that the world gave. A signature says who vouches
+// for that.
 package verify
 
 import (
@@ -22,10 +23,13 @@ import (
 
 // Result is the verdict on a receipt. As JSON it is what morphogen verify prints.
 type Result struct {
-	OK      bool            `json:"ok"`
-	Outcome receipt.Outcome `json:"outcome"`
-	Digest  value.Digest    `json:"digest"`
+	OK      bool             `json:"ok"`
+	Outcome receipt.Outcome  `json:"outcome"`
+	Digest  value.Digest     `json:"digest"`
+	Signers []receipt.Signer `json:"signers,omitempty"`
 	*Divergence
+
+	why error // if the fault is not one that the replay found
 }
 
 // Divergence is the first place, in declared order, where a receipt says one
@@ -45,12 +49,13 @@ func (r Result) Err() error {
 	if r.OK {
 		return nil
 	}
+	if r.why != nil {
+		return fmt.Errorf("%w: %w", ErrDiverges, r.why)
+	}
 	side := func(v value.Value) string { return cmp.Or(v.Excerpt(), "nothing") }
 	place := value.Text(r.Field).Excerpt()
 	if r.Path != "" {
 		place += " of the cell " + value.Text(r.Path).Excerpt()
-	} else if r.Field == "manifestDigest" && !r.Replayed.IsZero() {
-		return fmt.Errorf("%w: it is a run of the manifest %s, and not of %s", ErrDiverges, r.Recorded, r.Replayed)
 	}
 	return fmt.Errorf("%w at %s: it records %s, and the replay gives %s", ErrDiverges, place, side(r.Recorded), side(r.Replayed))
 }
@@ -62,9 +67,9 @@ type Observer struct {
 	Effect func(*scheduler.Request, scheduler.Answer)
 }
 
-// Receipt replays a receipt. fns must hold the fns that it uses; its tools it
-// describes itself. An error means that no verdict is possible, as when a fn is
-// missing.
+// Receipt replays a receipt, and checks any signatures. fns must hold the fns
+// that it uses; its tools it describes itself. An error means that no verdict is
+// possible, as when a fn is missing.
 func Receipt(r *receipt.Receipt, fns *organism.Registry) (Result, error) {
 	return Observe(r, fns, Observer{})
 }
@@ -77,16 +82,21 @@ func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Res
 		return Result{}, err
 	}
 	if divergence == nil {
-		divergence = compare(r, o, observer)
+		divergence = compare(r.Unsigned(), o, observer)
 	}
-	return Result{divergence == nil, r.Outcome, r.Digest, divergence}, nil
+	result := Result{OK: divergence == nil, Outcome: r.Outcome, Digest: r.Digest, Divergence: divergence}
+	if result.OK {
+		result = result.withSigners(r)
+	}
+	return result, nil
 }
 
 // Against is [Receipt] for a caller that also demands a certain manifest.
 func Against(r *receipt.Receipt, fns *organism.Registry, manifest value.Digest) (Result, error) {
 	if manifest != r.ManifestDigest {
 		recorded, given := value.Text(r.ManifestDigest.String()), value.Text(manifest.String())
-		return Result{false, r.Outcome, r.Digest, &Divergence{"", "manifestDigest", recorded, given}}, nil
+		why := fmt.Errorf("it is a run of the manifest %s, and not of %s", recorded, given)
+		return Result{Outcome: r.Outcome, Digest: r.Digest}.reject("manifestDigest", recorded, given, why), nil
 	}
 	return Receipt(r, fns)
 }

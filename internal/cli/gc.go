@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/store"
+)
+
+const keepHelp = "give --keep a number of runs, such as 100, or an age, such as 30d or 12h"
+
+func (a *app) gcCommand() *cobra.Command {
+	var keep string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "gc --keep N|DURATION",
+		Short: "Remove old runs, and what only they needed",
+		Long: `Remove old runs and what only they needed, and give the space back. A run that
+is running, waits or can be resumed stays, and so do all slots.`,
+		Example: "  morphogen gc --keep 30d --dry-run",
+		Args:    operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			kept, err := parseKeep(keep)
+			if err != nil {
+				return err
+			}
+			garbage, err := readStore(a, func(s *store.Store) (store.Garbage, error) { return s.Collect(cmd.Context(), kept, dryRun) })
+			if err != nil {
+				return err
+			}
+			return a.printGarbage(garbage, dryRun)
+		},
+	}
+	cmd.Flags().StringVar(&keep, "keep", "", "keep the newest `N` runs, or those begun within a duration such as 30d")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would go, and remove nothing")
+	return cmd
+}
+
+func parseKeep(text string) (store.Keep, error) {
+	if text == "" {
+		return store.Keep{}, errors.New("gc must be told what to keep; " + keepHelp)
+	}
+	if runs, err := strconv.Atoi(text); err == nil && runs >= 0 {
+		return store.Keep{Newest: runs}, nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil {
+		return store.Keep{Within: time.Duration(days) * 24 * time.Hour}, nil
+	}
+	age, err := time.ParseDuration(text)
+	if err != nil || age < 0 {
+		return store.Keep{}, fmt.Errorf("cannot keep %q; %s", text, keepHelp)
+	}
+	return store.Keep{Within: age}, nil
+}
+
+func (a *app) printGarbage(g store.Garbage, dryRun bool) error {
+	if g.Postponed > 0 {
+		a.stderr.line("a run is under way, so a later gc must remove %s", count(g.Postponed, "stored item"))
+	}
+	if a.json {
+		return report(a.stdout, g)
+	}
+	verb := "removed"
+	if dryRun {
+		verb = "would remove"
+	}
+	a.stdout.line("%s %s, %s, %s, %s, %s and %s: %s", verb, count(g.Runs, "run"), count(g.Receipts, "receipt"), count(g.Manifests, "manifest"),
+		count(g.Values, "value"), count(g.Files, "file"), count(g.Cached, "cached answer"), humanize.IBytes(uint64(g.Bytes)))
+	return nil
+}

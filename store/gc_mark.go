@@ -1,0 +1,81 @@
+package store
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// keptBodies selects each document that stays in any case.
+const keptBodies = `
+	SELECT body FROM receipts WHERE NOT ` + runless + `
+	UNION ALL SELECT launch FROM runs WHERE launch NOT NULL AND id IN (` + resumable + `)
+	UNION ALL SELECT body FROM journal
+	UNION ALL SELECT body FROM decisions
+	UNION ALL SELECT body FROM effect_cache
+	UNION ALL SELECT key FROM slots
+	UNION ALL SELECT body FROM slots
+	UNION ALL SELECT body FROM stored_values WHERE digest NOT IN (SELECT ref FROM unneeded)
+	UNION ALL SELECT body FROM manifests WHERE ref NOT IN (SELECT ref FROM unneeded)`
+
+// spellings selects the keys under which the reference ?1 may be stored.
+const spellings = `SELECT ?1 UNION ALL SELECT digest FROM stored_values WHERE legacy_ref = ?1`
+
+// findUnneeded fills the temporary table unneeded with the manifests, values and
+// files that a receipt without a run mentions, and that nothing kept leads to.
+// What no such receipt mentions is someone's own, and is never a candidate.
+// The sets are tables, so that they can outgrow memory.
+func (c *collector) findUnneeded() {
+	c.exec(`CREATE TEMP TABLE unneeded (ref TEXT PRIMARY KEY, receipt TEXT NOT NULL)`)
+	c.each(`SELECT digest FROM receipts WHERE `+runless, c.suspectMentioned)
+	if c.number(`SELECT count(*) FROM unneeded`) == 0 {
+		return
+	}
+
+	c.exec(`CREATE TEMP TABLE spared (seq INTEGER PRIMARY KEY, ref TEXT UNIQUE)`)
+	// A journal names a spawned manifest as it arrived, not as it is stored.
+	c.exec(`INSERT INTO spared (ref) SELECT ref FROM unneeded JOIN manifests USING (ref)
+		WHERE EXISTS (SELECT 1 FROM journal WHERE entry > 0 AND instr(body, CAST('"kind":"spawn"' AS BLOB)))`)
+	c.each(keptBodies, c.spareMentioned)
+	for next := int64(1); next <= c.number(`SELECT coalesce(max(seq), 0) FROM spared`); next++ {
+		c.each(`SELECT body FROM spared JOIN stored_values ON digest = ref WHERE seq = ?1
+			UNION ALL SELECT body FROM spared JOIN manifests USING (ref) WHERE seq = ?1`, c.spareMentioned, next)
+	}
+	c.exec(`DELETE FROM unneeded WHERE ref IN (SELECT ref FROM spared); DROP TABLE spared`)
+}
+
+func (c *collector) suspectMentioned(receipt string) {
+	c.each(`SELECT body FROM receipts WHERE digest = ?`, func(body string) {
+		for ref := range mentions(body) {
+			c.exec(`INSERT OR IGNORE INTO unneeded
+				SELECT digest, ?2 FROM stored_values WHERE digest = ?1 OR legacy_ref = ?1
+				UNION ALL SELECT ref, ?2 FROM manifests WHERE ref = ?1
+				UNION ALL SELECT digest, ?2 FROM blobs WHERE digest = ?1`, ref, receipt)
+		}
+	}, receipt)
+}
+
+func (c *collector) spareMentioned(body string) {
+	for ref := range mentions(body) {
+		c.exec(`INSERT OR IGNORE INTO spared (ref) SELECT ref FROM unneeded WHERE ref IN (`+spellings+`)`, ref)
+	}
+}
+
+// mentions yields all that reads as a reference in a document. A slot has no
+// type that would say which of its texts are meant as one.
+func mentions(text string) iter.Seq[string] {
+	const before, after = len("blake3"), len(":") + 2*len(value.Digest{})
+	return func(yield func(string) bool) {
+		for colon := before; colon+after <= len(text); colon++ {
+			skip := strings.IndexByte(text[colon:len(text)-after+1], ':')
+			if skip < 0 {
+				return
+			}
+			colon += skip
+			if ref := text[colon-before : colon+after]; value.IsRef(ref) && !yield(ref) {
+				return
+			}
+		}
+	}
+}
