@@ -56,9 +56,15 @@ type Request struct {
 	rebuild func() value.Value // gives a large Body again, so that none is held while it is queued
 }
 
-// Accepts says why a decision would not be taken, so that a person can be told
-// before it is recorded. It may be called from any goroutine.
+// Accepts says why a decision, or a tool's result, would not be taken, so that a
+// person can be told before it is recorded. It may be called from any goroutine.
 func (r *Request) Accepts(decision value.Value) error {
+	if r.Question == nil {
+		if failure := checkResult(r.Tool, decision); failure != nil {
+			return errors.New(failure.Message)
+		}
+		return nil
+	}
 	if failure := r.Question.Output.Check("the answer for", decision); failure != nil {
 		_, reason, _ := strings.Cut(failure.Message, ": ")
 		return errors.New(reason)
@@ -73,6 +79,12 @@ func (r *Request) Accepts(decision value.Value) error {
 func (r *Request) Record(answer Answer) receipt.Effect {
 	e := &r.effect.Effect
 	return receipt.Effect{EffectID: e.EffectID, Kind: e.Kind, Request: e.Request, RequestDigest: e.RequestDigest, Answer: normalise(e.Kind, answer)}
+}
+
+// Withdrawal returns the journal's entry that says that a write in doubt did
+// not happen, and so may go out again.
+func (r *Request) Withdrawal() receipt.Effect {
+	return receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Answer: Answer{Status: receipt.StatusWaiting}}
 }
 
 // Matches reports whether an effect records this very request.

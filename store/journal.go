@@ -48,6 +48,9 @@ func (s *Store) journal(id string, owner *flock.Flock) *Journal {
 	return &Journal{store: s, id: id, owner: owner, opened: time.Now(), locking: make(chan struct{}, 1)}
 }
 
+// ID returns the run's.
+func (j *Journal) ID() string { return j.id }
+
 // Start returns the journal of a new run. parent is the run whose answers it
 // reuses, if any. launch is the caller's note of how to resume it.
 func (s *Store) Start(ctx context.Context, id, parent string, launch []byte) (*Journal, error) {
@@ -117,14 +120,12 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 		return j.past, nil
 	}
 	return j.past, j.store.write(ctx, func(tx *sql.Tx) error {
-		var err error
-		if j.Header == nil {
-			run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent}
-			err = insertRun(ctx, tx, run, j.launch)
-		} else { // the budgets may have been raised
-			_, err = tx.ExecContext(ctx, `UPDATE runs SET outcome = ?2 WHERE id = ?1; DELETE FROM journal WHERE run = ?1 AND entry = 0`, j.id, Running)
+		if j.Header != nil {
+			_, err := tx.ExecContext(ctx, `UPDATE runs SET outcome = ? WHERE id = ?`, Running, j.id)
+			return err
 		}
-		if err != nil {
+		run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent}
+		if err := insertRun(ctx, tx, run, j.launch); err != nil {
 			return err
 		}
 		j.Header = header
@@ -185,7 +186,7 @@ func (j *Journal) Finish(ctx context.Context, m *organism.Manifest, r *receipt.R
 	return err
 }
 
-// Close lets another process have the run.
+// Close lets another process have the run. It may be called again.
 func (j *Journal) Close() {
 	if j.owner == nil {
 		return

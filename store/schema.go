@@ -79,6 +79,13 @@ var migrations = []string{`
 		PRIMARY KEY (run, entry)
 	) STRICT, WITHOUT ROWID;
 
+	CREATE TABLE effect_cache (
+		key      TEXT PRIMARY KEY,
+		used_ns  INTEGER NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL
+	) STRICT;
+
 	CREATE TABLE decisions (
 		seq        INTEGER PRIMARY KEY AUTOINCREMENT,
 		run        TEXT NOT NULL,

@@ -20,9 +20,10 @@ import (
 
 // arguments are the flags that give a run its input.
 type arguments struct {
-	file   string
-	pairs  []string
-	byName bool // the file goes by interface names
+	file     string
+	pairs    []string
+	fallback value.Value // stands in for the file; an --arg changes one part of it
+	byName   bool        // the file goes by interface names
 }
 
 func (f *arguments) addFlags(cmd *cobra.Command) {
@@ -37,7 +38,7 @@ func (f *arguments) addFlags(cmd *cobra.Command) {
 // defaultTo uses NAME.args.json beside the manifest, if no arguments were given.
 func (f *arguments) defaultTo(manifest string) {
 	name, _ := organism.IsManifestName(manifest)
-	if _, err := os.Stat(name + ".args.json"); err == nil && f.file == "" && len(f.pairs) == 0 {
+	if _, err := os.Stat(name + ".args.json"); err == nil && f.fallback.IsZero() && f.file == "" && len(f.pairs) == 0 {
 		f.file = name + ".args.json"
 	}
 }
@@ -65,6 +66,9 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 	})
 	if err != nil {
 		return args, err
+	}
+	if f.file == "" {
+		args = f.fallback
 	}
 	given := map[organism.End]bool{}
 	for _, pair := range f.pairs {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/morphogen-go/morphogen/internal/mcpserver"
 	"github.com/morphogen-go/morphogen/organism"
@@ -28,14 +29,16 @@ func (a *app) callCommand() *cobra.Command {
 them, and print its outputs as JSON. The receipt goes to the store alone.`,
 		Example: `  echo '{"ticket": "Export hangs"}' | morphogen call triage.morphogen.json --args - --model ollama/qwen3`,
 		Args:    operands(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.call(cmd.Context(), args[0], &f, &given) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.call(cmd.Context(), args[0], &f, &given, cmd.Flags())
+		},
 	}
 	f.addFlags(cmd)
 	given.addFlags(cmd)
 	return cmd
 }
 
-func (a *app) call(ctx context.Context, path string, f *jobFlags, given *arguments) error {
+func (a *app) call(ctx context.Context, path string, f *jobFlags, given *arguments, flags *pflag.FlagSet) error {
 	crew, err := a.hire(f)
 	if err != nil {
 		return err
@@ -48,7 +51,14 @@ func (a *app) call(ctx context.Context, path string, f *jobFlags, given *argumen
 	if err != nil {
 		return err
 	}
-	run, status, err := a.attended(ctx, j, args, f)
+	if err := a.furnish(ctx, j); err != nil {
+		return err
+	}
+	journal, err := a.startJournal(ctx, launch{note: newLaunchNote(flags, crew.box.secrets)})
+	if err != nil {
+		return err
+	}
+	run, status, err := a.attended(ctx, j, args, f, journal)
 	if err != nil {
 		return err
 	}

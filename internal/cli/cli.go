@@ -84,11 +84,13 @@ input; 3 waiting for a person.`,
 		}
 	}
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
-	group("Runs", a.runCommand(), a.verifyCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
+	group("Runs", a.runCommand(), a.resumeCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
+	group("People", a.gatesCommand(), a.approveCommand(), a.resolveCommand())
+	group("Receipts", a.verifyCommand(), a.testCommand(), a.signCommand(), a.receiptCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())
 	group("Models and tools", a.toolsCommand(), a.doctorCommand(), a.trustCommand())
 	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())
-	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand())
+	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand(), a.gcCommand())
 	return root
 }
 

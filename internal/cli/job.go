@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/telemetry"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -26,6 +26,8 @@ type jobFlags struct {
 	answers     answers
 	budgets     map[string]*string // by key
 	concurrency int
+	// withoutBudgets is for resume: recorded refusals must keep their cause.
+	withoutBudgets bool
 }
 
 var budgetFlags = []struct{ flag, key, usage string }{
@@ -43,6 +45,9 @@ func (f *jobFlags) addFlags(cmd *cobra.Command) {
 	f.answers.addFlags(cmd)
 	f.budgets = map[string]*string{}
 	for _, b := range budgetFlags {
+		if f.withoutBudgets {
+			break
+		}
 		f.budgets[b.key] = cmd.Flags().String(b.flag, "", b.usage+", in place of budgets."+b.key)
 	}
 	cmd.Flags().IntVar(&f.concurrency, "concurrency", scheduler.DefaultConcurrency, "how many effects may be out at once")
@@ -106,6 +111,10 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.staff(c, o, p)
+}
+
+func (a *app) staff(c *crew, o *organism.Organism, p *project) (*job, error) {
 	given, budgets, err := c.flags.overrides(o.Budgets)
 	if err != nil {
 		return nil, err
@@ -121,6 +130,13 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 	host := scheduler.Host{
 		Gate: c.flags.answers.gates(c.roster), Tools: tools,
 		Budgets: given, Prices: casting.prices, Concurrency: c.flags.concurrency,
+	}
+	if responses := c.roster.responses; responses != nil {
+		host.Recalled = func(r *scheduler.Request, answer scheduler.Answer) {
+			if answer.Executor == view.Scripted && answer.Status == "" {
+				responses.Skip(r)
+			}
+		}
 	}
 	live := c.roster.usable(organism.Route{}) >= 0
 	if live || c.roster.responses != nil {
@@ -157,11 +173,33 @@ type finished struct {
 	id      string
 	receipt *receipt.Receipt
 	unsaved error
+	waits   []*scheduler.Request // for a person
 }
 
-// execute runs a furnished job on a copy of its host, and stores the run.
-func (a *app) execute(ctx context.Context, o *organism.Organism, host scheduler.Host, args value.Value) (finished, error) {
-	host.RunID = store.NewRunID()
+// execute runs a furnished job on a copy of its host, as a new run in the store.
+func (a *app) execute(ctx context.Context, o *organism.Organism, host scheduler.Host, args value.Value, l launch) (finished, error) {
+	journal, err := a.startJournal(ctx, l)
+	if err != nil {
+		return finished{}, err
+	}
+	return drive(ctx, o, host, args, journal)
+}
+
+func (a *app) startJournal(ctx context.Context, l launch) (*store.Journal, error) {
+	id := store.NewRunID()
+	return a.store.Start(context.WithoutCancel(ctx), id, l.parent, l.note.seal(a.dir, id))
+}
+
+// drive takes a run, new or not, as far as it can go, and closes its journal.
+func drive(ctx context.Context, o *organism.Organism, host scheduler.Host, args value.Value, journal *store.Journal) (finished, error) {
+	defer journal.Close()
+	run, alsoWaiting := finished{id: journal.ID()}, host.Waiting
+	host.RunID, host.Journal = run.id, journal
+	host.Waiting = func(r *scheduler.Request) {
+		if run.waits = append(run.waits, r); alsoWaiting != nil {
+			alsoWaiting(r)
+		}
+	}
 	export := func(*receipt.Receipt) error { return nil }
 	if telemetry.Enabled() {
 		if finish, err := telemetry.Watch(ctx, o, &host); err != nil {
@@ -170,14 +208,17 @@ func (a *app) execute(ctx context.Context, o *organism.Organism, host scheduler.
 			export = finish
 		}
 	}
-	started := time.Now()
 	r, err := scheduler.Run(ctx, o, args, host)
-	if err != nil {
-		return finished{}, err
+	if r == nil {
+		return run, err
 	}
-	unsaved := a.store.SaveRun(context.WithoutCancel(ctx), host.RunID, started, time.Since(started), o.Manifest, r)
+	run.receipt, run.waits = r, stillWaiting(r, run.waits)
+	if err = errors.Join(err, journal.Finish(context.WithoutCancel(ctx), o.Manifest, r)); err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		run.unsaved = fmt.Errorf(`%s; once that is mended, "morphogen resume %s" goes on`, reason, run.id)
+	}
 	if err := export(r); err != nil {
 		notice("warning: %v", err)
 	}
-	return finished{host.RunID, r, unsaved}, nil
+	return run, nil
 }

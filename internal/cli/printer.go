@@ -153,4 +153,9 @@ func count[N int | int64](n N, noun string) string {
 }
 
 // short abbreviates a digest to a prefix that commands accept.
-func short(d value.Digest) string { return d.String()[:len("blake3:")+12] }
+func short(d value.Digest) string {
+	if d.IsZero() {
+		return ""
+	}
+	return d.String()[:len("blake3:")+12]
+}

@@ -20,6 +20,7 @@ type progress struct {
 	drawing  sync.WaitGroup
 
 	mu      sync.Mutex
+	paused  int // by those who are using the terminal
 	done    int
 	running map[string]string // what each has said last
 }
@@ -47,6 +48,18 @@ func startProgress(terminal *printer) *progress {
 func (p *progress) stop() {
 	close(p.quit)
 	p.drawing.Wait()
+}
+
+// pause gives up the line until the function that it returns is called.
+func (p *progress) pause() (resume func()) {
+	p.draw("")
+	change := func(by int) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.paused += by
+	}
+	change(+1)
+	return func() { change(-1) }
 }
 
 func (p *progress) observe(e scheduler.Event) {
@@ -98,6 +111,11 @@ func (p *progress) describe(elapsed time.Duration) string {
 
 // draw writes past the printer's escaping, so the line must be inert already.
 func (p *progress) draw(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.paused > 0 {
+		return
+	}
 	_, _ = p.terminal.out.WriteString("\r" + line + "\x1b[K")
 	_ = p.terminal.flush()
 }

@@ -11,16 +11,31 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 type runFlags struct {
-	job       jobFlags
-	arguments arguments
-	output    string
+	job          jobFlags
+	arguments    arguments
+	reuse        reuseFlags
+	output, sign string
 }
+
+// addFlags adds those that run and resume share.
+func (f *runFlags) addFlags(cmd *cobra.Command) {
+	f.job.addFlags(cmd)
+	f.reuse.addFlags(cmd)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "run.receipt.json", "the `file` for the receipt; - for none but standard output")
+	cmd.Flags().StringVar(&f.sign, "sign", "", "an OpenSSH Ed25519 `key` to sign the receipt with")
+}
+
+type signer = func(*receipt.Receipt) (*receipt.Receipt, error)
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
@@ -32,15 +47,14 @@ run fails or waits. On a terminal this prints a summary, and into a pipe the rec
 		Example: `  morphogen run triage.morphogen.json --responses triage.responses.json
   morphogen run triage.morphogen.json --arg ticket="Export hangs" --model ollama/qwen3`,
 		Args: operands(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], &f) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], &f, cmd.Flags()) },
 	}
-	f.job.addFlags(cmd)
+	f.addFlags(cmd)
 	f.arguments.addFlags(cmd)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "run.receipt.json", "the `file` for the receipt; - for none but standard output")
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, path string, f *runFlags) error {
+func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.FlagSet) error {
 	crew, err := a.hire(&f.job)
 	if err != nil {
 		return err
@@ -49,52 +63,89 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	answers := f.job.answers
-	if answers.responses != "" {
+	reusing, err := a.openReuse(ctx, &f.reuse, j)
+	if err != nil {
+		return err
+	}
+	if f.arguments.fallback = reusing.args(); f.job.answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
 	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx))
 	if err != nil {
 		return err
 	}
-	if f.output != "-" {
-		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), crew.box.files, []string{answers.responses, answers.executors, f.job.sources.transports})
+	if reusing.isDryRun() {
+		return a.dryRun(ctx, reusing, j, args)
+	}
+	sign, err := readSigner(f.sign)
+	if err != nil {
+		return err
+	}
+	return a.complete(ctx, f, crew, j, reusing, sign, args, func() (*store.Journal, error) {
+		return a.startJournal(ctx, launch{reusing.parent(), newLaunchNote(flags, crew.box.secrets)})
+	})
+}
+
+// complete is the rest of run and of resume. open is called once nothing else
+// can go wrong beforehand.
+func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusing *reusing, sign signer, args value.Value, open func() (*store.Journal, error)) error {
+	if answers := f.job.answers; f.output != "-" {
+		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), c.box.files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
 		if err := checkWritable(f.output, inputs...); err != nil {
 			return err
 		}
 	}
-	run, status, err := a.attended(ctx, j, args, &f.job)
+	if err := a.furnish(ctx, j); err != nil {
+		return err
+	}
+	if err := reusing.wrap(j, c); err != nil {
+		return err
+	}
+	journal, err := open()
 	if err != nil {
 		return err
 	}
-	return cmp.Or(a.deliver(run, j, crew, f.output), status)
+	run, status, err := a.attended(ctx, j, args, &f.job, journal)
+	if err != nil {
+		return err
+	}
+	// The receipt goes everywhere that it can, so that one fault loses nothing.
+	unwritten := a.deliver(run.receipt, f.output, sign)
+	a.summarise(j.organism, run.receipt, c.roster.responses)
+	reusing.report(a.stderr)
+	a.printNextSteps(run)
+	return cmp.Or(errors.Join(run.unsaved, unwritten), status)
 }
 
-// attended runs a job for someone who may watch it and interrupt it. It also
-// returns the exit status that the outcome calls for.
-func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlags) (run finished, status, err error) {
-	if err := a.furnish(ctx, j); err != nil {
-		return run, nil, err
-	}
+// attended drives a run for someone who may watch it, answer its gates and
+// interrupt it. It also returns the exit status that the outcome calls for.
+func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlags, journal *store.Journal) (run finished, status, err error) {
 	ctx, leave := interruptible(ctx)
 	defer leave()
 	if a.stderr.isTerminal && f.answers.gateCmd == "" { // which may be using the terminal
 		progress := startProgress(a.stderr)
 		defer progress.stop()
 		j.host.Trace, j.host.Stream = progress.observe, progress.hear
+		if term.IsTerminal(int(os.Stdin.Fd())) {
+			prompter := a.newPrompter(journal.ID(), progress)
+			j.host.Waiting, j.host.Linger = func(r *scheduler.Request) { prompter.add(ctx, r) }, prompter.isAsking
+		}
 	}
-	if run, err = a.execute(ctx, j.organism, j.host, args); err != nil {
+	if run, err = drive(ctx, j.organism, j.host, args, journal); err != nil {
 		return run, nil, err
 	}
 	return run, statusOf(run.receipt, ctx.Err() != nil), nil
 }
 
-// deliver puts the receipt everywhere that it can, so that one fault loses nothing.
-func (a *app) deliver(run finished, j *job, c *crew, output string) error {
-	r, unsaved := run.receipt, run.unsaved
+// deliver writes a receipt to its file, and it or its outputs to standard output.
+func (a *app) deliver(r *receipt.Receipt, output string, sign signer) error {
+	signed, err := sign(r)
+	if err == nil {
+		r = signed
+	}
 	if output != "-" {
-		if err := writeFile(output, append(slices.Clip(r.Bytes()), '\n')); err != nil {
-			unsaved = errors.Join(unsaved, fmt.Errorf("cannot write the receipt to %s: %w", output, err))
+		if unwritten := writeFile(output, append(slices.Clip(r.Bytes()), '\n')); unwritten != nil {
+			err = errors.Join(err, fmt.Errorf("cannot write the receipt to %s: %w", output, unwritten))
 		}
 	}
 	if a.json || !a.stdout.isTerminal || output == "-" {
@@ -102,11 +153,26 @@ func (a *app) deliver(run finished, j *job, c *crew, output string) error {
 	} else {
 		printOutputs(a.stdout, r)
 	}
-	a.summarise(j.organism, r, c.roster.responses)
-	if unsaved == nil {
-		a.stderr.line("run %s, receipt %s; see \"morphogen show %s\"", run.id, short(r.Digest), run.id)
+	return err
+}
+
+func (a *app) printNextSteps(run finished) {
+	const most = 5
+	for _, r := range run.waits[:min(most, len(run.waits))] {
+		if r.Question == nil {
+			a.stderr.line("  the outcome of the write at %s is unknown", r.EffectID)
+		}
+		a.stderr.line("  %s", howToSettle(run.id, r))
 	}
-	return unsaved
+	next := "see \"morphogen show " + run.id + "\""
+	if len(run.waits) > 0 {
+		next = "see \"morphogen gates\", and go on with \"morphogen resume " + run.id + "\""
+	} else if run.receipt.Outcome == receipt.Waiting {
+		next = "go on with \"morphogen resume " + run.id + "\""
+	}
+	if run.unsaved == nil {
+		a.stderr.line("run %s, receipt %s; %s", run.id, short(run.receipt.Digest), next)
+	}
 }
 
 // interruptible returns a context that a signal ends.

@@ -29,17 +29,67 @@ func (a *app) findReceipt(ctx context.Context, name string) (*receipt.Receipt, e
 	if isFile(name) {
 		return receipt.Read(name)
 	}
-	r, err := readStore(a, func(s *store.Store) (*receipt.Receipt, error) {
-		run, err := s.FindRun(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		return s.Receipt(ctx, run.Digest)
-	})
-	if r == nil && (err == nil || errors.Is(err, store.ErrNoRun)) {
-		return nil, fmt.Errorf(`%s: there is no such file, and no such run in %s; see "morphogen runs"`, name, a.dir)
+	run, err := a.storedRun(ctx, name)
+	if err != nil {
+		return nil, err
 	}
-	return r, err
+	if run.Outcome == store.Running {
+		s, err := a.snapshotOf(ctx, run.ID)
+		return s.receipt, err
+	}
+	return a.store.Receipt(ctx, run.Digest)
+}
+
+func (a *app) storedRun(ctx context.Context, name string) (store.Run, error) {
+	run, err := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) })
+	if run.ID == "" && (err == nil || errors.Is(err, store.ErrNoRun)) {
+		err = fmt.Errorf(`%s: there is no such file, and no such run in %s; see "morphogen runs"`, name, a.dir)
+	}
+	return run, err
+}
+
+// findRun returns the one run that a RUN stands for, to act on it. Equal runs
+// have equal receipts, so a receipt or its digest does not always name one.
+func (a *app) findRun(ctx context.Context, name string) (store.Run, error) {
+	key := name
+	if isFile(name) {
+		r, err := receipt.Read(name)
+		if err != nil {
+			return store.Run{}, err
+		}
+		key = r.Digest.String()
+	}
+	run, err := a.storedRun(ctx, key)
+	if err != nil || key == "last" || strings.HasPrefix(run.ID, key) {
+		return run, err
+	}
+	unfinished, err := a.store.Unfinished(ctx)
+	var twins []string
+	for _, other := range unfinished {
+		if other.Digest == run.Digest {
+			twins = append(twins, other.ID)
+		}
+	}
+	if len(twins) > 1 {
+		err = fmt.Errorf("%s is the receipt of several runs; name one of %s", name, some(twins))
+	}
+	return run, err
+}
+
+func (a *app) receiptCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "receipt RUN",
+		Short:             "Print a run's receipt; for one that has not ended, as it now stands",
+		Args:              operands(1, 1),
+		ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := a.findReceipt(cmd.Context(), args[0])
+			if err == nil {
+				a.stdout.jsonLine(r.Bytes())
+			}
+			return err
+		},
+	}
 }
 
 // isFile reports whether a name is meant as a file, even one that is missing.
@@ -81,6 +131,11 @@ func (a *app) runsCommand() *cobra.Command {
 func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
 	if mayBeMore {
 		a.stderr.line("these are the newest %d; --limit 0 lists all", len(runs))
+	}
+	for i, run := range runs {
+		if run.Outcome == store.Running && !a.store.IsOwned(run.ID) {
+			runs[i].Outcome = "killed"
+		}
 	}
 	if a.json {
 		return report(a.stdout, runs)

@@ -31,7 +31,7 @@ outputs and its receipt's digest.`,
 			if err != nil {
 				return err
 			}
-			tools, err := a.organismTools(cmd.Context(), crew, args[0])
+			tools, err := a.organismTools(cmd.Context(), crew, args[0], launch{note: newLaunchNote(cmd.Flags(), crew.box.secrets)})
 			if err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ outputs and its receipt's digest.`,
 
 // organismTools leaves out a manifest that cannot run, and says why: one that
 // is being edited should not take the others away.
-func (a *app) organismTools(ctx context.Context, c *crew, folder string) ([]mcpserver.Tool, error) {
+func (a *app) organismTools(ctx context.Context, c *crew, folder string, l launch) ([]mcpserver.Tool, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (a *app) organismTools(ctx context.Context, c *crew, folder string) ([]mcps
 			if err != nil {
 				return nil, err
 			}
-			run, err := a.execute(ctx, j.organism, j.host, args)
+			run, err := a.execute(ctx, j.organism, j.host, args, l)
 			if run.unsaved != nil { // the caller still needs to know what the run did
 				notice("the receipt %s was not stored: %v", run.receipt.Digest, run.unsaved)
 			}

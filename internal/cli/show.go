@@ -192,6 +192,9 @@ func printEffect(p *printer, e view.Effect) {
 	if u := e.Usage; u != nil {
 		p.line("usage: %d tokens in, %d out%s", u.TokensIn, u.TokensOut, flat(describeUsage(u)))
 	}
+	if e.By != "" {
+		p.labelled("", "decided by", value.Text(e.By))
+	}
 	if e.Note != "" {
 		p.labelled("", "note", value.Text(e.Note))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,22 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 	if err != nil {
 		return nil, err
 	}
+	p, err := a.newProject(ctx, filepath.Dir(path), s)
+	if err != nil {
+		return nil, err
+	}
+	if p.doc = doc; organism.IsBundle(doc) {
+		bundle, err := organism.ReadBundle(doc)
+		if err != nil {
+			return nil, err
+		}
+		p.bundles = append(p.bundles, bundle)
+	}
+	return p, nil
+}
+
+// newProject returns a project that has no document yet, and looks for children beside it in folder.
+func (a *app) newProject(ctx context.Context, folder string, s sources) (*project, error) {
 	for _, folder := range s.modules {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("--modules %s: there is no such folder", folder)
@@ -57,15 +74,7 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 	if err != nil {
 		return nil, err
 	}
-	p := &project{doc: doc}
-	if organism.IsBundle(doc) {
-		bundle, err := organism.ReadBundle(doc)
-		if err != nil {
-			return nil, err
-		}
-		p.bundles = append(p.bundles, bundle)
-	}
-
+	p := new(project)
 	stored := func(ref, via string) (*organism.Bundle, error) {
 		return readStore(a, func(s *store.Store) (*organism.Bundle, error) { return scheduler.InStore(ctx, s)(ref, via) })
 	}
@@ -77,7 +86,7 @@ func (a *app) openProject(ctx context.Context, path string, s sources) (*project
 		return bundle, err
 	}
 	p.findForSpawn = organism.FirstOf(organism.InFolders(s.modules, stored), remote)
-	p.loader.Find = organism.FirstOf(organism.InFolders(append(s.modules, filepath.Dir(path)), stored), remote)
+	p.loader.Find = organism.FirstOf(organism.InFolders(append(slices.Clip(s.modules), folder), stored), remote)
 	p.loader.Registry = cells.Builtins()
 	return p, nil
 }

@@ -54,8 +54,8 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 		}
 	}
 	for _, e := range r.Effects {
-		if e.Kind == receipt.KindGate && e.Status == receipt.StatusWaiting {
-			gates = append(gates, e.Path)
+		if e.Kind.IsDecision() && e.Status == receipt.StatusWaiting {
+			gates = append(gates, e.String())
 		}
 		if e.Executor == view.Scripted && e.Error == nil {
 			scripted = append(scripted, e.Path)

@@ -58,6 +58,8 @@ type Effect struct {
 	Status   receipt.Status    `json:"status,omitzero"`
 	Executor string            `json:"executor,omitzero"`
 	Output   value.Value       `json:"output,omitzero"`
+	By       string            `json:"by,omitzero"`
+	Confirm  bool              `json:"-"` // the kind says it
 	Calls    value.Value       `json:"calls,omitzero"`
 	Raw      value.Value       `json:"raw,omitzero"`
 	Usage    *receipt.Usage    `json:"usage,omitzero"`
@@ -95,7 +97,7 @@ func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string)
 	for _, cell := range run.Cells {
 		for i := range cell.Effects {
 			e := &cell.Effects[i]
-			if whole, ok := asked[receipt.EffectID{Path: cell.Path, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call}]; ok {
+			if whole, ok := asked[receipt.EffectID{Path: cell.Path, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Confirm: e.Confirm}]; ok {
 				e.Request, e.Digest, e.Output = whole.Request, whole.Request.Digest(), whole.Output
 			}
 		}
@@ -125,7 +127,7 @@ func recorded(r *receipt.Receipt) *Run {
 			cell.Effects = append(cell.Effects, Effect{
 				Kind: e.Kind, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Request: e.Request, Digest: e.RequestDigest,
 				Status: e.Status, Executor: e.Executor, Output: e.Output, Note: e.Note, Error: e.Error,
-				Calls: e.Calls, Raw: e.Raw, Usage: e.Usage,
+				Confirm: e.Confirm, By: e.By, Calls: e.Calls, Raw: e.Raw, Usage: e.Usage,
 			})
 		}
 	}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// A prompter asks the person at the terminal about one gate after another,
+// while the run goes on. Its answers go through the store like anyone else's.
+type prompter struct {
+	app      *app
+	run      string
+	terminal *printer
+	input    *bufio.Reader
+	progress *progress
+
+	mu    sync.Mutex
+	queue []*scheduler.Request // the first is being asked about
+	left  bool                 // the person has ended their input
+}
+
+func (a *app) newPrompter(run string, progress *progress) *prompter {
+	return &prompter{app: a, run: run, terminal: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), progress: progress}
+}
+
+func (p *prompter) add(ctx context.Context, r *scheduler.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !r.Kind.IsDecision() || p.left || ctx.Err() != nil {
+		return
+	}
+	if p.queue = append(p.queue, r); len(p.queue) == 1 {
+		go p.work(ctx, r) // a read of the terminal cannot be cancelled, so it ends with the process
+	}
+}
+
+func (p *prompter) isAsking() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.queue) > 0
+}
+
+func (p *prompter) work(ctx context.Context, r *scheduler.Request) {
+	defer p.progress.pause()()
+	for r != nil {
+		stays := p.ask(ctx, r)
+		p.mu.Lock()
+		if p.queue, r = p.queue[1:], nil; !stays {
+			p.queue, p.left = nil, true
+		} else if len(p.queue) > 0 {
+			r = p.queue[0]
+		}
+		p.mu.Unlock()
+	}
+}
+
+// ask reports whether the person is still there.
+func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
+	p.terminal.line("\n%s waits for you:", r.EffectID)
+	printQuestion(p.terminal, r)
+	for {
+		p.terminal.text("  " + instructions(r) + " Ctrl-D leaves it waiting.\n> ")
+		_ = p.terminal.flush() // a terminal that is gone will fail the read
+		line, err := p.input.ReadString('\n')
+		if err != nil || ctx.Err() != nil {
+			p.terminal.line("")
+			_ = p.terminal.flush()
+			return false
+		}
+		answer, note, err := interpret(ctx, r, strings.TrimSpace(line))
+		if err == nil {
+			err = p.app.decide(ctx, p.run, r, answer, note, "")
+		}
+		if err != nil {
+			p.terminal.line("  %s", flat(err.Error()))
+		}
+		if err == nil || errors.Is(err, store.ErrDecided) {
+			return p.terminal.flush() == nil
+		}
+	}
+}
+
+func instructions(r *scheduler.Request) string {
+	output := &r.Question.Output
+	if output.Type == organism.Choice {
+		return "Type " + flat(strings.Join(output.Labels, " or ")) + ", and any remark after it."
+	}
+	how := "Type the " + string(output.Type) + ", or /edit to use your editor"
+	if !prefill(r).IsZero() {
+		how += ", or /keep to accept " + r.Question.Prefill + " as it is"
+	}
+	return how + "."
+}
+
+// interpret takes nothing for granted: a stray Enter decides nothing.
+func interpret(ctx context.Context, r *scheduler.Request, line string) (answer value.Value, note string, err error) {
+	switch output := &r.Question.Output; {
+	case line == "":
+		return answer, "", errors.New("that was no answer")
+	case output.Type == organism.Choice:
+		chosen := ""
+		for _, label := range output.Labels { // the longest, since a label may hold spaces
+			if (line == label || strings.HasPrefix(line, label+" ")) && len(label) > len(chosen) {
+				chosen = label
+			}
+		}
+		if chosen == "" {
+			chosen = line
+		}
+		return value.Text(chosen), strings.TrimSpace(line[len(chosen):]), nil
+	case line == "/edit":
+		answer, err = edit(ctx, r)
+	case line == "/keep" && !prefill(r).IsZero():
+		answer = prefill(r)
+	case output.Type == organism.JSON:
+		answer, err = value.Parse([]byte(line))
+	default:
+		answer = value.Text(line)
+	}
+	return answer, "", err
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/store"
+	"github.com/morphogen-go/morphogen/verify"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "resume [RUN]",
+		Short: "Go on with a run that waits, was interrupted or was killed",
+		Long: `Go on with a run, by default the newest that has not ended. Nothing that was
+answered is asked again. It uses the folder and flags that the run began with,
+except for those that you give now.`,
+		Args:              operands(0, 1),
+		ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.resume(cmd.Context(), append(args, "")[0], &f, cmd.Flags())
+		},
+	}
+	f.job.withoutBudgets = true
+	f.addFlags(cmd)
+	return cmd
+}
+
+func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag.FlagSet) error {
+	run, err := a.runToResume(ctx, name)
+	if err != nil {
+		return err
+	}
+	note, err := a.store.Launch(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	journal, err := a.store.Adopt(ctx, run.ID)
+	ended := errors.Is(err, store.ErrFinished)
+	if err != nil && !ended {
+		return fmt.Errorf("%s: %w", run.ID, err)
+	}
+	if !ended {
+		defer journal.Close()
+	}
+	if err := a.restoreFlags(note, run.ID, flags); err != nil {
+		return fmt.Errorf("%s: %w", run.ID, err)
+	}
+	sign, err := readSigner(f.sign)
+	if err != nil {
+		return err
+	}
+	if ended {
+		return a.redeliver(ctx, run.ID, f.output, sign)
+	}
+	crew, err := a.hire(&f.job)
+	if err != nil {
+		return err
+	}
+	j, err := a.reopen(ctx, crew, journal.Header)
+	if err != nil {
+		return err
+	}
+	reusing, err := a.openReuse(ctx, &f.reuse, j)
+	if err != nil {
+		return err
+	}
+	if reusing.isDryRun() {
+		return errors.New(`--dry-run is for run; "morphogen gates" lists what a run waits for`)
+	}
+	return a.complete(ctx, f, crew, j, reusing, sign, journal.Header.Args, func() (*store.Journal, error) { return journal, nil })
+}
+
+// redeliver writes the receipt of a run that has ended, since a crash may have
+// come between that and the file.
+func (a *app) redeliver(ctx context.Context, id, output string, sign signer) error {
+	r, err := a.findReceipt(ctx, id)
+	if err != nil {
+		return err
+	}
+	a.stderr.line("the run %s has ended already", id)
+	unwritten := a.deliver(r, output, sign)
+	printOutcome(a.stderr, r)
+	return cmp.Or(unwritten, statusOf(r, false))
+}
+
+func (a *app) runToResume(ctx context.Context, name string) (store.Run, error) {
+	if name != "" {
+		return a.findRun(ctx, name)
+	}
+	unfinished, err := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Unfinished(ctx) })
+	if err != nil {
+		return store.Run{}, err
+	}
+	if len(unfinished) == 0 {
+		return a.findRun(ctx, "last")
+	}
+	ownerless := slices.IndexFunc(unfinished, func(run store.Run) bool { return !a.store.IsOwned(run.ID) })
+	return unfinished[max(0, ownerless)], nil
+}
+
+// reopen makes a job of what a run was given. Its manifests, signatures, budgets
+// and prices are those that it began with, so what was approved is what runs.
+func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*job, error) {
+	o, err := verify.Organism(header, cells.Builtins())
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for name := range header.Host.Get("tools").Members() {
+		names = append(names, name)
+	}
+	if err := errors.Join(c.box.connect(ctx, c.box.serversFor(names))...); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if err := sameSafety(c.box, name, header); err != nil {
+			return nil, err
+		}
+	}
+	p, err := a.newProject(ctx, ".", c.flags.sources)
+	if err != nil {
+		return nil, err
+	}
+	j, err := a.staff(c, o, p)
+	if err != nil {
+		return nil, err
+	}
+	j.host.Budgets, j.host.Prices = header.Host.Get("budgets"), header.Prices()
+	return j, nil
+}
+
+// sameSafety keeps a store from speaking for the config about what a tool may do.
+func sameSafety(box *toolbox, name string, header *receipt.Receipt) error {
+	entry, known := box.entries[name]
+	if !known {
+		return fmt.Errorf("the run uses the tool %q, which is no longer defined", name)
+	}
+	then, now := header.Host.Get("tools").Get(name), entry.Tool
+	if then.Get("effect").TextOrEmpty() != string(cmp.Or(now.Effect, organism.Write)) || now.Confirm && then.Get("confirm").IsZero() {
+		return fmt.Errorf(`the tool %q has another effect or confirm than when the run began; go on with "morphogen run --from"`, name)
+	}
+	return nil
+}
