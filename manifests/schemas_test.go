@@ -2,6 +2,7 @@ package manifests_test
 
 import (
 	"context"
+	"crypto/ed25519"
 	"io/fs"
 	"strings"
 	"sync"
@@ -134,6 +135,23 @@ func TestSchemaAcceptsWhatAProviderAdds(t *testing.T) {
 	}
 }
 
+func TestSchemaAcceptsASignedConfirmation(t *testing.T) {
+	o, err := morphogen.Parse([]byte(`cells: [{id: a, kind: tool, tool: ping}]`), organism.Tool{Name: "ping", Confirm: true})
+	must(t, err)
+	r := run(t, o, value.Object(), scheduler.Host{Gate: func(context.Context, *scheduler.Request) (scheduler.Answer, error) {
+		return scheduler.Answer{Output: value.Text(organism.Reject), By: "ada", Note: "not today"}, nil
+	}})
+	_, key, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	signed := r.Sign(key).Bytes()
+	checkReceipt(t, signed)
+	for _, text := range []string{`"kind":"confirm"`, `"by":"ada"`, `"note":`, `"REJECTED"`, `"signatures":`} {
+		if !strings.Contains(string(signed), text) {
+			t.Errorf("the receipt lacks %s:\n%s", text, signed)
+		}
+	}
+}
+
 func TestReceiptSchemaRefusesMistakes(t *testing.T) {
 	e := openExample(t, "triage.morphogen.json")
 	sound := string(run(t, e.organism, e.args, e.host).Bytes())
@@ -146,6 +164,9 @@ func TestReceiptSchemaRefusesMistakes(t *testing.T) {
 		"a failed cell with outputs": {`"status":"committed"`, `"status":"failed","failure":{"code":"X","message":""}`},
 		"an unknown status":          {`"status":"skipped"`, `"status":"done"`},
 		"an answer that waits":       {`"kind":"model"`, `"kind":"model","status":"waiting"`},
+		"a confirmed model call":     {`"kind":"model"`, `"kind":"model","confirm":true`},
+		"a loss without a refusal":   {`"kind":"model"`, `"kind":"model","lost":1`},
+		"a signature without a key":  {`"host":{}`, `"host":{},"signatures":{"me":"U1NIU0lHAA=="}`},
 		"a model's remark":           {`"kind":"model"`, `"kind":"model","note":"fine"`},
 		"a request of another kind":  {`"kind":"model"`, `"kind":"load"`},
 		"a tool's request in full":   {`"kind":"model"`, `"kind":"tool"`},

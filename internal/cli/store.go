@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -59,7 +60,40 @@ func (a *app) storeCommand() *cobra.Command {
 			return nil
 		},
 	}
-	return family("store", "Put and get the values that ref ports name", put, get, has)
+	check := &cobra.Command{
+		Use:   "check",
+		Short: "Look for damage in the store; the exit status is 1 if there is any",
+		Args:  operands(0, 0),
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.checkStore(cmd.Context()) },
+	}
+	return family("store", "Put and get the values that ref ports name, and check the store", put, get, has, check)
+}
+
+func (a *app) checkStore(ctx context.Context) error {
+	if !store.Exists(a.dir) {
+		return fmt.Errorf("there is no store in %s", a.dir)
+	}
+	damage, err := store.Check(ctx, a.dir)
+	if err != nil {
+		return err
+	}
+	var verdict error
+	if len(damage) > 0 {
+		verdict = exitFailed
+	}
+	if a.json {
+		return cmp.Or(report(a.stdout, struct {
+			OK     bool     `json:"ok"`
+			Damage []string `json:"damage"`
+		}{verdict == nil, damage}), verdict)
+	}
+	if verdict == nil {
+		a.stdout.line("the store in %s is whole", a.dir)
+	}
+	for _, piece := range damage {
+		a.stdout.line("%s", flat(piece))
+	}
+	return verdict
 }
 
 func (a *app) storedValue(ctx context.Context, ref string) (value.Value, error) {

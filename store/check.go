@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// checksummed selects, for each table of documents, a name, a checksum and a body.
+var checksummed = []struct{ table, columns string }{
+	{"receipts", `'the receipt ' || digest, checksum, body`},
+	{"manifests", `'the manifest ' || ref, checksum, body`},
+	{"stored_values", `'the value ' || digest, digest, body`},
+	{"blobs", `'the file ' || digest, digest, body`},
+	{"slots", `'the slot ' || json_quote(name) || iif(key = '', '', ' under the key ' || json_quote(key)), checksum, body`},
+	{"journal", `'entry ' || entry || ' in the journal of the run ' || run, checksum, body`},
+	{"decisions", `'the decision on ' || effect || ' in the run ' || run, checksum, body`},
+	{"effect_cache", `'the cached answer ' || key, checksum, body`},
+}
+
+const (
+	unsoundPages = `SELECT 'SQLite reports: ' || integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'`
+	// A run's receipt and manifests are written when it first ends or waits.
+	missingParts = `
+		SELECT 'the run ' || id || ' lacks its receipt ' || digest FROM runs
+			WHERE outcome != '` + string(Running) + `' AND digest NOT IN (SELECT digest FROM receipts)
+		UNION ALL SELECT 'the run ' || id || ' lacks its manifest ' || manifest FROM runs
+			WHERE outcome != '` + string(Running) + `' AND manifest NOT IN (SELECT ref FROM manifests)
+		UNION ALL SELECT 'the run ' || id || ' lacks its journal' FROM runs
+			WHERE outcome = '` + string(Running) + `' AND id NOT IN (` + resumable + `)`
+)
+
+// Check reads all of the store in a folder, and describes each piece of damage.
+// It mends nothing. An error means that it could not look.
+func Check(ctx context.Context, dir string) ([]string, error) {
+	s, err := Open(dir)
+	if errors.Is(err, errDamaged) {
+		return []string{err.Error()}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	var damage []string
+	look := func(where, query string, scan func(*sql.Rows) (finding string, err error)) error {
+		// Nothing is listed, so that the findings before a broken page are not lost.
+		_, err := list(ctx, s, func(rows *sql.Rows) (struct{}, error) {
+			finding, err := scan(rows)
+			if finding != "" {
+				damage = append(damage, finding)
+			}
+			return struct{}{}, err
+		}, query)
+		if errors.Is(err, errDamaged) {
+			damage = append(damage, where+" cannot be read to the end")
+			return nil
+		}
+		return err
+	}
+	err = errors.Join(look("the database", unsoundPages, scanFinding), look("the table runs", missingParts, scanFinding))
+	for _, documents := range checksummed {
+		err = errors.Join(err, look("the table "+documents.table, `SELECT `+documents.columns+` FROM `+documents.table, scanDocument))
+	}
+	return damage, err
+}
+
+func scanFinding(rows *sql.Rows) (finding string, err error) {
+	err = rows.Scan(&finding)
+	return finding, err
+}
+
+func scanDocument(rows *sql.Rows) (finding string, err error) {
+	var name string
+	var found record
+	if err := rows.Scan(&name, &found.checksum, &found.body); err != nil || found.intact() {
+		return "", err
+	}
+	return name + " does not match its checksum", nil
+}
