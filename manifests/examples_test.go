@@ -98,8 +98,12 @@ func openExample(t *testing.T, file string) example {
 	}
 	var signatures []organism.Callable
 	if _, err := fs.Stat(manifests.Examples, name+".tools.json"); err == nil {
-		signatures, host.Tools, err = tools.Read(open(name + ".tools.json"))
+		entries, _, err := tools.ReadFile(open(name+".tools.json"), nil, nil)
 		must(t, err)
+		host.Tools = map[string]scheduler.Executor{}
+		for _, entry := range entries {
+			signatures, host.Tools[entry.Tool.Name] = append(signatures, entry.Tool), entry.Execute
+		}
 	}
 	o, err := morphogen.Load(filepath.Join(folder, file), signatures...)
 	must(t, err)

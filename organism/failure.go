@@ -72,6 +72,11 @@ func CodeOf(err error, otherwise Code) Code {
 
 func (f *Failure) Error() string { return string(f.Code) + ": " + f.Message }
 
+// WasFree reports whether a call that failed so never reached a model. It is false for nil.
+func (f *Failure) WasFree() bool {
+	return f != nil && (f.Code == ProviderRejected || f.Code == EffectUnbound || f.Code == InputMissing)
+}
+
 // Value returns the record that a fail edge delivers, or nothing for nil.
 func (f *Failure) Value() value.Value {
 	if f == nil {

@@ -71,3 +71,12 @@ func TestInterfaceSchemasGoByTheInterfacesNames(t *testing.T) {
 		t.Errorf("got %s and %s", inputs, outputs)
 	}
 }
+
+func TestOrderedTellsKeywordsFromNamesAndData(t *testing.T) {
+	got := organism.OrderedSchema(value.MustParse(`{"const": {"propertyOrder": 1}, "$defs": {"const": {"anyOf": [
+		{"propertyOrder": ["propertyOrder", "a"], "properties": {"a": true, "propertyOrder": false}}]}}}`))
+	const want = `{"$defs":{"const":{"anyOf":[{"properties":{"propertyOrder":false,"a":true}}]}},"const":{"propertyOrder":1}}`
+	if string(got) != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -1,6 +1,9 @@
 package scheduler
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -75,6 +78,9 @@ func (c *conversation) makeCalls(calls []call, turn loggedTurn) {
 		var files []organism.FileRef
 		for i := 0; tool != nil && i < len(tool.Outputs); i++ {
 			files = append(files, tool.Outputs[i].Files(result.Get(tool.Outputs[i].Name))...)
+		}
+		if result.Get("text").Kind() == value.KindText { // a model need not be sent it twice
+			files = slices.DeleteFunc(files, func(f organism.FileRef) bool { return strings.HasPrefix(f.MediaType, "text/") })
 		}
 		turn.entries = append(turn.entries, next.entry.With("error", failure.Value()).With("output", result))
 		turn.files = append(turn.files, files)

@@ -178,7 +178,7 @@ func (p *purse) settle(r *Request, answer Answer) Answer {
 	if priced || answer.Executor == "" {
 		answer.Executor = h.executor // whose price the budget went by
 	}
-	if answer.Usage == nil && !wasFree(answer.Error) || answer.Usage != nil && answer.Usage.Unknown {
+	if answer.Usage == nil && !answer.Error.WasFree() || answer.Usage != nil && answer.Usage.Unknown {
 		answer.Usage = estimate(r, answer, h.most.TokensOut)
 	}
 	answer.Usage = plausible(answer.Usage)
@@ -194,9 +194,4 @@ func (p *purse) settle(r *Request, answer Answer) Answer {
 		}
 	}
 	return answer
-}
-
-// wasFree reports whether a call that failed never reached a model.
-func wasFree(failure *organism.Failure) bool {
-	return failure != nil && (failure.Code == organism.ProviderRejected || failure.Code == organism.EffectUnbound || failure.Code == organism.InputMissing)
 }

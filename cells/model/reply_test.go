@@ -105,6 +105,7 @@ func TestUnknownUsageIsChargedAsAnEstimate(t *testing.T) {
 	onEveryWire(t, func(t *testing.T, w wire) {
 		for _, reply := range []modeltest.Reply{
 			{Body: inEitherFormat + "}"}, {Body: inEitherFormat + `, "usage": null}`}, {Text: "ok", Usage: new(modeltest.Usage)},
+			{Text: "ok", Usage: &modeltest.Usage{In: 26}},
 		} {
 			r := w.replying(t, reply)
 			r.host.Budgets = value.MustParse(`{"maxTokens": 1000}`)

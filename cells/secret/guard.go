@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
@@ -16,10 +18,12 @@ func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
 	}
 	k = k.orNew()
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		if r = new(*r); r.Blobs != nil {
+			r.Blobs = k.GuardBlobs(r.Blobs)
+		}
 		if r.Stream != nil {
 			s := &stream{keeper: k, emit: r.Stream}
 			defer s.flush()
-			r = new(*r)
 			r.Stream = s.write
 		}
 		answer, err := execute(ctx, r)
@@ -35,6 +39,28 @@ func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
 		}
 		return answer, inMessages.blankError(err)
 	}
+}
+
+// GuardBlobs refuses to store a file that holds a secret. From the store it
+// would go to a model, and blanking it would change the file.
+func (k *Keeper) GuardBlobs(blobs scheduler.Blobs) scheduler.Blobs {
+	return guardedBlobs{blobs, k.orNew()}
+}
+
+type guardedBlobs struct {
+	scheduler.Blobs
+	keeper *Keeper
+}
+
+func (g guardedBlobs) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
+	text := data
+	if decoded, err := document.Decode(data); err == nil {
+		text = decoded
+	}
+	if _, secrets := g.keeper.known(); secrets.blank(string(text)) != string(text) {
+		return value.Digest{}, errors.New("the file holds the value of a secret environment variable, so it is not taken in")
+	}
+	return g.Blobs.PutBlob(ctx, data)
 }
 
 func (s spellings) blankFailure(f *organism.Failure) *organism.Failure {

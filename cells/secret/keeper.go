@@ -79,9 +79,33 @@ func (k *Keeper) Name(variable string) string {
 	defer k.mu.Unlock()
 	if !k.named[variable] && !slices.Contains(essentials, variable) {
 		k.named[variable] = true
-		k.learn(k.values[variable])
+		// A name that says nothing of secrets may hold a region or a company,
+		// which honest answers are full of.
+		if text := strings.TrimSpace(k.values[variable]); looksGenerated(text) {
+			k.learn(text)
+		} else if !isCommonplace(text) {
+			k.inMessages = k.inMessages.with(text)
+		}
 	}
 	return k.values[variable]
+}
+
+func looksGenerated(text string) bool {
+	digits := 0
+	for _, c := range text {
+		if '0' <= c && c <= '9' {
+			digits++
+		}
+	}
+	return !strings.Contains(text, " ") && (len(text) >= 20 || len(text) >= 12 && digits >= 4)
+}
+
+// Learn makes a secret of a text that is known to be one, such as an API key.
+func (k *Keeper) Learn(text string) {
+	k = k.orNew()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.learn(text)
 }
 
 var reference = regexp.MustCompile(`\$\$|\$\{(?:([A-Za-z_]\w*)\})?`)

@@ -46,16 +46,6 @@ func ReadFile(doc *document.Document, k *secret.Keeper, env map[string]string) (
 	return entries, r.files, nil
 }
 
-// Read is [ReadFile], as signatures for a registry and executors for a host.
-func Read(doc *document.Document) (signatures []organism.Callable, executors map[string]scheduler.Executor, err error) {
-	entries, _, err := ReadFile(doc, nil, nil)
-	executors = map[string]scheduler.Executor{}
-	for _, entry := range entries {
-		signatures, executors[entry.Tool.Name] = append(signatures, entry.Tool), entry.Execute
-	}
-	return signatures, executors, err
-}
-
 type reader struct {
 	*document.Checker
 	folder  string

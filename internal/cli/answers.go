@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/model"
 	"github.com/morphogen-go/morphogen/cells/script"
 	"github.com/morphogen-go/morphogen/internal/config"
+	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
@@ -56,17 +59,27 @@ func (f *answers) roster(box *toolbox) (*roster, error) {
 	for _, c := range commands {
 		add(c)
 	}
+	for _, e := range box.config.Executors {
+		// Prices and receipts go by name.
+		if e.Name != f.model && slices.ContainsFunc(r.executors, func(other config.Executor) bool { return other.Name == e.Name }) {
+			return nil, fmt.Errorf("%s: the executor %q has the name of one that a flag gives; rename it", box.config.Path, e.Name)
+		}
+	}
 	r.fromFlags, r.executors = len(r.executors), append(r.executors, box.config.Executors...)
 	return r, nil
 }
 
 func (f *answers) chosenModel(box *toolbox) (config.Executor, error) {
+	var names []string
 	for _, e := range box.config.Executors {
-		if e.Name == f.model && box.held {
+		if names = append(names, e.Name); e.Name == f.model && box.held {
 			return e, box.untrusted("the executor " + e.Name)
 		} else if e.Name == f.model {
 			return e, nil
 		}
+	}
+	if len(names) > 0 && !strings.Contains(f.model, "/") {
+		return config.Executor{}, fmt.Errorf("%q is neither PROVIDER/ID nor an executor of %s; %s", f.model, box.config.Path, document.Suggest(f.model, names))
 	}
 	return config.Provider(f.model, model.Endpoint{Name: f.model}, box.secrets)
 }

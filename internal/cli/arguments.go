@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/system"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -96,7 +99,7 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 // A fileKeeper puts a file in the store, and returns what a file port carries.
 type fileKeeper func(path string) (value.Value, error)
 
-func (a *app) fileKeeper(ctx context.Context) fileKeeper {
+func (a *app) fileKeeper(ctx context.Context, secrets *secret.Keeper) fileKeeper {
 	return func(path string) (value.Value, error) {
 		file, err := os.Open(path)
 		if err != nil {
@@ -111,7 +114,7 @@ func (a *app) fileKeeper(ctx context.Context) fileKeeper {
 		if err != nil {
 			return value.Value{}, err
 		}
-		kept, err := scheduler.KeepFile(ctx, s, path, system.MediaType(path, data), data)
+		kept, err := scheduler.KeepFile(ctx, secrets.GuardBlobs(s), path, system.MediaType(path, data), data)
 		return kept.Value(), err
 	}
 }
@@ -125,7 +128,7 @@ func (keep fileKeeper) named(o *organism.Organism, args value.Value, folder stri
 		if port.Type != organism.File || !isPath {
 			continue
 		}
-		if !filepath.IsLocal(filepath.FromSlash(path)) {
+		if !liesWithin(folder, filepath.FromSlash(path)) {
 			return args, fmt.Errorf("the argument %s: %q is outside %s; pass such a file with --arg", o.ArgumentName(end), path, folder)
 		}
 		file, err := keep(filepath.Join(folder, filepath.FromSlash(path)))
@@ -135,6 +138,17 @@ func (keep fileKeeper) named(o *organism.Organism, args value.Value, folder stri
 		args = o.SetArgument(args, end, file)
 	}
 	return args, nil
+}
+
+// liesWithin follows links too. A file that is not there is left for the reader to report.
+func liesWithin(folder, path string) bool {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	_, err = root.Stat(path)
+	return err == nil || errors.Is(err, fs.ErrNotExist)
 }
 
 // argumentValue reads JSON for a json port, and text for any other.

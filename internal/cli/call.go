@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/internal/mcpserver"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -44,7 +43,7 @@ func (a *app) call(ctx context.Context, path string, f *jobFlags, given *argumen
 	if err != nil {
 		return err
 	}
-	args, err := given.read(j.organism, a.fileKeeper(ctx))
+	args, err := given.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
 	if err != nil {
 		return err
 	}
@@ -105,10 +104,10 @@ func (a *app) printToolDef(o *organism.Organism, path, format string) error {
 	}
 	inputs, _ := o.InterfaceSchemas()
 	if format == "anthropic" {
-		def.InputSchema = mcpserver.Ordered(inputs)
+		def.InputSchema = organism.OrderedSchema(inputs)
 		return report(a.stdout, def)
 	}
-	def.Parameters = mcpserver.Ordered(inputs)
+	def.Parameters = organism.OrderedSchema(inputs)
 	return report(a.stdout, struct {
 		Type     string     `json:"type"`
 		Function definition `json:"function"`

@@ -80,7 +80,9 @@ func (a *app) examine(ctx context.Context, f *jobFlags, manifests []string) []fi
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.box.entries)) {
 		if probe := c.box.entries[name].Probe; probe != nil {
-			if err := probe(); err != nil || c.box.fromConfig[name] {
+			if c.box.held && c.box.fromConfig[name] {
+				note("tool "+name, errors.New("it is held with its config"), "")
+			} else if err := probe(); err != nil || c.box.fromConfig[name] {
 				note("tool "+name, err, "")
 			}
 		}

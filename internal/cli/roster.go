@@ -72,7 +72,7 @@ func (r *roster) quote(request *scheduler.Request) scheduler.Quote {
 
 func (r *roster) unusable(e *config.Executor) error {
 	switch {
-	case r.box.held && !slices.ContainsFunc(r.executors[:r.fromFlags], func(flagged config.Executor) bool { return flagged.Name == e.Name }):
+	case e.Held:
 		return r.box.untrusted("the executor " + e.Name)
 	case e.Unready != nil:
 		return fmt.Errorf("the executor %s cannot be used: %w", e, e.Unready)
@@ -103,6 +103,9 @@ func (r *roster) cast(o *organism.Organism, budgets organism.Budgets) (casting, 
 			continue
 		}
 		i := r.usable(cell.Model.Route)
+		if i < 0 && !used[i] && r.responses == nil {
+			c.warnings = append(c.warnings, cell.ID+" calls a model, and nothing will answer; give --model or --responses")
+		}
 		if used[i] = true; i < 0 {
 			continue
 		}
@@ -148,7 +151,9 @@ func (r *roster) lostRoute(cell *organism.Cell) error {
 	}
 	var names []string
 	for _, e := range r.executors {
-		names = append(names, e.String())
+		if !slices.Contains(names, e.String()) {
+			names = append(names, e.String())
+		}
 	}
 	return fmt.Errorf("%s: its route %s names none of the executors (%s)", cell.ID, cell.Model.Fixed.Route, strings.Join(names, ", "))
 }

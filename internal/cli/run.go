@@ -53,7 +53,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags) error {
 	if answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
-	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx))
+	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
 	if err != nil {
 		return err
 	}

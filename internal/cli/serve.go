@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -57,6 +58,9 @@ func (a *app) organismTools(ctx context.Context, c *crew, folder string) ([]mcps
 		path := filepath.Join(folder, entry.Name())
 		if !isManifest || lacksInterface(path) {
 			continue
+		}
+		if slices.ContainsFunc(tools, func(t mcpserver.Tool) bool { return t.Name == name }) {
+			return nil, fmt.Errorf("%s: another file gives the tool %s too; rename one", path, name)
 		}
 		j, err := a.prepare(ctx, c, path)
 		if err == nil {

@@ -49,8 +49,8 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 		switch {
 		case cell.Status == receipt.StatusSkipped:
 			skipped = append(skipped, cell.Path)
-		case cell.Status == receipt.StatusFailed && r.Outcome != receipt.Failed:
-			caught = append(caught, cell.Path)
+		case cell.Status == receipt.StatusFailed && r.Outcome != receipt.Failed && cell.Failure() != nil:
+			caught = append(caught, cell.Path+" ("+string(cell.Failure().Code)+")")
 		}
 	}
 	for _, e := range r.Effects {

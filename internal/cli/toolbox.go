@@ -110,6 +110,9 @@ func (b *toolbox) readConfig(named string) (err error) {
 	}
 	if err == nil {
 		b.held, b.files = named == "" && !b.config.Trusted(), append(b.files, b.config.Path)
+		for i := range b.config.Executors {
+			b.config.Executors[i].Held = b.held
+		}
 	}
 	return err
 }

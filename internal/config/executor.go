@@ -22,6 +22,7 @@ type Executor struct {
 	Model           string // PROVIDER/ID, or "" if it is no provider's
 	MaxOutputTokens int64
 
+	Held bool // its config is not trusted
 	// Unready is why it cannot be used, such as a key that is not set. That is
 	// no error until a run needs it.
 	Unready error
@@ -101,6 +102,7 @@ func (r *executorReader) provider(name string, named, n document.Node) Executor 
 		NoSchema:        !n.Get("structuredOutput").Missing() && !r.Bool(n.Get("structuredOutput")),
 		MaxOutputTokens: r.maxOutputTokens(n),
 	}
+	r.secrets.Learn(endpoint.APIKey)
 	if !baseURL.Missing() && r.unset == nil && !isWebURL(endpoint.BaseURL) {
 		r.Add(baseURL.Problem("expected a URL that starts with http:// or https://"))
 	}

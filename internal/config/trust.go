@@ -23,10 +23,11 @@ func (c *Config) Powers() value.Value {
 	if powers.Len() == 0 {
 		return value.Value{}
 	}
-	if len(c.Executors) > 0 { // which the order of keys decides
-		powers = powers.With("default", value.Text(c.Executors[0].Name))
+	var order []string // which decides among them
+	for _, e := range c.Executors {
+		order = append(order, e.Name)
 	}
-	return powers
+	return powers.With("order", value.Texts(order))
 }
 
 // Fingerprint changes whenever the config's powers do.

@@ -54,8 +54,8 @@ func (t Tool) definition() *mcp.Tool {
 	return &mcp.Tool{
 		Name:         t.Name,
 		Description:  cmp.Or(manifest.Get("note").TextOrEmpty(), organism.Title(manifest), t.Name),
-		InputSchema:  json.RawMessage(Ordered(inputs)),
-		OutputSchema: json.RawMessage(Ordered(result)),
+		InputSchema:  json.RawMessage(organism.OrderedSchema(inputs)),
+		OutputSchema: json.RawMessage(organism.OrderedSchema(result)),
 	}
 }
 

@@ -104,12 +104,3 @@ func TestCallsRunAtOnceUntilCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestOrdered(t *testing.T) {
-	schema := value.MustParse(`{"propertyOrder": ["z", "propertyOrder"], "properties": {"propertyOrder": {},
-		"z": {"anyOf": [true, {"properties": {"a": {}, "b": {}}, "propertyOrder": ["b", "a"]}]}}}`)
-	const want = `{"properties":{"z":{"anyOf":[true,{"properties":{"b":{},"a":{}}}]},"propertyOrder":{}}}`
-	if got := string(mcpserver.Ordered(schema)); got != want {
-		t.Errorf("got %s", got)
-	}
-}

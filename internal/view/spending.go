@@ -31,7 +31,7 @@ func Spending(r *receipt.Receipt) []Spend {
 	places, prices, total := map[string]int{}, r.Prices(), Spend{Cell: "(total)"}
 	for i := range r.Effects {
 		e := &r.Effects[i]
-		if e.Kind != receipt.KindModel || !e.Counts() || e.Executor == Scripted {
+		if e.Kind != receipt.KindModel || !e.Counts() || e.Executor == Scripted || e.Usage == nil && e.Error.WasFree() {
 			continue
 		}
 		name := withoutIndices(r, e.Path)

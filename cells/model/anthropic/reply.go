@@ -31,7 +31,8 @@ func (*format) Assemble(stream *http.Response, show func(string)) (value.Value, 
 		event, err = chat.Parse(events.Event().Data)
 		switch index, delta := event.Get("index"), event.Get("delta"); event.Get("type").TextOrEmpty() {
 		case "message_start":
-			message.Add(event.Get("message"))
+			start := event.Get("message") // whose count of the output is only a beginning
+			message.Add(start.With("usage", start.Get("usage").With("output_tokens", value.Value{})))
 		case "content_block_start":
 			blocks.Add(value.List(keepInput(event.Get("content_block")).With("index", index)))
 		case "content_block_delta":

@@ -61,4 +61,8 @@ cells:
     kind: fn
     fn: print-csv.v1
     with: {rows: rows.out, columns: {value: [file, vendor, number, date, net, tax, total, status]}}
-  - {id: save, kind: tool, tool: fs.write, with: {path: job.csv, text: table.value}}
+  - id: any-read # if none was, the fault is not the invoices', and the last CSV should stay
+    kind: fn
+    fn: assert.v1
+    with: {value: {from: rows.out, select: "value.exists(r, has(r.total)) ? 'some' : value[0].status"}, expect: {value: some}}
+  - {id: save, kind: tool, tool: fs.write, after: [any-read], with: {path: job.csv, text: table.value}}

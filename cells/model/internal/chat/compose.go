@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/model/internal/contract"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -25,7 +26,7 @@ func compose(ctx context.Context, r *scheduler.Request, wanted contract.Contract
 	c.System, c.Schema = r.Body.Get("system").TextOrEmpty(), wanted.Schema
 	c.Params, c.Watched = r.Cell.Model.Params, r.Stream != nil
 	for _, callee := range r.Cell.Model.Callees {
-		c.Tools = append(c.Tools, Tool{names[callee.Name], callee.Description(), contract.Ordered(callee.Schema())})
+		c.Tools = append(c.Tools, Tool{names[callee.Name], callee.Description(), organism.OrderedSchema(callee.Schema())})
 	}
 	c.LastTurn = len(c.Tools) > 0 && r.Body.Get("tools").IsZero()
 

@@ -40,7 +40,7 @@ func (c *client) receive(response *http.Response, show func(string), hangUp func
 
 	raw, usage := c.format.Record(body)
 	usage.Model = cmp.Or(body.Get("model").TextOrEmpty(), c.endpoint.Model)
-	if usage.Tokens() == 0 || streamed && err != nil { // a stream's last count is the one that holds
+	if usage.TokensIn == 0 || usage.TokensOut == 0 || streamed && err != nil { // a stream's last count is the one that holds
 		usage = scheduler.Usage{Model: usage.Model, Unknown: true}
 	}
 	if text := c.format.Read(raw).Text; !streamed && text != "" {

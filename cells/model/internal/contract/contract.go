@@ -33,7 +33,7 @@ func Stated(output *organism.Port) Contract {
 	case output.Type == organism.Choice:
 		c.Instruction = "Answer with exactly one of these labels and nothing else: " + value.Texts(output.Labels).String()
 	case output.Type == organism.JSON && output.Schema.Kind() == value.KindObject:
-		c.Instruction = "Answer with JSON and nothing else. It must pass this JSON Schema:\n" + string(Ordered(output.Schema))
+		c.Instruction = "Answer with JSON and nothing else. It must pass this JSON Schema:\n" + string(organism.OrderedSchema(output.Schema))
 	case output.Type == organism.JSON:
 		c.Instruction = "Answer with a JSON object or list and nothing else."
 	}
@@ -54,7 +54,7 @@ func Native(output *organism.Port, dialect Dialect) (Contract, error) {
 	case err != nil:
 		return Contract{}, err
 	}
-	return Contract{Schema: Ordered(reduced), output: output, wrapped: wrapped, padded: dialect.AllRequired}, nil
+	return Contract{Schema: organism.OrderedSchema(reduced), output: output, wrapped: wrapped, padded: dialect.AllRequired}, nil
 }
 
 // Read returns the answer in a reply's text.

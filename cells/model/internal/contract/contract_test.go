@@ -83,12 +83,3 @@ func TestOnlyTheNullsThatWereAddedAreRemoved(t *testing.T) {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
-
-func TestOrderedTellsKeywordsFromNamesAndData(t *testing.T) {
-	got := Ordered(value.MustParse(`{"const": {"propertyOrder": 1}, "$defs": {"const": {"anyOf": [
-		{"propertyOrder": ["propertyOrder", "a"], "properties": {"a": true, "propertyOrder": false}}]}}}`))
-	const want = `{"$defs":{"const":{"anyOf":[{"properties":{"propertyOrder":false,"a":true}}]}},"const":{"propertyOrder":1}}`
-	if string(got) != want {
-		t.Errorf("got  %s\nwant %s", got, want)
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -177,7 +178,7 @@ func (r *reducer) object(schema, reduced value.Value) (value.Value, error) {
 
 	var members []value.Member
 	var required []string
-	for name, property := range properties(schema) {
+	for name, property := range organism.OrderedProperties(schema) {
 		part, err := r.reduce(property)
 		if err != nil {
 			return value.Value{}, err

@@ -1,4 +1,4 @@
-package contract
+package organism
 
 import (
 	"iter"
@@ -13,10 +13,10 @@ var (
 	holdNames = []string{"$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties"}
 )
 
-// Ordered returns the text of a schema in normal form, with the properties at
+// OrderedSchema returns the text of a schema in normal form, with the properties at
 // every depth in their propertyOrder and that keyword gone. A model writes them
 // in the order that it is shown.
-func Ordered(schema value.Value) []byte { return appendSchema(nil, schema) }
+func OrderedSchema(schema value.Value) []byte { return appendSchema(nil, schema) }
 
 func appendSchema(dst []byte, schema value.Value) []byte {
 	switch schema.Kind() {
@@ -24,7 +24,7 @@ func appendSchema(dst []byte, schema value.Value) []byte {
 		return appendObject(dst, schema.With("propertyOrder", value.Value{}).Members(), func(dst []byte, keyword string, argument value.Value) []byte {
 			switch {
 			case keyword == "properties":
-				return appendObject(dst, properties(schema), appendNamed)
+				return appendObject(dst, OrderedProperties(schema), appendNamed)
 			case slices.Contains(holdNames, keyword):
 				return appendObject(dst, argument.Members(), appendNamed)
 			case slices.Contains(holdData, keyword):
@@ -55,8 +55,8 @@ func appendObject(dst []byte, members iter.Seq2[string, value.Value], appendMemb
 	return append(dst, '}')
 }
 
-// properties yields those of a schema, in the order in which they were written.
-func properties(schema value.Value) iter.Seq2[string, value.Value] {
+// OrderedProperties yields those of a schema, in the order in which they were written.
+func OrderedProperties(schema value.Value) iter.Seq2[string, value.Value] {
 	all, order := schema.Get("properties"), schema.Get("propertyOrder")
 	if order.IsZero() {
 		return all.Members()
