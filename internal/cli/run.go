@@ -70,7 +70,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.Fl
 	if f.arguments.fallback = reusing.args(); f.job.answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
-	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx))
+	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
 	if err != nil {
 		return err
 	}
