@@ -25,10 +25,12 @@ func (s *Store) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
 // PutBlob keeps the bytes of a file. It mends a damaged copy.
 func (s *Store) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
 	digest := value.Sum(data)
-	return digest, s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `
+	return digest, s.write(ctx, func(tx *sql.Tx) error { return putBlob(ctx, tx, digest, data) })
+}
+
+func putBlob(ctx context.Context, tx *sql.Tx, digest value.Digest, data []byte) error {
+	_, err := tx.ExecContext(ctx, `
 			INSERT INTO blobs (digest, body) VALUES (?, coalesce(?, x''))
 			ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`, digest.String(), data)
-		return err
-	})
+	return err
 }

@@ -22,7 +22,7 @@ func (s *Store) Decide(ctx context.Context, run string, decision receipt.Effect)
 			INSERT INTO decisions (run, effect, decided_ns, checksum, body)
 			SELECT run, ?, ?, ?, ? FROM journal WHERE run = ? AND entry = 0
 			ON CONFLICT DO NOTHING`,
-			decision.EffectID.String(), time.Now().UnixNano(), value.Sum(body).String(), body, run)
+			decision.String(), time.Now().UnixNano(), value.Sum(body).String(), body, run)
 		if err != nil {
 			return err
 		}

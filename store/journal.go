@@ -27,6 +27,7 @@ type Journal struct {
 	owner  *flock.Flock // nil if the journal is only looked at
 	opened time.Time
 
+	isNew  bool
 	parent string
 	launch []byte
 
@@ -59,7 +60,7 @@ func (s *Store) Start(ctx context.Context, id, parent string, launch []byte) (*J
 		return nil, err
 	}
 	j := s.journal(id, owner)
-	j.parent, j.launch = parent, launch
+	j.isNew, j.parent, j.launch = true, parent, launch
 	return j, nil
 }
 
@@ -193,7 +194,7 @@ func (j *Journal) Close() {
 	}
 	_ = j.owner.Close() // which frees it even if it reports an error
 	// Two processes could lock two files of one name, but neither can drive a run that has ended.
-	if j.finished {
+	if j.finished || j.isNew && j.Header == nil {
 		_ = os.Remove(j.owner.Path())
 	}
 }

@@ -104,7 +104,9 @@ func TestUnknownUsageIsChargedAsAnEstimate(t *testing.T) {
 		"stop_reason": "end_turn", "content": [{"type": "text", "text": "ok"}]`
 	onEveryWire(t, func(t *testing.T, w wire) {
 		for _, reply := range []modeltest.Reply{
-			{Body: inEitherFormat + "}"}, {Body: inEitherFormat + `, "usage": null}`}, {Text: "ok", Usage: new(modeltest.Usage)},
+			{Body: inEitherFormat + "}"},
+			{Body: inEitherFormat + `, "usage": null}`},
+			{Text: "ok", Usage: new(modeltest.Usage)},
 			{Text: "ok", Usage: &modeltest.Usage{In: 26}},
 		} {
 			r := w.replying(t, reply)

@@ -19,6 +19,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 // arguments are the flags that give a run its input.
@@ -118,6 +119,12 @@ func (a *app) fileKeeper(ctx context.Context, secrets *secret.Keeper) fileKeeper
 		if err != nil {
 			return value.Value{}, err
 		}
+		// Until the run begins, nothing else tells gc that the file is in use.
+		hold, err := s.Start(ctx, store.NewRunID(), "", nil)
+		if err != nil {
+			return value.Value{}, err
+		}
+		a.cleanups = append(a.cleanups, hold.Close)
 		kept, err := scheduler.KeepFile(ctx, secrets.GuardBlobs(s), path, system.MediaType(path, data), data)
 		return kept.Value(), err
 	}

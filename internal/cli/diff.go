@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
@@ -51,32 +52,11 @@ func (a *app) diff(first, second *receipt.Receipt) error {
 	}
 	const most = 50
 	for _, d := range differences[:min(most, len(differences))] {
-		x, y := contrast(d.A, d.B)
+		x, y := reuse.Contrast(d.A, d.B)
 		a.stdout.line("%s\n  - %s\n  + %s", flat(cmp.Or(d.Path, "(run)")+": "+d.Field), x, y)
 	}
 	if len(differences) > most {
 		a.stdout.line("and %d more; --json lists them all", len(differences)-most)
 	}
 	return verdict
-}
-
-// contrast cuts two values down to the stretch where they first differ.
-func contrast(a, b value.Value) (x, y string) {
-	const lead, width = 30, 160
-	first, second := []rune(a.String()), []rune(b.String())
-	same := 0
-	for same < min(len(first), len(second)) && first[same] == second[same] {
-		same++
-	}
-	cut := func(text []rune) string {
-		var before, after string
-		if same > width-lead {
-			before, text = "…", text[same-lead:]
-		}
-		if len(text) > width {
-			after, text = "…", text[:width]
-		}
-		return cmp.Or(before+string(text)+after, "(nothing)")
-	}
-	return cut(first), cut(second)
 }

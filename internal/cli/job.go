@@ -133,7 +133,11 @@ func (a *app) staff(c *crew, o *organism.Organism, p *project) (*job, error) {
 	}
 	if responses := c.roster.responses; responses != nil {
 		host.Recalled = func(r *scheduler.Request, answer scheduler.Answer) {
-			if answer.Executor == view.Scripted && answer.Status == "" {
+			switch {
+			case answer.Status != "":
+			case r.Kind == receipt.KindModel:
+				c.skipResponse(r)
+			case answer.Executor == view.Scripted && r.Kind.IsDecision():
 				responses.Skip(r)
 			}
 		}

@@ -70,6 +70,9 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 		if from, r.parentID, err = a.openRecording(ctx, f); err != nil {
 			return nil, fmt.Errorf("--from: %w", err)
 		}
+		if from.Ancestors, err = a.ancestorsOf(ctx, r.parentID, j); err != nil {
+			return nil, fmt.Errorf("--from: %w", err)
+		}
 		r.recorded = from.Receipt.Args
 	}
 	r.redo, err = reuse.NewRedo(j.organism, from, overrides)
@@ -98,6 +101,32 @@ func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Record
 	}
 	from, err := reuse.Open(r, cells.Builtins())
 	return from, id, err
+}
+
+// ancestorsOf opens the runs that a stored one was redone from, as far as gc has
+// left them. Only their writes matter.
+func (a *app) ancestorsOf(ctx context.Context, id string, j *job) (ancestors []*reuse.Recording, err error) {
+	for seen := map[string]bool{"": true}; !seen[id] && len(j.host.Tools) > 0; {
+		run, err := a.store.FindRun(ctx, id)
+		if errors.Is(err, store.ErrNoRun) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(seen) > 1 {
+			r, err := a.findReceipt(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			ancestor, err := reuse.Open(r, cells.Builtins())
+			if err != nil {
+				return nil, fmt.Errorf("the run %s: %w", id, err)
+			}
+			ancestors = append(ancestors, ancestor)
+		}
+		seen[id], id = true, run.Parent
+	}
+	return ancestors, nil
 }
 
 func (r *reusing) parent() string    { return r.parentID }

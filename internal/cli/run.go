@@ -125,7 +125,12 @@ func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlag
 	if a.stderr.isTerminal && f.answers.gateCmd == "" { // which may be using the terminal
 		progress := startProgress(a.stderr)
 		defer progress.stop()
-		j.host.Trace, j.host.Stream = progress.observe, progress.hear
+		alsoTrace := j.host.Trace
+		j.host.Stream, j.host.Trace = progress.hear, func(e scheduler.Event) {
+			if progress.observe(e); alsoTrace != nil {
+				alsoTrace(e)
+			}
+		}
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			prompter := a.newPrompter(journal.ID(), progress)
 			j.host.Waiting, j.host.Linger = func(r *scheduler.Request) { prompter.add(ctx, r) }, prompter.isAsking

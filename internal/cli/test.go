@@ -12,7 +12,9 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 type testFlags struct {
@@ -152,11 +154,26 @@ func (a *app) recordAgain(ctx context.Context, c reuse.Case, f *jobFlags) (*rece
 		}
 	}
 	redo.Wrap(&j.host, crew.skipResponse)
-	run, err := a.execute(ctx, j.organism, j.host, old.Args, launch{})
+	j.host.Store = withSlots{j.host.Store, c.Recording.Slots(ctx)}
+	r, err := scheduler.Run(ctx, j.organism, old.Args, j.host)
 	if err == nil {
 		printReused(a.stderr, redo.Steps())
 	}
-	return run.receipt, err
+	return r, err
+}
+
+// withSlots keeps a test from the user's own slots.
+type withSlots struct {
+	scheduler.Store
+	slots *scheduler.Memory
+}
+
+func (s withSlots) Slot(ctx context.Context, name, key string) (value.Value, error) {
+	return s.slots.Slot(ctx, name, key)
+}
+
+func (s withSlots) SetSlot(ctx context.Context, name, key string, v value.Value) error {
+	return s.slots.SetSlot(ctx, name, key, v)
 }
 
 func (a *app) printTests(results []testResult, gaps []reuse.Gaps, ok bool) error {

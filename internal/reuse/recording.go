@@ -3,8 +3,10 @@
 package reuse
 
 import (
+	"context"
 	"iter"
 	"regexp"
+	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -16,6 +18,9 @@ import (
 // A Recording is a receipt that verifies, with its answers in full.
 type Recording struct {
 	Receipt *receipt.Receipt
+	// Ancestors are the runs that this one was redone from, nearest first. A
+	// write of theirs has happened, even if this run did not get as far.
+	Ancestors []*Recording
 
 	fns     *organism.Registry
 	entries map[receipt.EffectID]*entry
@@ -24,14 +29,16 @@ type Recording struct {
 type entry struct {
 	receipt.Effect
 	// question is zero for a request past a cut of which only the digest is known.
-	question value.Digest
+	question  value.Digest
+	writes    bool
+	recording *Recording
 }
 
 // Open verifies a receipt. fns must hold the fns that it uses.
 func Open(r *receipt.Receipt, fns *organism.Registry) (*Recording, error) {
-	rec := &Recording{r, fns, make(map[receipt.EffectID]*entry, len(r.Effects))}
+	rec := &Recording{Receipt: r, fns: fns, entries: make(map[receipt.EffectID]*entry, len(r.Effects))}
 	for _, effect := range r.Effects {
-		e := &entry{Effect: effect}
+		e := &entry{Effect: effect, recording: rec}
 		if !e.Request.IsZero() {
 			e.question = question(e.Request).Digest()
 		}
@@ -40,12 +47,24 @@ func Open(r *receipt.Receipt, fns *organism.Registry) (*Recording, error) {
 	result, err := verify.Observe(r, fns, verify.Observer{Effect: func(request *scheduler.Request, answer scheduler.Answer) {
 		if e := rec.entries[request.EffectID]; e != nil {
 			e.question, e.Output = question(request.Body).Digest(), answer.Output
+			e.writes = request.Kind == receipt.KindTool && request.Writes()
 		}
 	}})
 	if err != nil {
 		return nil, err
 	}
 	return rec, result.Err()
+}
+
+// Slots returns a store with the slots as the run found them.
+func (rec *Recording) Slots(ctx context.Context) *scheduler.Memory {
+	slots := new(scheduler.Memory)
+	for _, effect := range slices.Backward(rec.Receipt.Effects) { // so that the first look at each stands
+		if e := rec.entries[effect.EffectID]; e.succeeded() && (e.Kind == receipt.KindSlotRead || e.Kind == receipt.KindSlotWrite) {
+			_ = slots.SetSlot(ctx, e.Request.Get("slot").TextOrEmpty(), e.Request.Get("key").TextOrEmpty(), e.Output) // memory does not fail
+		}
+	}
+	return slots
 }
 
 // question leaves out of a request what only says where it was made, and how

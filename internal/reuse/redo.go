@@ -57,13 +57,29 @@ func NewRedo(o *organism.Organism, from *Recording, overrides Overrides) (*Redo,
 		from = &Recording{Receipt: new(receipt.Receipt)}
 	}
 	d := &Redo{from: from, overrides: overrides, byPlace: map[place][]*entry{}, holder: map[*entry]receipt.EffectID{}}
-	for _, effect := range from.Receipt.Effects {
-		if e := from.entries[effect.EffectID]; e.succeeded() {
-			at := placeOf(e.EffectID, e.Kind, e.question)
-			d.byPlace[at] = append(d.byPlace[at], e)
+	for _, rec := range append([]*Recording{from}, from.Ancestors...) {
+		for _, effect := range rec.Receipt.Effects {
+			e := rec.entries[effect.EffectID]
+			if at := placeOf(e.EffectID, e.Kind, e.question); e.writes && !d.accountsFor(at, e) || rec == from && !e.writes && e.succeeded() {
+				d.byPlace[at] = append(d.byPlace[at], e)
+			}
 		}
 	}
 	return d, overrides.check(o, from.Receipt)
+}
+
+// accountsFor reports whether a write adds nothing to what is known: it never
+// went out, or a later run of the lineage has reused it or made it again.
+func (d *Redo) accountsFor(at place, e *entry) bool {
+	if !e.succeeded() && !e.mayHaveWritten() {
+		return true
+	}
+	if d.from.entries[e.EffectID] == e {
+		return false
+	}
+	return slices.ContainsFunc(d.byPlace[at], func(later *entry) bool {
+		return later.Path == e.Path || later.succeeded() && later.Output.Equal(e.Output) && later.recording != e.recording
+	})
 }
 
 // Wrap puts the redo before a host's models and tools. spared is told of each
@@ -139,17 +155,18 @@ func (d *Redo) decide(r *scheduler.Request) (scheduler.Answer, Action) {
 		}
 		inDoubt = inDoubt || e.mayHaveWritten()
 	}
-	switch {
-	case r.Writes() && inDoubt:
+	if !inDoubt || !r.Writes() {
+		// Its item may have moved, or only an earlier run of the lineage got this far.
+		for _, e := range d.byPlace[placeOf(r.EffectID, r.Kind, question(r.Body).Digest())] {
+			if e.succeeded() && !d.overrides.Forces(e.Path) && d.claim(e, r) {
+				return e.Answer, Reuse
+			}
+			inDoubt = inDoubt || e.mayHaveWritten()
+		}
+	}
+	if r.Writes() && inDoubt {
 		return scheduler.Answer{Error: organism.Failf(organism.ToolFailed,
 			"the earlier call of %s has no result, and may have written; repeat it with --redo %s, or give its result with --set", r.Tool.Name, r.Path)}, Hold
-	case r.Writes():
-		return scheduler.Answer{}, Ask
-	}
-	for _, e := range d.byPlace[placeOf(r.EffectID, r.Kind, question(r.Body).Digest())] {
-		if !d.overrides.Forces(e.Path) && d.claim(e, r) {
-			return e.Answer, Reuse
-		}
 	}
 	return scheduler.Answer{}, Ask
 }
