@@ -123,8 +123,8 @@ func (s *Store) Import(ctx context.Context, e *Export, overwrite bool) error {
 				return err
 			}
 		}
-		for digest, data := range e.Files {
-			if _, err := tx.ExecContext(ctx, `REPLACE INTO blobs (digest, body) VALUES (?, coalesce(?, x''))`, digest, data); err != nil {
+		for _, data := range e.Files {
+			if err := putBlob(ctx, tx, value.Sum(data), data); err != nil {
 				return err
 			}
 		}
