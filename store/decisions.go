@@ -33,6 +33,12 @@ func (s *Store) Decide(ctx context.Context, run string, decision receipt.Effect)
 	})
 }
 
+// IsDecided reports whether a request of a run that has not ended has its answer.
+func (s *Store) IsDecided(ctx context.Context, run string, request receipt.EffectID) (decided bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM decisions WHERE run = ? AND effect = ?)`, run, request.String()).Scan(&decided)
+	return decided, explain(err)
+}
+
 // Decisions implements [scheduler.Journal].
 func (j *Journal) Decisions(ctx context.Context) ([]receipt.Effect, error) {
 	return list(ctx, j.store, func(rows *sql.Rows) (receipt.Effect, error) {

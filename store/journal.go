@@ -167,6 +167,16 @@ func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry re
 // Finish keeps the run's receipt and manifests. Unless the run is waiting, the
 // receipt now holds all that the journal did, and that goes.
 func (j *Journal) Finish(ctx context.Context, m *organism.Manifest, r *receipt.Receipt) error {
+	return j.finish(ctx, m, r, r.Outcome)
+}
+
+// Retire ends a run as [Redone], with its receipt so far. If it could still go
+// on, both it and its redo would make the writes that are left.
+func (j *Journal) Retire(ctx context.Context, m *organism.Manifest, r *receipt.Receipt) error {
+	return j.finish(ctx, m, r, Redone)
+}
+
+func (j *Journal) finish(ctx context.Context, m *organism.Manifest, r *receipt.Receipt, outcome receipt.Outcome) error {
 	err := j.store.write(ctx, func(tx *sql.Tx) error {
 		if err := putTree(ctx, tx, m); err != nil {
 			return err
@@ -177,13 +187,13 @@ func (j *Journal) Finish(ctx context.Context, m *organism.Manifest, r *receipt.R
 		_, err := tx.ExecContext(ctx, `
 			UPDATE runs SET digest = ?, outcome = ?, elapsed_ns = elapsed_ns + ?, steps = ?, agent_calls = ?, units = ?, tokens = ?, cost = ?
 			WHERE id = ?`,
-			r.Digest.String(), r.Outcome, time.Since(j.opened), r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, j.id)
-		if err == nil && r.Outcome != receipt.Waiting {
+			r.Digest.String(), outcome, time.Since(j.opened), r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, j.id)
+		if err == nil && outcome != receipt.Waiting {
 			_, err = tx.ExecContext(ctx, `DELETE FROM journal WHERE run = ?1; DELETE FROM decisions WHERE run = ?1`, j.id)
 		}
 		return err
 	})
-	j.finished = err == nil && r.Outcome != receipt.Waiting
+	j.finished = err == nil && outcome != receipt.Waiting
 	return err
 }
 

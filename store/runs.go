@@ -30,6 +30,9 @@ type Run struct {
 // process may have died; see [Store.IsOwned].
 const Running receipt.Outcome = "running"
 
+// Redone is the outcome of a run that had not ended when another took over its answers.
+const Redone receipt.Outcome = "redone"
+
 // NewRunID returns twelve random letters and digits. The first is no hex digit
 // and none is an "l", so no prefix of an id reads as a digest or as "last".
 func NewRunID() string {

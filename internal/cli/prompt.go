@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -22,6 +23,7 @@ type prompter struct {
 	terminal *printer
 	input    *bufio.Reader
 	progress *progress
+	reading  chan typed // the read that is under way, if any
 
 	mu    sync.Mutex
 	queue []*scheduler.Request // the first is being asked about
@@ -63,15 +65,72 @@ func (p *prompter) work(ctx context.Context, r *scheduler.Request) {
 	}
 }
 
+type typed struct {
+	line string
+	err  error
+}
+
+// listen waits a moment for a line. It reads no further than that line, since
+// an editor may need the terminal next.
+func (p *prompter) listen() (_ typed, heard bool) {
+	if p.reading == nil {
+		p.reading = make(chan typed, 1)
+		go func(reading chan<- typed) {
+			line, err := p.input.ReadString('\n')
+			reading <- typed{line, err}
+		}(p.reading)
+	}
+	select {
+	case t := <-p.reading:
+		p.reading = nil
+		return t, true
+	case <-time.After(100 * time.Millisecond):
+		return typed{}, false
+	}
+}
+
+// discardTypeahead keeps what was typed before a question is shown from answering it.
+func (p *prompter) discardTypeahead() error {
+	for {
+		if t, heard := p.listen(); !heard || t.err != nil {
+			return t.err
+		}
+	}
+}
+
+// answerTo returns the next line, or [store.ErrDecided] if another process is first.
+func (p *prompter) answerTo(ctx context.Context, r *scheduler.Request) (string, error) {
+	for !p.isDecided(ctx, r) {
+		if t, heard := p.listen(); heard || ctx.Err() != nil {
+			return t.line, errors.Join(t.err, ctx.Err())
+		}
+	}
+	return "", store.ErrDecided
+}
+
+func (p *prompter) isDecided(ctx context.Context, r *scheduler.Request) bool {
+	decided, _ := p.app.store.IsDecided(ctx, p.run, r.EffectID) // a store that fails will fail the answer too
+	return decided
+}
+
 // ask reports whether the person is still there.
 func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
+	if p.isDecided(ctx, r) {
+		return true
+	}
+	if p.discardTypeahead() != nil {
+		return false
+	}
 	p.terminal.line("\n%s waits for you:", r.EffectID)
 	printQuestion(p.terminal, r)
 	for {
-		p.terminal.text("  " + instructions(r) + " Ctrl-D leaves it waiting.\n> ")
+		p.terminal.text("  " + instructions(r) + " Ctrl-D leaves all gates waiting.\n> ")
 		_ = p.terminal.flush() // a terminal that is gone will fail the read
-		line, err := p.input.ReadString('\n')
-		if err != nil || ctx.Err() != nil {
+		line, err := p.answerTo(ctx, r)
+		if errors.Is(err, store.ErrDecided) {
+			p.terminal.line("\n  it was decided elsewhere")
+			return p.terminal.flush() == nil
+		} else if err != nil {
 			p.terminal.line("")
 			_ = p.terminal.flush()
 			return false

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,6 +42,9 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if err != nil {
 		return err
 	}
+	if run.Outcome == store.Redone {
+		return fmt.Errorf(`%s: a redo has taken this run's place; see "morphogen runs"`, run.ID)
+	}
 	note, err := a.store.Launch(ctx, run.ID)
 	if err != nil {
 		return err
@@ -56,12 +60,12 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if err := a.restoreFlags(note, run.ID, flags); err != nil {
 		return fmt.Errorf("%s: %w", run.ID, err)
 	}
-	sign, err := readSigner(f.sign)
+	key, err := readSigningKey(f.sign)
 	if err != nil {
 		return err
 	}
 	if ended {
-		return a.redeliver(ctx, run.ID, f.output, sign)
+		return a.redeliver(ctx, run.ID, f.output, key)
 	}
 	crew, err := a.hire(&f.job)
 	if err != nil {
@@ -78,18 +82,18 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if reusing.isDryRun() {
 		return errors.New(`--dry-run is for run; "morphogen gates" lists what a run waits for`)
 	}
-	return a.complete(ctx, f, crew, j, reusing, sign, journal.Header.Args, func() (*store.Journal, error) { return journal, nil })
+	return a.complete(ctx, f, crew, j, reusing, key, journal.Header.Args, func() (*store.Journal, error) { return journal, nil })
 }
 
 // redeliver writes the receipt of a run that has ended, since a crash may have
 // come between that and the file.
-func (a *app) redeliver(ctx context.Context, id, output string, sign signer) error {
+func (a *app) redeliver(ctx context.Context, id, output string, key ed25519.PrivateKey) error {
 	r, err := a.findReceipt(ctx, id)
 	if err != nil {
 		return err
 	}
 	a.stderr.line("the run %s has ended already", id)
-	unwritten := a.deliver(r, output, sign)
+	unwritten := a.deliver(ctx, r, output, key)
 	printOutcome(a.stderr, r)
 	return cmp.Or(unwritten, statusOf(r, false))
 }

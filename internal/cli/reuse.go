@@ -39,6 +39,9 @@ func (f *reuseFlags) addFlags(cmd *cobra.Command) {
 
 func (f *reuseFlags) overrides() (reuse.Overrides, error) {
 	overrides := reuse.Overrides{Redo: f.redo, Set: map[string]string{}}
+	if len(f.redo) > 0 && f.from == "" && !f.cache {
+		return overrides, errors.New("--redo needs --from or --cache-effects; without them every cell is asked anew")
+	}
 	for _, setting := range f.set {
 		path, text, ok := strings.Cut(setting, "=")
 		if !ok {
@@ -54,7 +57,7 @@ type reusing struct {
 	app      *app
 	flags    *reuseFlags
 	parentID string
-	recorded value.Value // the arguments
+	from     *receipt.Receipt // empty without --from
 	redo     *reuse.Redo
 	cache    reuse.Cache
 }
@@ -64,7 +67,7 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 	if err != nil {
 		return nil, err
 	}
-	r := &reusing{app: a, flags: f, cache: reuse.Cache{Bypass: overrides.Forces}}
+	r := &reusing{app: a, flags: f, from: new(receipt.Receipt), cache: reuse.Cache{Bypass: overrides.Forces}}
 	var from *reuse.Recording
 	if f.from != "" {
 		if from, r.parentID, err = a.openRecording(ctx, f); err != nil {
@@ -73,7 +76,7 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 		if from.Ancestors, err = a.ancestorsOf(ctx, r.parentID, j); err != nil {
 			return nil, fmt.Errorf("--from: %w", err)
 		}
-		r.recorded = from.Receipt.Args
+		r.from = from.Receipt
 	}
 	r.redo, err = reuse.NewRedo(j.organism, from, overrides)
 	return r, err
@@ -82,25 +85,53 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 // openRecording verifies the run of --from. If that is in the store, it makes
 // the flag name its id, which means the same when a run is resumed.
 func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Recording, id string, _ error) {
-	findRun := func(name string) store.Run {
-		run, _ := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) }) // it need not be there
-		return run
-	}
-	var run store.Run
-	if !isFile(f.from) {
-		if run = findRun(f.from); run.Outcome == store.Running {
-			return nil, "", fmt.Errorf(`the run %s has not ended; see "morphogen resume"`, run.ID)
-		}
-	}
 	r, err := a.findReceipt(ctx, f.from)
 	if err != nil {
 		return nil, "", err
 	}
-	if id = cmp.Or(run.ID, findRun(r.Digest.String()).ID); id != "" {
-		f.from = id
+	name := f.from
+	if name == "-" || isFile(name) {
+		name = r.Digest.String()
 	}
+	run, _ := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) }) // it need not be there
+	if run.Outcome == receipt.Waiting || run.Outcome == store.Running {
+		if run, err = a.findRun(ctx, name); err != nil { // which refuses twins, since this one is to be retired
+			return nil, "", err
+		}
+		s, err := a.snapshotOf(ctx, run.ID) // with what has been resolved since it stopped
+		if err != nil {
+			return nil, "", err
+		}
+		r = s.receipt
+	}
+	f.from = cmp.Or(run.ID, f.from)
 	from, err := reuse.Open(r, cells.Builtins())
-	return from, id, err
+	return from, run.ID, err
+}
+
+// retireParent ends the run of --from, if it could still go on.
+func (r *reusing) retireParent(ctx context.Context) error {
+	if r.parentID == "" {
+		return nil
+	}
+	journal, err := r.app.store.Adopt(ctx, r.parentID)
+	if errors.Is(err, store.ErrFinished) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("--from %s: %w", r.parentID, err)
+	}
+	defer journal.Close()
+	s, err := r.app.snapshotOf(ctx, r.parentID)
+	if err != nil {
+		return err
+	}
+	if s.receipt.Digest != r.from.Digest {
+		return fmt.Errorf("--from %s: the run has just gone on; try again", r.parentID)
+	}
+	if err = journal.Retire(ctx, s.manifest, s.receipt); err == nil {
+		r.app.stderr.line("the run %s had not ended; this one takes its place", r.parentID)
+	}
+	return err
 }
 
 // ancestorsOf opens the runs that a stored one was redone from, as far as gc has
@@ -130,7 +161,7 @@ func (a *app) ancestorsOf(ctx context.Context, id string, j *job) (ancestors []*
 }
 
 func (r *reusing) parent() string    { return r.parentID }
-func (r *reusing) args() value.Value { return r.recorded }
+func (r *reusing) args() value.Value { return r.from.Args }
 func (r *reusing) isDryRun() bool    { return r.flags.dryRun }
 
 func (r *reusing) wrap(j *job, c *crew) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"os"
@@ -34,8 +35,6 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.output, "output", "o", "run.receipt.json", "the `file` for the receipt; - for none but standard output")
 	cmd.Flags().StringVar(&f.sign, "sign", "", "an OpenSSH Ed25519 `key` to sign the receipt with")
 }
-
-type signer = func(*receipt.Receipt) (*receipt.Receipt, error)
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
@@ -77,18 +76,21 @@ func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.Fl
 	if reusing.isDryRun() {
 		return a.dryRun(ctx, reusing, j, args)
 	}
-	sign, err := readSigner(f.sign)
+	key, err := readSigningKey(f.sign)
 	if err != nil {
 		return err
 	}
-	return a.complete(ctx, f, crew, j, reusing, sign, args, func() (*store.Journal, error) {
+	return a.complete(ctx, f, crew, j, reusing, key, args, func() (*store.Journal, error) {
+		if err := reusing.retireParent(ctx); err != nil {
+			return nil, err
+		}
 		return a.startJournal(ctx, launch{reusing.parent(), newLaunchNote(flags, crew.box.secrets)})
 	})
 }
 
 // complete is the rest of run and of resume. open is called once nothing else
 // can go wrong beforehand.
-func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusing *reusing, sign signer, args value.Value, open func() (*store.Journal, error)) error {
+func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusing *reusing, key ed25519.PrivateKey, args value.Value, open func() (*store.Journal, error)) error {
 	if answers := f.job.answers; f.output != "-" {
 		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), c.box.files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
 		if err := checkWritable(f.output, inputs...); err != nil {
@@ -110,7 +112,7 @@ func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusin
 		return err
 	}
 	// The receipt goes everywhere that it can, so that one fault loses nothing.
-	unwritten := a.deliver(run.receipt, f.output, sign)
+	unwritten := a.deliver(ctx, run.receipt, f.output, key)
 	a.summarise(j.organism, run.receipt, c.roster.responses)
 	reusing.report(a.stderr)
 	a.printNextSteps(run)
@@ -143,10 +145,10 @@ func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlag
 }
 
 // deliver writes a receipt to its file, and it or its outputs to standard output.
-func (a *app) deliver(r *receipt.Receipt, output string, sign signer) error {
-	signed, err := sign(r)
-	if err == nil {
-		r = signed
+func (a *app) deliver(ctx context.Context, r *receipt.Receipt, output string, key ed25519.PrivateKey) (err error) {
+	if key != nil {
+		r = r.Sign(key)
+		err = a.store.AddSignatures(context.WithoutCancel(ctx), r)
 	}
 	if output != "-" {
 		if unwritten := writeFile(output, append(slices.Clip(r.Bytes()), '\n')); unwritten != nil {

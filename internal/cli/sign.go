@@ -86,16 +86,12 @@ func (a *app) sign(ctx context.Context, run, keyFile, out string) error {
 	return a.printDigest(r.Digest)
 }
 
-// readSigner returns what signs with the key in a file, or for "" does nothing.
-func readSigner(path string) (func(*receipt.Receipt) (*receipt.Receipt, error), error) {
+// readSigningKey returns the key in a file, or for "" none.
+func readSigningKey(path string) (ed25519.PrivateKey, error) {
 	if path == "" {
-		return func(r *receipt.Receipt) (*receipt.Receipt, error) { return r, nil }, nil
+		return nil, nil
 	}
-	key, err := readPrivateKey(path)
-	if err != nil {
-		return nil, err
-	}
-	return func(r *receipt.Receipt) (*receipt.Receipt, error) { return r.Sign(key), nil }, nil
+	return readPrivateKey(path)
 }
 
 func readPrivateKey(path string) (ed25519.PrivateKey, error) {

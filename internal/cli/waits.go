@@ -20,7 +20,8 @@ import (
 
 // A snapshot is a run as its journal and decisions now have it.
 type snapshot struct {
-	receipt *receipt.Receipt
+	manifest *organism.Manifest
+	receipt  *receipt.Receipt
 	// waits are the requests that only a person can settle.
 	waits []*scheduler.Request
 }
@@ -38,6 +39,7 @@ func (a *app) snapshotOf(ctx context.Context, id string) (snapshot, error) {
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", id, err)
 	}
+	s.manifest = o.Manifest
 	interrupted, interrupt := context.WithCancel(ctx)
 	interrupt()
 	s.receipt, err = scheduler.Run(interrupted, o, header.Args, scheduler.Host{
@@ -67,6 +69,9 @@ func (s snapshot) named(name string, isDecision bool) (*scheduler.Request, error
 	var ids []string
 	var found *scheduler.Request
 	for _, r := range s.waits {
+		if r.Kind.IsDecision() != isDecision && r.String() == name {
+			return nil, fmt.Errorf("%s is settled another way: %s", name, howToSettle("RUN", r))
+		}
 		if r.Kind.IsDecision() == isDecision {
 			if ids = append(ids, r.String()); r.String() == name || r.Path == name {
 				found = r // a cell has only one request out at a time
