@@ -96,7 +96,11 @@ func (m *Machine) Next() *Request {
 
 // Park says that a request will have no answer for now, so that it holds up
 // no other item of an each. It may still be answered later.
-func (m *Machine) Park(r *Request) { r.effect.returnPermits(&m.unsent) }
+// The receipt says if it is in doubt.
+func (m *Machine) Park(r *Request) {
+	r.effect.Sent = r.InDoubt
+	r.effect.returnPermits(&m.unsent)
+}
 
 // putBack undoes Next, for a driver that only wanted to look.
 func (m *Machine) putBack(r *Request) {

@@ -278,6 +278,18 @@ func (s *slowStore) SetSlot(ctx context.Context, name, key string, v value.Value
 
 var randomArgs = value.MustParse(`{"in":{"x":1}}`)
 
+var randomPrices = receipt.Prices{"dice": {Input: organism.Dollar, Output: 4 * organism.Dollar, CacheRead: organism.Dollar / 7, CacheWrite: 2 * organism.Dollar}}
+
+func randomHost(answer scheduler.Executor, store scheduler.Store, concurrency int) scheduler.Host {
+	return scheduler.Host{
+		Model: answer, Gate: answer, Tools: map[string]scheduler.Executor{"look": answer, "send": answer, "put": answer},
+		Quote: func(*scheduler.Request) scheduler.Quote {
+			return scheduler.Quote{Executor: "dice", MaxOutputTokens: 250}
+		},
+		Prices: randomPrices, Store: store, Concurrency: concurrency,
+	}
+}
+
 // run runs o on a fake clock, and interrupts it after patience unless that is 0.
 func (w randomWorld) run(t *testing.T, o *organism.Organism, concurrency int, patience time.Duration) (r *receipt.Receipt) {
 	t.Helper()
@@ -289,14 +301,7 @@ func (w randomWorld) run(t *testing.T, o *organism.Organism, concurrency int, pa
 			defer cancel()
 		}
 		var err error
-		r, err = scheduler.Run(ctx, o, randomArgs, scheduler.Host{
-			Model: w.answer, Gate: w.answer, Tools: map[string]scheduler.Executor{"look": w.answer, "send": w.answer, "put": w.answer},
-			Prices: receipt.Prices{"dice": {Input: organism.Dollar, Output: 4 * organism.Dollar, CacheRead: organism.Dollar / 7, CacheWrite: 2 * organism.Dollar}},
-			Quote: func(*scheduler.Request) scheduler.Quote {
-				return scheduler.Quote{Executor: "dice", MaxOutputTokens: 250}
-			},
-			Store: &slowStore{timing: w.timing}, Concurrency: concurrency,
-		})
+		r, err = scheduler.Run(ctx, o, randomArgs, randomHost(w.answer, &slowStore{timing: w.timing}, concurrency))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -48,7 +48,7 @@ type SlotWrite struct {
 // A diary is the driver's side of a journal.
 type diary struct {
 	recalled map[receipt.EffectID]*receipt.Effect // answers that the machine has not yet asked for
-	inDoubt  map[receipt.EffectID]bool            // writes that went out, and have no answer
+	inDoubt  map[receipt.EffectID]*receipt.Effect // the intents of writes that went out, and have no answer
 	decided  map[receipt.EffectID]*receipt.Effect
 	seen     map[[2]string]value.Digest // by slot and key
 
@@ -65,7 +65,7 @@ func (d *driver) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.recalled, d.inDoubt = map[receipt.EffectID]*receipt.Effect{}, map[receipt.EffectID]bool{}
+	d.recalled, d.inDoubt = map[receipt.EffectID]*receipt.Effect{}, map[receipt.EffectID]*receipt.Effect{}
 	d.decided, d.seen = map[receipt.EffectID]*receipt.Effect{}, map[[2]string]value.Digest{}
 	d.readPast(past)
 	var open []*Request
@@ -109,8 +109,27 @@ func (d *driver) readPast(past []receipt.Effect) {
 		}
 	}
 	for id, intent := range out {
-		lose(intent)
-		d.inDoubt[id] = intent.Kind == receipt.KindTool
+		if lose(intent); intent.Kind == receipt.KindTool {
+			d.inDoubt[id] = intent
+		}
+	}
+	for _, e := range d.recalled {
+		if e.Refusal != nil && e.Refusal.Limit == organism.LimitCalls {
+			e.Refusal = d.purse.withLosses(*e.Refusal)
+		}
+	}
+}
+
+// keepDoubts records the writes in doubt that lie past a cut. The run does not
+// wait for those, but its receipt must not say that they never happened.
+func (d *driver) keepDoubts() {
+	if d.machine.unanswered > 0 {
+		return
+	}
+	for _, intent := range d.inDoubt {
+		e := *intent
+		e.Answer = Answer{Error: organism.Failf(organism.ToolFailed, "the write went out before a crash, and its outcome is unknown")}
+		d.machine.Keep(e)
 	}
 }
 
@@ -137,6 +156,7 @@ func (d *driver) recall(r *Request) bool {
 func (d *driver) answer(r *Request, answer Answer) {
 	if d.Journal != nil {
 		d.noteSlot(r, answer)
+		delete(d.inDoubt, r.EffectID)
 		if wroteSlot := r.Kind == receipt.KindSlotWrite && answer.Status == "" && answer.Error == nil; !wroteSlot { // which has its entry
 			d.unsaved = append(d.unsaved, r.Record(answer))
 		}
@@ -170,6 +190,9 @@ func (d *driver) save(ctx context.Context) bool {
 // intent also holds the most that a model call can cost, in case it is lost.
 func (d *driver) intent(r *Request) receipt.Effect {
 	intent := receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Answer: Answer{Status: receipt.StatusWaiting, Sent: true}}
+	if r.Kind == receipt.KindTool {
+		intent.RequestDigest = r.effect.RequestDigest
+	}
 	if h, held := d.purse.holds[r]; held {
 		intent.Executor, intent.Usage = h.executor, &h.most
 	}

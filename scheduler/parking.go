@@ -48,10 +48,14 @@ func (d *driver) unpark(answerFor func(parking) (Answer, bool)) bool {
 
 // giveUpDoomed cancels the requests whose part of the run will fail whatever
 // they get, so that nobody is asked to decide in vain. A write in doubt stays:
-// the receipt must not say that it never happened.
-func (d *driver) giveUpDoomed() bool {
+// the receipt must not say that it never happened. So does a needed request that
+// an interrupt stopped, since its answer may change how the resumed run fails.
+func (d *driver) giveUpDoomed(ctx context.Context) bool {
 	return d.unpark(func(p parking) (Answer, bool) {
-		return p.ifCancelled, !p.request.InDoubt && d.machine.Doomed(p.request)
+		r := p.request
+		interrupted := d.Journal != nil && ctx.Err() != nil && (d.Gate != nil || !r.Kind.IsDecision())
+		stays := r.InDoubt || interrupted && d.machine.Needed(r)
+		return p.ifCancelled, !stays && d.machine.Doomed(r)
 	})
 }
 

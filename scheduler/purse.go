@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
@@ -61,6 +62,18 @@ func (p *purse) book(e *receipt.Effect, lost bool) {
 			a.lost = a.lost.Plus(used)
 		}
 	}
+}
+
+// withLosses brings an earlier process's refusal of a call up to date. It counted
+// the calls then in flight, and those may since have been lost.
+func (p *purse) withLosses(refusal receipt.Refusal) *receipt.Refusal {
+	a := p.account(refusal.Budget)
+	claimed, _ := refusal.Spent.Float()
+	known, _ := refusal.Lost.Float()
+	if lost := claimed - float64(a.spent.Calls-a.lost.Calls); lost > known {
+		refusal.Lost = value.Float(lost)
+	}
+	return &refusal
 }
 
 // reserve decides whether a request may go out. If it is denied, that is its

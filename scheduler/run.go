@@ -43,6 +43,7 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 	for _, e := range d.recalled {
 		machine.Keep(*e)
 	}
+	d.keepDoubts()
 	return machine.Receipt(), d.broken
 }
 
@@ -93,7 +94,7 @@ func (d *driver) step(ctx context.Context) bool {
 		d.cancelUnneeded()
 		d.await(ctx)
 	default:
-		return d.giveUpDoomed() || d.linger(ctx)
+		return d.giveUpDoomed(ctx) || d.linger(ctx)
 	}
 	return true
 }
@@ -134,7 +135,7 @@ func (d *driver) pickRequests(ctx context.Context) {
 		} else if r = d.machine.Next(); r == nil {
 			return
 		}
-		r.InDoubt = d.inDoubt[r.EffectID]
+		r.InDoubt = d.inDoubt[r.EffectID] != nil
 		switch {
 		case d.recall(r):
 		case r.InDoubt && r.Tool.Effect == organism.Write:
@@ -200,7 +201,7 @@ func (d *driver) launch(ctx context.Context, r *Request) {
 const retryPause = 250 * time.Millisecond
 
 func (d *driver) call(ctx context.Context, r *Request) landing {
-	if r.Kind == receipt.KindTool && r.Attempt > 0 {
+	if r.Kind == receipt.KindTool && r.Attempt > 0 && !r.InDoubt {
 		select { // whatever failed needs a moment to mend
 		case <-time.After(retryPause << (r.Attempt - 1)):
 		case <-ctx.Done():
@@ -232,7 +233,7 @@ func (d *driver) land(l landing) {
 		l.answer = givenUp(l.answer)
 	}
 	answer := d.purse.settle(l.request, l.answer)
-	if l.unanswered && d.machine.Needed(l.request) {
+	if l.unanswered && (l.request.InDoubt || d.machine.Needed(l.request)) {
 		d.park(l.request, answer)
 	} else {
 		d.answer(l.request, answer)

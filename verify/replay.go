@@ -44,9 +44,12 @@ func replay(r *receipt.Receipt, o *organism.Organism, observer Observer) (*rerun
 		}
 	}
 	unasked := make(map[receipt.EffectID]*receipt.Effect, len(r.Effects))
+	inDoubt := map[receipt.EffectID]bool{}
 	for i := range r.Effects {
 		if e := &r.Effects[i]; e.Status != receipt.StatusWaiting {
 			unasked[e.EffectID] = e
+		} else if e.Sent && e.Kind == receipt.KindTool {
+			inDoubt[e.EffectID] = true
 		}
 	}
 	for request := machine.Next(); request != nil; request = machine.Next() {
@@ -59,6 +62,7 @@ func replay(r *receipt.Receipt, o *organism.Organism, observer Observer) (*rerun
 			observer.Effect(request, answer)
 		}
 		if answer.Status == receipt.StatusWaiting {
+			request.InDoubt = inDoubt[request.EffectID] && request.Writes()
 			machine.Park(request)
 		} else {
 			machine.Answer(request, answer)

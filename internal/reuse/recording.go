@@ -94,7 +94,7 @@ func (e *entry) succeeded() bool { return e.Status == "" && e.Error == nil }
 
 // mayHaveWritten reports whether a call without a result could have reached its tool.
 func (e *entry) mayHaveWritten() bool {
-	return e.Status == receipt.StatusWaiting || e.Error != nil && e.Error.Code != organism.EffectUnbound
+	return e.Status == receipt.StatusWaiting && e.Sent || e.Error != nil && e.Error.Code != organism.EffectUnbound
 }
 
 // attempts yields the records of this very request. A tool is asked the same
