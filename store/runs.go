@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
@@ -46,20 +45,6 @@ func NewRunID() string {
 		id[i] = letters[int(id[i])%len(letters)]
 	}
 	return string(id)
-}
-
-// SaveRun keeps a run under a new id, with its manifests and its receipt: all
-// of them, or none.
-func (s *Store) SaveRun(ctx context.Context, id string, started time.Time, elapsed time.Duration, m *organism.Manifest, r *receipt.Receipt) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		if err := putTree(ctx, tx, m); err != nil {
-			return err
-		}
-		if err := putReceipt(ctx, tx, r); err != nil {
-			return err
-		}
-		return insertRun(ctx, tx, Run{id, r.Digest, m.Digest, organism.Title(m.Value), r.Outcome, started, elapsed, r.Work, ""}, nil)
-	})
 }
 
 func insertRun(ctx context.Context, tx *sql.Tx, r Run, launch []byte) error {
