@@ -17,7 +17,7 @@ import (
 
 func request() *scheduler.Request {
 	return &scheduler.Request{
-		Cell: &organism.Cell{Model: new(organism.Model)},
+		Cell: &organism.Cell{Model: new(organism.Model)}, Question: new(organism.Model),
 		Body: value.MustParse(`{"prompt": "$(exit 9)", "a": 1.0}`), Data: value.MustParse(`{"q": "é"}`), IdempotencyKey: "once",
 	}
 }

@@ -35,7 +35,7 @@ func read(t *testing.T, text string) *script.Responses {
 
 // request is that of the cell at a path, and has the path for its body.
 func request(path string) *scheduler.Request {
-	r := &scheduler.Request{Body: value.Text(path)}
+	r := &scheduler.Request{Body: value.Text(path), Question: new(organism.Model)}
 	r.Path, r.Cell = path, &organism.Cell{ID: path[strings.LastIndex(path, "/")+1:], Model: new(organism.Model)}
 	return r
 }
