@@ -19,7 +19,7 @@ var checksummed = []struct{ table, columns string }{
 }
 
 const (
-	unsoundPages = `SELECT 'SQLite reports: ' || integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'`
+	unsoundPages = `SELECT 'SQLite reports: ' || replace(integrity_check, char(10), ' ') FROM pragma_integrity_check WHERE integrity_check != 'ok'`
 	// A run's receipt and manifests are written when it first ends or waits.
 	missingParts = `
 		SELECT 'the run ' || id || ' lacks its receipt ' || digest FROM runs

@@ -104,7 +104,7 @@ func (r *roster) cast(o *organism.Organism, budgets organism.Budgets) (casting, 
 		}
 		i := r.usable(cell.Model.Route)
 		if i < 0 && !used[i] && r.responses == nil {
-			c.warnings = append(c.warnings, cell.ID+" calls a model, and nothing will answer; give --model or --responses")
+			c.warnings = append(c.warnings, cell.ID+" calls a model, and nothing will answer a new request; give --model or --responses")
 		}
 		if used[i] = true; i < 0 {
 			continue

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -63,6 +64,9 @@ func readDemands(keys []string, digest string, hasDigest bool) (func(verify.Resu
 	}
 	signers := make([]receipt.Signer, len(keys))
 	for i, path := range keys {
+		if path == "" {
+			return nil, errors.New("--key is empty; give it the signer's .pub file")
+		}
 		var err error
 		if signers[i], err = readPublicKey(path); err != nil {
 			return nil, err

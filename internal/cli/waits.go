@@ -52,16 +52,21 @@ func (a *app) snapshotOf(ctx context.Context, id string) (snapshot, error) {
 	return s, err
 }
 
-// stillWaiting keeps the requests that need a person, and that the run did not go on to settle.
-func stillWaiting(r *receipt.Receipt, parked []*scheduler.Request) []*scheduler.Request {
-	waiting := map[receipt.EffectID]bool{}
-	for i := range r.Effects {
-		waiting[r.Effects[i].EffectID] = r.Effects[i].Status == receipt.StatusWaiting
+// stillWaiting keeps the requests that need a person, and that the run did not
+// go on to settle, in the receipt's order.
+func stillWaiting(r *receipt.Receipt, parked []*scheduler.Request) (waits []*scheduler.Request) {
+	forPerson := map[receipt.EffectID]*scheduler.Request{}
+	for _, request := range parked {
+		if request.Kind.IsDecision() || request.InDoubt && request.Tool.Effect == organism.Write {
+			forPerson[request.EffectID] = request
+		}
 	}
-	return slices.DeleteFunc(parked, func(request *scheduler.Request) bool {
-		needsPerson := request.Kind.IsDecision() || request.InDoubt && request.Tool.Effect == organism.Write
-		return !needsPerson || !waiting[request.EffectID]
-	})
+	for i := range r.Effects {
+		if e := &r.Effects[i]; e.Status == receipt.StatusWaiting && forPerson[e.EffectID] != nil {
+			waits = append(waits, forPerson[e.EffectID])
+		}
+	}
+	return waits
 }
 
 // named returns the one wait that a name stands for: its id, or its cell's path.

@@ -112,7 +112,9 @@ func (d *Redo) Wrap(host *scheduler.Host, spared func(*scheduler.Request)) {
 
 	// A resumed run must not hand out again what it reused before.
 	host.Recalled = func(r *scheduler.Request, answer scheduler.Answer) {
-		d.decide(r)
+		if _, action := d.decide(r); r.Kind == receipt.KindModel || r.Kind == receipt.KindTool {
+			d.note(r, action, answer)
+		}
 		if recalled != nil {
 			recalled(r, answer)
 		}
