@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/casetest"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -29,7 +30,7 @@ func checkManifest(root document.Node) error {
 }
 
 func TestChecker(t *testing.T) {
-	runCases(t, "testdata/checker.txtar", func(t *testing.T, name string, input []byte) string {
+	casetest.Run(t, "testdata/checker.txtar", func(t *testing.T, name string, input []byte) string {
 		got := fmt.Sprint(checkManifest(mustParse(t, name, string(input))))
 		if crlf := fmt.Sprint(checkManifest(mustParse(t, name, string(withCRLF(input))))); crlf != got {
 			t.Errorf("with CRLF: %s", crlf)

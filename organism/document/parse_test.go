@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/casetest"
 )
 
 // parsed returns the canonical value of a file, or its problems.
@@ -34,7 +35,7 @@ func withCRLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), 
 
 func TestParse(t *testing.T) {
 	for _, path := range []string{"testdata/json.txtar", "testdata/yaml.txtar"} {
-		runCases(t, path, func(t *testing.T, name string, input []byte) string {
+		casetest.Run(t, path, func(t *testing.T, name string, input []byte) string {
 			got := parsed(name, input)
 			if crlf := parsed(name, withCRLF(input)); crlf != got {
 				t.Errorf("with CRLF: %s", crlf)
@@ -92,7 +93,7 @@ func FuzzYAML(f *testing.F) { fuzzParse(f, "fuzz.yaml") }
 // fuzzParse checks that a refusal is fit for a terminal, and that the source
 // accounts for every part of what is accepted.
 func fuzzParse(f *testing.F, name string) {
-	seedWithInputs(f, "testdata/json.txtar", "testdata/yaml.txtar", "testdata/checker.txtar")
+	casetest.Seed(f, "testdata/json.txtar", "testdata/yaml.txtar", "testdata/checker.txtar")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		doc, err := document.Parse(name, data)
 		if err == nil {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/internal/casetest"
 	"github.com/morphogen-go/morphogen/organism/internal/schema"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -52,7 +53,7 @@ func verdict(t *testing.T, s *schema.Schema, v value.Value) string {
 }
 
 func TestNormalize(t *testing.T) {
-	runCases(t, "testdata/normalize.txtar", func(t *testing.T, name string, input []byte) string {
+	casetest.Run(t, "testdata/normalize.txtar", func(t *testing.T, name string, input []byte) string {
 		var c document.Checker
 		normal := schema.Normalize(parse(t, name, input), &c)
 		if err := c.Problems.Err(); err != nil {
@@ -66,7 +67,7 @@ func TestNormalize(t *testing.T) {
 }
 
 func TestCompile(t *testing.T) {
-	runCases(t, "testdata/compile.txtar", func(t *testing.T, name string, input []byte) string {
+	casetest.Run(t, "testdata/compile.txtar", func(t *testing.T, name string, input []byte) string {
 		_, err := schema.Compile(parse(t, name, input).Value)
 		refusal, ok := errors.AsType[*schema.CompileError](err)
 		if !ok {
@@ -77,7 +78,7 @@ func TestCompile(t *testing.T) {
 }
 
 func TestValidate(t *testing.T) {
-	runCases(t, "testdata/validate.txtar", func(t *testing.T, name string, input []byte) string {
+	casetest.Run(t, "testdata/validate.txtar", func(t *testing.T, name string, input []byte) string {
 		test := parse(t, name, input).Value
 		s := compile(t, test.Get("schema"))
 		var verdicts []string
@@ -130,7 +131,7 @@ func TestWorkIsBounded(t *testing.T) {
 }
 
 func FuzzSchema(f *testing.F) {
-	seedWithInputs(f, "testdata/validate.txtar")
+	casetest.Seed(f, "testdata/validate.txtar")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		doc, err := document.Parse("fuzz.yaml", data)
 		if err != nil {

@@ -1,4 +1,5 @@
-package document_test
+// Package casetest runs tests from archives in which each input is followed by its result.
+package casetest
 
 import (
 	"flag"
@@ -19,8 +20,8 @@ func readArchive(tb testing.TB, path string) *txtar.Archive {
 	return archive
 }
 
-// runCases runs an archive in which each input is followed by its result.
-func runCases(t *testing.T, path string, run func(t *testing.T, name string, input []byte) string) {
+// Run compares what run returns for each input with its result, or with -update rewrites that.
+func Run(t *testing.T, path string, run func(t *testing.T, name string, input []byte) string) {
 	archive := readArchive(t, path)
 	for i := 0; i < len(archive.Files); i += 2 {
 		input, want := archive.Files[i], &archive.Files[i+1]
@@ -41,7 +42,8 @@ func runCases(t *testing.T, path string, run func(t *testing.T, name string, inp
 	}
 }
 
-func seedWithInputs(f *testing.F, paths ...string) {
+// Seed adds the archives' inputs to a fuzz test.
+func Seed(f *testing.F, paths ...string) {
 	for _, path := range paths {
 		files := readArchive(f, path).Files
 		for i := 0; i < len(files); i += 2 {
