@@ -43,12 +43,11 @@ func (f *jobFlags) addFlags(cmd *cobra.Command) {
 	f.tools.addFlags(cmd)
 	f.tools.addRunFlags(cmd)
 	f.answers.addFlags(cmd)
-	f.budgets = map[string]*string{}
-	for _, b := range budgetFlags {
-		if f.withoutBudgets {
-			break
+	if !f.withoutBudgets {
+		f.budgets = map[string]*string{}
+		for _, b := range budgetFlags {
+			f.budgets[b.key] = cmd.Flags().String(b.flag, "", b.usage+", in place of budgets."+b.key)
 		}
-		f.budgets[b.key] = cmd.Flags().String(b.flag, "", b.usage+", in place of budgets."+b.key)
 	}
 	cmd.Flags().IntVar(&f.concurrency, "concurrency", scheduler.DefaultConcurrency, "how many effects may be out at once")
 }

@@ -79,7 +79,7 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if err != nil {
 		return err
 	}
-	if reusing.isDryRun() {
+	if f.reuse.dryRun {
 		return errors.New(`--dry-run is for run; "morphogen gates" lists what a run waits for`)
 	}
 	return a.complete(ctx, f, crew, j, reusing, key, journal.Header.Args, func() (*store.Journal, error) { return journal, nil })

@@ -84,13 +84,13 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 
 // openRecording verifies the run of --from. If that is in the store, it makes
 // the flag name its id, which means the same when a run is resumed.
-func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Recording, id string, _ error) {
-	r, err := a.findReceipt(ctx, f.from)
-	if err != nil {
-		return nil, "", err
-	}
+func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Recording, id string, err error) {
+	var r *receipt.Receipt
 	name := f.from
 	if name == "-" || isFile(name) {
+		if r, err = a.findReceipt(ctx, name); err != nil {
+			return nil, "", err
+		}
 		name = r.Digest.String()
 	}
 	run, _ := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) }) // it need not be there
@@ -103,6 +103,10 @@ func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Record
 			return nil, "", err
 		}
 		r = s.receipt
+	} else if r == nil {
+		if r, err = a.findReceipt(ctx, name); err != nil {
+			return nil, "", err
+		}
 	}
 	f.from = cmp.Or(run.ID, f.from)
 	from, err := reuse.Open(r, cells.Builtins())
@@ -160,10 +164,6 @@ func (a *app) ancestorsOf(ctx context.Context, id string, j *job) (ancestors []*
 	return ancestors, nil
 }
 
-func (r *reusing) parent() string    { return r.parentID }
-func (r *reusing) args() value.Value { return r.from.Args }
-func (r *reusing) isDryRun() bool    { return r.flags.dryRun }
-
 func (r *reusing) wrap(j *job, c *crew) error {
 	if r.flags.cache {
 		identify, err := c.modelIdentities()
@@ -210,7 +210,7 @@ func (c *crew) modelIdentities() (func(*scheduler.Request) value.Value, error) {
 	}, errors.Join(configErr, commandsErr, folderErr)
 }
 
-func (a *app) dryRun(_ context.Context, r *reusing, j *job, args value.Value) error {
+func (a *app) dryRun(r *reusing, j *job, args value.Value) error {
 	steps, whole, err := r.redo.Plan(j.organism, args, j.host.Budgets)
 	if err != nil {
 		return err

@@ -66,15 +66,15 @@ func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.Fl
 	if err != nil {
 		return err
 	}
-	if f.arguments.fallback = reusing.args(); f.job.answers.responses != "" {
+	if f.arguments.fallback = reusing.from.Args; f.job.answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
 	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
 	if err != nil {
 		return err
 	}
-	if reusing.isDryRun() {
-		return a.dryRun(ctx, reusing, j, args)
+	if f.reuse.dryRun {
+		return a.dryRun(reusing, j, args)
 	}
 	key, err := readSigningKey(f.sign)
 	if err != nil {
@@ -84,7 +84,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.Fl
 		if err := reusing.retireParent(ctx); err != nil {
 			return nil, err
 		}
-		return a.startJournal(ctx, launch{reusing.parent(), newLaunchNote(flags, crew.box.secrets)})
+		return a.startJournal(ctx, launch{reusing.parentID, newLaunchNote(flags, crew.box.secrets)})
 	})
 }
 
