@@ -7,13 +7,13 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"golang.org/x/term"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -41,7 +41,7 @@ func (p *printer) text(text string) {
 		_ = p.follows.flush()
 		defer p.out.Flush()
 	}
-	_, _ = p.out.WriteString(inert(text))
+	_, _ = p.out.WriteString(view.Inert(text))
 }
 
 func (p *printer) line(format string, args ...any) { p.text(fmt.Sprintf(format, args...) + "\n") }
@@ -93,31 +93,7 @@ func report[T any](p *printer, content T) error {
 	return err
 }
 
-// inert writes as JSON escapes the characters that move a cursor, start an
-// escape sequence or reverse the direction of text.
-func inert(text string) string {
-	steers := func(c rune) bool {
-		return unicode.IsControl(c) && c != '\n' && c != '\t' || c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c)
-	}
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	if !strings.ContainsFunc(text, steers) {
-		return text
-	}
-	var safe strings.Builder
-	for _, c := range text {
-		if steers(c) {
-			fmt.Fprintf(&safe, `\u%04x`, c)
-		} else {
-			safe.WriteRune(c)
-		}
-	}
-	return safe.String()
-}
-
-var flattener = strings.NewReplacer("\n", `\n`, "\t", `\t`)
-
-// flat keeps a text on one line, so that it cannot pose as a line of ours.
-func flat(text string) string { return flattener.Replace(inert(text)) }
+func flat(text string) string { return view.Flat(text) }
 
 // labelled prints a value under a label: text as it reads, and the rest as JSON.
 func (p *printer) labelled(margin, label string, v value.Value) {
@@ -142,15 +118,11 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 }
 
 // notice prints a message at once, from any goroutine.
-func notice(format string, args ...any) { fmt.Fprintln(os.Stderr, inert(fmt.Sprintf(format, args...))) }
-
-// count returns "1 cell" or "2 cells".
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+func notice(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, view.Inert(fmt.Sprintf(format, args...)))
 }
+
+func count[N int | int64](n N, noun string) string { return view.Count(n, noun) }
 
 // short abbreviates a digest to a prefix that commands accept.
 func short(d value.Digest) string {

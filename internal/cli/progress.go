@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -100,7 +101,7 @@ func (p *progress) describe(elapsed time.Duration) string {
 	if others := len(p.running) - 1; others > 0 {
 		line += fmt.Sprintf(" and %d more", others)
 	}
-	said := strings.Join(strings.Fields(inert(strings.ToValidUTF8(p.running[first], ""))), " ")
+	said := strings.Join(strings.Fields(view.Inert(strings.ToValidUTF8(p.running[first], ""))), " ")
 	width, _, _ := term.GetSize(p.terminal.fd)
 	if room := cmp.Or(width, 80) - len(line) - len(": ") - 1; said != "" && room > 0 {
 		// No character is wider on a terminal than it is long in bytes.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -148,7 +149,7 @@ func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
 	for _, run := range runs {
 		rows = append(rows, []string{
 			run.ID, run.Started.Local().Format(time.DateTime), run.Elapsed.Round(time.Millisecond).String(),
-			string(run.Outcome), fmt.Sprint(run.Work.AgentCalls), dollars(run.Work.Cost), short(run.Digest), run.Title,
+			string(run.Outcome), fmt.Sprint(run.Work.AgentCalls), view.Dollars(run.Work.Cost), short(run.Digest), run.Title,
 		})
 	}
 	a.stdout.table(rows)

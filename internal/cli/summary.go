@@ -89,7 +89,7 @@ func printSpending(p *printer, all []view.Spend) {
 		}
 		cost, remark := "no price", ""
 		if s.Unpriced < s.Calls {
-			cost = cmp.Or(dollars(s.Cost), "$0")
+			cost = cmp.Or(view.Dollars(s.Cost), "$0")
 		}
 		switch {
 		case s.Unknown > 0:
@@ -102,18 +102,6 @@ func printSpending(p *printer, all []view.Spend) {
 		rows = append(rows, []string{"  " + s.Cell, fmt.Sprint(s.Calls), fmt.Sprint(s.TokensIn), fmt.Sprint(s.TokensOut), cost, remark})
 	}
 	p.table(rows)
-}
-
-// dollars shows an amount with at least two digits that count, and nothing for none.
-func dollars(amount organism.Money) string {
-	if amount == 0 {
-		return ""
-	}
-	places := 4
-	for scaled := amount; scaled < organism.Dollar/1000; scaled *= 10 {
-		places++
-	}
-	return fmt.Sprintf("$%.*f", places, float64(amount)/float64(organism.Dollar))
 }
 
 // some lists the first few names.
