@@ -21,6 +21,9 @@ type Model struct {
 	Callees  []Callee
 	Prefill  string // of a gate: the input that a person starts from
 	MaxTurns int
+	// RetryBadCalls says that a call with a missing or ill-typed input fails only
+	// the attempt, and not the cell.
+	RetryBadCalls bool
 
 	// The cell's own limits, or zero where the root's apply.
 	MaxContextBytes, MaxOutputBytes int64
@@ -94,9 +97,12 @@ type Callee struct {
 	Name string
 	Fn   *Fn
 	Tool *Tool
+	// Bound holds the inputs that the cell fills, and the model never sees: from
+	// the name of each to the name of one of the cell's own.
+	Bound map[string]string
 }
 
-// Inputs returns the ports that a call must fill.
+// Inputs returns the ports that a call must fill, bound ones too.
 func (c Callee) Inputs() []Port {
 	if c.Fn != nil {
 		return c.Fn.Inputs
@@ -112,22 +118,70 @@ func (c Callee) Description() string {
 	return c.Tool.Description
 }
 
-// Schema returns the JSON Schema of a call's inputs.
+// Schema returns the JSON Schema of the inputs that a model gives.
 func (c Callee) Schema() value.Value {
 	if c.Fn != nil {
-		return ObjectSchema(c.Fn.Inputs, nil)
+		return ObjectSchema(c.unbound(), nil)
 	}
-	return ObjectSchema(c.Tool.Inputs, c.Tool.InputOrder)
+	tool := c.shownTool()
+	return ObjectSchema(tool.Inputs, tool.InputOrder)
 }
 
 func (c Callee) advertisement() value.Value {
 	var signature value.Value
 	if c.Fn != nil {
-		signature = c.Fn.Signature()
+		signature = c.Fn.Signature().With("inputs", Declarations(c.unbound()))
 	} else {
-		signature = c.Tool.Signature()
+		signature = c.shownTool().Signature()
 	}
 	return signature.With("name", value.Text(c.Name))
+}
+
+func (c Callee) isBound(input string) bool { return c.Bound[input] != "" }
+
+func (c Callee) unbound() []Port {
+	return slices.DeleteFunc(slices.Clone(c.Inputs()), func(p Port) bool { return c.isBound(p.Name) })
+}
+
+// shownTool returns the tool without its bound inputs.
+func (c Callee) shownTool() *Tool {
+	shown := *c.Tool
+	shown.Inputs, shown.InputOrder = c.unbound(), slices.DeleteFunc(slices.Clone(shown.InputOrder), c.isBound)
+	return &shown
+}
+
+// Fill returns the inputs of a call: for each port what the model gave, or else
+// what the cell binds to it from its own inputs. Surplus is dropped. blamed
+// says that a failure is the model's doing.
+func (c Callee) Fill(given value.Value, own Inputs) (in Inputs, failure *Failure, blamed bool) {
+	ports := c.Inputs()
+	in = make(Inputs, len(ports))
+	for i := range ports {
+		port := &ports[i]
+		v := given.Get(port.Name)
+		if c.isBound(port.Name) {
+			v = own.Get(c.Bound[port.Name])
+		}
+		switch {
+		case !v.IsZero():
+		case port.Required():
+			return nil, Failf(EffectFailed, "the call of %s lacks the input %q", c.Name, port.Name), !c.isBound(port.Name)
+		case port.Many && port.Default.IsZero():
+			v = value.List()
+		default:
+			v = port.Default
+		}
+		in[i] = member(port.Name, v)
+	}
+	for i := range ports {
+		if in[i].Value.IsZero() {
+			continue
+		}
+		if failure := ports[i].Check("input", in[i].Value); failure != nil {
+			return nil, failure, !c.isBound(ports[i].Name)
+		}
+	}
+	return in, nil, false
 }
 
 // Bind checks a final answer against the contract. Nothing is trimmed, folded

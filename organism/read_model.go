@@ -10,9 +10,6 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// defaultTurns is how often a model that has tools may be asked.
-const defaultTurns = 8
-
 func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	n := written.node
 	model := &Model{Prompt: d.prompt(n.Get("prompt")), System: d.prompt(n.Get("system")), MaxTurns: 1}
@@ -26,7 +23,7 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	}
 	d.readContract(cell, written)
 	d.readRoute(model, n.Get("route"))
-	d.readCallees(model, n.Get("tools"))
+	d.readCallees(cell, written, inputsKnown)
 	d.readLimits(cell, n)
 	d.readParams(model, n.Get("params"))
 	if inputsKnown {
@@ -136,26 +133,6 @@ func (d *draft) readRoute(model *Model, n document.Node) {
 	if d.Object(n, "provider", "model", "preset") {
 		model.Route = Route{d.name(n.Get("provider")), d.name(n.Get("model")), d.name(n.Get("preset"))}
 	}
-}
-
-func (d *draft) readCallees(model *Model, n document.Node) {
-	if d.namesUpTo(n, 1, maxCallees, maxToolNameLength) == nil {
-		return
-	}
-	known := func() []string { return append(d.Registry.fnNames(), d.Registry.toolNames()...) }
-	var advertised []value.Value
-	for _, item := range n.Items() {
-		name, _ := item.Value.Text()
-		callee := Callee{Name: name, Fn: d.Registry.Fn(name)}
-		if callee.Fn == nil {
-			if callee.Tool = d.tool(item, known); callee.Tool == nil {
-				continue
-			}
-		}
-		model.Callees = append(model.Callees, callee)
-		advertised = append(advertised, callee.advertisement())
-	}
-	model.Fixed.Tools, model.MaxTurns = value.List(advertised...), defaultTurns
 }
 
 func (d *draft) readLimits(cell *Cell, n document.Node) {

@@ -43,7 +43,11 @@ func (c *conversation) hearCalls(asked value.Value, native bool) {
 			c.retry(failure, failure.Message)
 			return
 		}
-		inputs, failure := bindInputs(callee, v.Get("inputs"))
+		inputs, failure, blamed := callee.Fill(v.Get("inputs"), c.inputs)
+		if blamed && c.model.RetryBadCalls {
+			c.retry(failure, "no call of this turn was made, for a fault in that of "+callee.Name+": "+failure.Message)
+			return
+		}
 		if failure == nil && c.isLastTurn() {
 			failure = organism.Failf(organism.BudgetExhausted, "no final answer came in %d turns; raise the cell's budget.maxTurns", c.model.MaxTurns)
 		}
@@ -105,25 +109,4 @@ func (c *conversation) nextTurn(last loggedTurn) {
 	log.add(last, room)
 	c.toolLog, c.turn, c.attempt, c.feedback, c.raw = log, c.turn+1, 0, value.Value{}, value.Value{}
 	c.ask()
-}
-
-// bindInputs fills a callee's ports from what a model gave. Surplus is dropped.
-func bindInputs(callee *organism.Callee, given value.Value) (organism.Inputs, *organism.Failure) {
-	ports := callee.Inputs()
-	in := make(organism.Inputs, len(ports))
-	for i := range ports {
-		port := &ports[i]
-		v := given.Get(port.Name)
-		switch {
-		case !v.IsZero():
-		case port.Required():
-			return nil, organism.Failf(organism.EffectFailed, "the call of %s lacks the input %q", callee.Name, port.Name)
-		case port.Many && port.Default.IsZero():
-			v = value.List()
-		default:
-			v = port.Default
-		}
-		in[i] = member(port.Name, v)
-	}
-	return in, checkInputs(ports, in)
 }
