@@ -2,18 +2,14 @@ package system
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 	"strings"
-	"syscall"
 
+	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
-
-var errNotAFile = errors.New("it is not an ordinary file")
 
 func (f folders) read(ctx context.Context, r *scheduler.Request) (value.Value, error) {
 	path := r.Data.Get("path").TextOrEmpty()
@@ -46,13 +42,5 @@ func (at place) content() ([]byte, error) {
 		return nil, err
 	}
 	defer root.Close()
-	file, err := root.OpenFile(at.name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or a FIFO would wait for a writer
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errNotAFile
-	}
-	return io.ReadAll(io.LimitReader(file, organism.MaxFileSize+1))
+	return confined.Read(root, at.name, organism.MaxFileSize)
 }
