@@ -101,6 +101,7 @@ type job struct {
 	organism *organism.Organism
 	project  *project
 	host     scheduler.Host
+	isSlow   bool // it may call a live model, a tool or a command
 }
 
 // prepare loads a manifest, and finds out all that can be known to be wrong
@@ -151,7 +152,7 @@ func (a *app) staff(c *crew, o *organism.Organism, p *project) (*job, error) {
 	if nothingSlow || c.roster.responses != nil && c.roster.responses.HasQueues() {
 		host.Concurrency = 1
 	}
-	return &job{o, p, host}, nil
+	return &job{o, p, host, !nothingSlow}, nil
 }
 
 // furnish gives a job the store, with the bundles that the job came from.

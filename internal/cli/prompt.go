@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/morphogen-go/morphogen/internal/terminal"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -18,20 +19,20 @@ import (
 // A prompter asks the person at the terminal about one gate after another,
 // while the run goes on. Its answers go through the store like anyone else's.
 type prompter struct {
-	app      *app
-	run      string
-	terminal *printer
-	input    *bufio.Reader
-	progress *progress
-	reading  chan typed // the read that is under way, if any
+	app     *app
+	run     string
+	out     *printer
+	input   *bufio.Reader
+	pause   func() (resume func()) // of whatever else draws on the terminal
+	reading chan typed             // the read that is under way, if any
 
 	mu    sync.Mutex
 	queue []*scheduler.Request // the first is being asked about
 	left  bool                 // the person has ended their input
 }
 
-func (a *app) newPrompter(run string, progress *progress) *prompter {
-	return &prompter{app: a, run: run, terminal: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), progress: progress}
+func (a *app) newPrompter(run string, pause func() (resume func())) *prompter {
+	return &prompter{app: a, run: run, out: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), pause: pause}
 }
 
 func (p *prompter) add(ctx context.Context, r *scheduler.Request) {
@@ -52,7 +53,7 @@ func (p *prompter) isAsking() bool {
 }
 
 func (p *prompter) work(ctx context.Context, r *scheduler.Request) {
-	defer p.progress.pause()()
+	defer p.pause()()
 	for r != nil {
 		stays := p.ask(ctx, r)
 		p.mu.Lock()
@@ -92,7 +93,9 @@ func (p *prompter) listen() (_ typed, heard bool) {
 // discardTypeahead keeps what was typed before a question is shown from answering it.
 func (p *prompter) discardTypeahead() error {
 	for {
-		if t, heard := p.listen(); !heard || t.err != nil {
+		if t, heard := p.listen(); !heard {
+			return terminal.DiscardInput(os.Stdin) // half a line, meant for a gate that was decided elsewhere
+		} else if t.err != nil {
 			return t.err
 		}
 	}
@@ -121,18 +124,18 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 	if p.discardTypeahead() != nil {
 		return false
 	}
-	p.terminal.line("\n%s waits for you:", r.EffectID)
-	printQuestion(p.terminal, r)
+	p.out.line("\n%s waits for you:", r.EffectID)
+	printQuestion(p.out, r)
 	for {
-		p.terminal.text("  " + instructions(r) + " Ctrl-D leaves all gates waiting.\n> ")
-		_ = p.terminal.flush() // a terminal that is gone will fail the read
+		p.out.text("  " + instructions(r) + " Ctrl-D leaves all gates waiting.\n> ")
+		_ = p.out.flush() // a terminal that is gone will fail the read
 		line, err := p.answerTo(ctx, r)
 		if errors.Is(err, store.ErrDecided) {
-			p.terminal.line("\n  it was decided elsewhere")
-			return p.terminal.flush() == nil
+			p.out.line("\n  it was decided elsewhere")
+			return p.out.flush() == nil
 		} else if err != nil {
-			p.terminal.line("")
-			_ = p.terminal.flush()
+			p.out.line("")
+			_ = p.out.flush()
 			return false
 		}
 		answer, note, err := interpret(ctx, r, strings.TrimSpace(line))
@@ -140,10 +143,10 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 			err = p.app.decide(ctx, p.run, r, answer, note, "")
 		}
 		if err != nil {
-			p.terminal.line("  %s", flat(err.Error()))
+			p.out.line("  %s", flat(err.Error()))
 		}
 		if err == nil || errors.Is(err, store.ErrDecided) {
-			return p.terminal.flush() == nil
+			return p.out.flush() == nil
 		}
 	}
 }

@@ -13,11 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
-	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -124,20 +122,7 @@ func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusin
 func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlags, journal *store.Journal) (run finished, status, err error) {
 	ctx, leave := interruptible(ctx)
 	defer leave()
-	if a.stderr.isTerminal && f.answers.gateCmd == "" { // which may be using the terminal
-		progress := startProgress(a.stderr)
-		defer progress.stop()
-		alsoTrace := j.host.Trace
-		j.host.Stream, j.host.Trace = progress.hear, func(e scheduler.Event) {
-			if progress.observe(e); alsoTrace != nil {
-				alsoTrace(e)
-			}
-		}
-		if term.IsTerminal(int(os.Stdin.Fd())) {
-			prompter := a.newPrompter(journal.ID(), progress)
-			j.host.Waiting, j.host.Linger = func(r *scheduler.Request) { prompter.add(ctx, r) }, prompter.isAsking
-		}
-	}
+	defer a.watch(ctx, j, f, journal.ID())()
 	if run, err = drive(ctx, j.organism, j.host, args, journal); err != nil {
 		return run, nil, err
 	}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// watch shows a run's progress on standard error until stop is called, and asks
+// about its gates if a person is there.
+func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop func()) {
+	hasTerminal := a.stderr.isTerminal && f.answers.gateCmd == "" // which may be using it
+	pause := func() (resume func()) { return func() {} }
+	switch {
+	case hasTerminal && terminal.IsScreen(os.Stderr):
+		screen := terminal.Show(os.Stderr, terminal.Follow(j.organism, &j.host))
+		context.AfterFunc(ctx, screen.Close) // a second Ctrl-C would leave the tree behind
+		stop, pause = screen.Close, screen.Pause
+	case j.isSlow && !a.stderr.isTerminal:
+		stop = terminal.Log(os.Stderr, terminal.Follow(j.organism, &j.host))
+	default:
+		stop = func() {}
+	}
+	if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
+		prompter, alsoWaiting := a.newPrompter(run, pause), j.host.Waiting
+		j.host.Linger, j.host.Waiting = prompter.isAsking, func(r *scheduler.Request) {
+			if prompter.add(ctx, r); alsoWaiting != nil {
+				alsoWaiting(r)
+			}
+		}
+	}
+	return stop
+}
