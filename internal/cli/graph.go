@@ -10,15 +10,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/diagram"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-var graphFormats = map[string]func(*view.Graph) string{
-	"text":    func(g *view.Graph) string { return g.Text(false) },
-	"mermaid": (*view.Graph).Mermaid,
-	"dot":     (*view.Graph).DOT,
+var graphFormats = map[string]func(*view.Graph) (string, error){
+	"text":    func(g *view.Graph) (string, error) { return g.Text(false), nil },
+	"mermaid": func(g *view.Graph) (string, error) { return g.Mermaid(), nil },
+	"dot":     func(g *view.Graph) (string, error) { return g.DOT(), nil },
+	"svg":     diagram.SVG,
 }
 
 func (a *app) graphCommand() *cobra.Command {
@@ -27,9 +29,9 @@ func (a *app) graphCommand() *cobra.Command {
 	formats := slices.Sorted(maps.Keys(graphFormats))
 	cmd := &cobra.Command{
 		Use:               "graph MANIFEST|RUN",
-		Short:             "Draw a manifest or a run as text, Mermaid or DOT",
+		Short:             "Draw a manifest or a run as text, SVG, Mermaid or DOT",
 		Long:              "Draw a manifest, or a run with what became of each cell and edge.\n\n" + runHelp,
-		Example:           "  morphogen graph last --format dot | dot -Tsvg > run.svg",
+		Example:           "  morphogen graph last --format svg > run.svg",
 		Args:              operands(1, 1),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -44,12 +46,13 @@ func (a *app) graphCommand() *cobra.Command {
 			if a.json {
 				return report(a.stdout, graph)
 			}
-			a.stdout.text(draw(graph))
-			return nil
+			drawing, err := draw(graph)
+			a.stdout.text(drawing)
+			return err
 		},
 	}
 	s.addFlags(cmd)
-	cmd.Flags().StringVarP(&format, "format", "f", "text", "text, mermaid or dot")
+	cmd.Flags().StringVarP(&format, "format", "f", "text", "text, svg, mermaid or dot")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
 }

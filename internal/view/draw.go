@@ -28,7 +28,7 @@ func (g *Graph) writeText(b *strings.Builder, margin string, withPorts bool) {
 			}
 		}
 		for _, edge := range node.Edges {
-			fmt.Fprintf(b, "%s  %s\n", margin, edge.text())
+			fmt.Fprintf(b, "%s  %s\n", margin, edge)
 		}
 		for _, inside := range node.Inside {
 			if inside.Title != "" {
@@ -47,7 +47,8 @@ func (n *Node) caption() []string {
 	return lines
 }
 
-func (e Edge) text() string {
+// String says what feeds the port, and on what condition.
+func (e Edge) String() string {
 	var text string
 	switch {
 	case e.From == "":
@@ -177,7 +178,7 @@ func (l *language) write(b *strings.Builder, g *Graph, scope string) {
 				template = l.deadEdge
 			}
 			if edge.Cell != "" {
-				fmt.Fprintf(b, template, name(edge.producer), name(i), l.label(edge.caption()...))
+				fmt.Fprintf(b, template, name(edge.Producer), name(i), l.label(edge.caption()...))
 			}
 		}
 		for j, inside := range node.Inside {

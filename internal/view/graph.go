@@ -26,6 +26,8 @@ type Node struct {
 	Edges   []Edge         `json:"edges"` // into the cell
 	// Inside holds the cell's child, or in a run each of its rounds or items.
 	Inside []*Graph `json:"inside,omitzero"`
+
+	Caught bool `json:"-"` // a fail edge leaves the cell
 }
 
 // Port is a port with its type spelt out.
@@ -42,7 +44,10 @@ type Edge struct {
 	Condition string `json:"condition,omitzero"`
 	Dead      bool   `json:"dead,omitzero"` // in a run: it delivered nothing
 
-	producer int
+	Producer int    `json:"-"` // the index of Cell among the graph's nodes
+	OnFail   bool   `json:"-"`
+	Guard    string `json:"-"`
+	Held     bool   `json:"-"` // in a run: a value came, and did not pass the guard
 }
 
 // GraphOf draws an organism. One that is embedded many times is drawn inside
@@ -82,21 +87,34 @@ func (r *Run) Graph() *Graph {
 		node.Status = c.Status
 		for e, delivered := range c.delivered {
 			node.Edges[e].Dead = !delivered
+			node.Edges[e].Held = !delivered && r.isHeld(c, &c.cell.Edges[e])
 		}
 	}
 	return root
+}
+
+// isHeld reports whether a dead edge is so because of its guard.
+func (r *Run) isHeld(c *Cell, edge *organism.Edge) bool {
+	if edge.Guard == nil || !edge.Literal.IsZero() {
+		return false
+	}
+	producer, port := r.byPath[c.prefix()+c.organism.Cells[edge.From.Cell].ID], c.organism.Port(edge.From).Name
+	if edge.OnFail {
+		return producer.Status == receipt.StatusFailed
+	}
+	return !producer.Outputs.Get(port).IsZero() || !producer.OutputDigests.Get(port).IsZero()
 }
 
 func flatGraph(o *organism.Organism) *Graph {
 	g := &Graph{Title: organism.Title(o.Manifest.Value), Nodes: make([]Node, len(o.Cells))}
 	for i := range o.Cells {
 		cell := &o.Cells[i]
-		node := Node{ID: cell.ID, Kind: cell.Kind, Detail: detail(cell), Inputs: ports(cell.Inputs), Outputs: ports(cell.Outputs)}
+		node := Node{ID: cell.ID, Kind: cell.Kind, Detail: detail(cell), Inputs: ports(cell.Inputs), Outputs: ports(cell.Outputs), Caught: cell.Caught}
 		for e := range cell.Edges {
 			node.Edges = append(node.Edges, edgeOf(o, cell, &cell.Edges[e]))
 		}
 		for _, before := range cell.After {
-			node.Edges = append(node.Edges, Edge{Cell: o.Cells[before].ID, producer: int(before)})
+			node.Edges = append(node.Edges, Edge{Cell: o.Cells[before].ID, Producer: int(before)})
 		}
 		g.Nodes[i] = node
 	}
@@ -127,16 +145,17 @@ func Describe(port *organism.Port) string {
 }
 
 func edgeOf(o *organism.Organism, consumer *organism.Cell, e *organism.Edge) Edge {
-	edge := Edge{From: e.Literal.Excerpt(), To: consumer.Inputs[e.Port].Name}
+	edge := Edge{From: e.Literal.Excerpt(), To: consumer.Inputs[e.Port].Name, OnFail: e.OnFail}
 	if e.Literal.IsZero() {
-		edge.Cell, edge.From, edge.producer = o.Cells[e.From.Cell].ID, o.Port(e.From).Name, int(e.From.Cell)
+		edge.Cell, edge.From, edge.Producer = o.Cells[e.From.Cell].ID, o.Port(e.From).Name, int(e.From.Cell)
 	}
 	var conditions []string
 	if e.OnFail {
 		conditions = append(conditions, "on fail")
 	}
 	if e.Guard != nil {
-		conditions = append(conditions, "when "+oneLine(e.Guard.String()))
+		edge.Guard = oneLine(e.Guard.String())
+		conditions = append(conditions, "when "+edge.Guard)
 	}
 	if e.Select() != "" {
 		conditions = append(conditions, "select "+oneLine(e.Select()))

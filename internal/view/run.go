@@ -15,6 +15,10 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
+// StatusRunning is that of a cell which a process is working on. A receipt has
+// such a cell as waiting.
+const StatusRunning receipt.Status = "running"
+
 // Run is a receipt together with what a replay rebuilds of it.
 type Run struct {
 	Receipt *receipt.Receipt

@@ -1,0 +1,135 @@
+package diagram
+
+import (
+	"cmp"
+	_ "embed" // for the assets
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/morphogen-go/morphogen/internal/view"
+)
+
+// CSS styles a figure, with the studio's tokens.
+//
+//go:embed graph.css
+var CSS string
+
+// JS defines the element cell-graph, which pans, zooms and folds a figure.
+//
+//go:embed graph.js
+var JS string
+
+// How many boxes are drawn at most.
+const (
+	mostInFile   = 3000  // unfolded
+	mostInFigure = 12000 // folded, in a figure that has no source
+	mostAtFirst  = 24    // unfolded in a figure, before anyone asks
+)
+
+// SVG draws a graph as a file, unfolded as far as its size allows.
+func SVG(graph *view.Graph) (string, error) {
+	d := build(graph, nil, mostCellsInFile)
+	unfolded := map[*box]bool{}
+	boxes, _ := d.levels(mostInFile)
+	for _, b := range boxes {
+		unfolded[b] = true
+	}
+	p, err := d.layOut(d.root.inside, unfolded)
+	if err != nil {
+		return "", err
+	}
+	// Few programs but browsers know CSS variables, so a file has the light theme's values.
+	style, _, _ := strings.Cut(CSS, "/* In a page only. */")
+	style = strings.NewReplacer(
+		"var(--surface)", "#ffffff", "var(--sunken)", "#f5f5f7", "var(--text)", "#1b1c22", "var(--muted)", "#62646f",
+		"var(--border)", "#e0e1e6", "var(--border-strong)", "#b4b6c0", "var(--accent)", "#5746d9", "var(--info)", "#1d63c4",
+		"var(--ok)", "#18794e", "var(--bad)", "#c42b2f", "var(--bad-soft)", "#fff0f0", "var(--warn)", "#9a5b00", "var(--warn-soft)", "#fff7e0",
+		"var(--mono)", "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace",
+	).Replace(style)
+	var file strings.Builder
+	err = g.El("svg", g.Attr("xmlns", "http://www.w3.org/2000/svg"), g.Attr("font-family", "system-ui, sans-serif"),
+		number("width", p.Width), number("height", p.Height), g.Attr("viewBox", fmt.Sprint("0 0 ", p.Width, " ", p.Height)),
+		tip(cmp.Or(d.title, "Graph")), g.El("style", g.Raw(style)),
+		g.El("rect", g.Attr("width", "100%"), g.Attr("height", "100%"), g.Attr("fill", "#ffffff")), p.draw(),
+	).Render(&file)
+	return file.String() + "\n", err
+}
+
+// Figure says how a diagram is to stand in a page.
+type Figure struct {
+	ID string
+	// Source is a URL that answers with [Diagram.Sheet] when a key is appended to
+	// it. Without one, the figure holds its sheets itself, up to a bound.
+	Source string
+	// Reveal lists cells that are to be unfolded at first.
+	Reveal []string
+}
+
+// Figure draws the element cell-graph. If a page changes its content, the
+// element keeps its pan, zoom and folds.
+func (d *Diagram) Figure(f Figure) (g.Node, error) {
+	var open []string
+	if boxes, all := d.levels(mostAtFirst); all {
+		open = keysOf(boxes)
+	}
+	for _, path := range f.Reveal {
+		open = append(open, d.Trail(path)...)
+	}
+	held := append([]string{""}, open...)
+	if f.Source == "" {
+		boxes, _ := d.levels(mostInFigure)
+		held = append(held, keysOf(boxes)...)
+	}
+	slices.Sort(held)
+	var sheets g.Group
+	for _, key := range slices.Compact(held) {
+		sheet, err := d.Sheet(key)
+		if err != nil {
+			return nil, err
+		}
+		sheets = append(sheets, sheet)
+	}
+	control := func(action, label, glyph string) g.Node {
+		return h.Button(h.Type("button"), h.Data("action", action), h.Title(label), h.Aria("label", label),
+			g.El("svg", g.Attr("viewBox", "0 0 16 16"), h.Aria("hidden", "true"), g.El("path", g.Attr("d", glyph))))
+	}
+	return g.El("cell-graph", h.ID(f.ID), h.Data("source", f.Source), h.Data("open", strings.Join(open, " ")),
+		h.Div(h.Class("sheets"), g.Attr("hidden"), sheets),
+		h.Div(h.ID(f.ID+"-stage"), h.Class("stage"), h.Data("keep", ""),
+			g.El("svg", h.Class("canvas"), h.Role("group"), h.Aria("label", "Graph of "+cmp.Or(d.title, "the organism")), g.El("g")),
+			h.P(h.Class("trouble"), h.Role("status")),
+			h.Div(h.Class("controls"),
+				control("in", "Zoom in (+)", "M3 8h10M8 3v10"),
+				control("out", "Zoom out (-)", "M3 8h10"),
+				control("fit", "Fit (0)", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10"))),
+	), nil
+}
+
+func keysOf(boxes []*box) []string {
+	keys := make([]string, len(boxes))
+	for i, b := range boxes {
+		keys[i] = b.Key
+	}
+	return keys
+}
+
+// ErrNoSheet is the error for a key that folds nothing.
+var ErrNoSheet = errors.New("the graph has no such part")
+
+// Sheet draws what the box with a key folds.
+func (d *Diagram) Sheet(key string) (g.Node, error) {
+	b := d.boxes[key]
+	if b == nil || b.inside == nil {
+		return nil, ErrNoSheet
+	}
+	p, err := d.layOut(b.inside, nil)
+	if err != nil {
+		return nil, err
+	}
+	return g.El("svg", h.Data("sheet", key), p.draw()), nil
+}
