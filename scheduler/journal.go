@@ -35,6 +35,13 @@ type Journal interface {
 	WriteSlot(ctx context.Context, write SlotWrite, entry receipt.Effect) error
 }
 
+// A Timekeeper is a [Journal] that also keeps when things happen.
+type Timekeeper interface {
+	// Clock says that some answers have just come, and some requests are about to
+	// go out. Any Append for them follows it.
+	Clock(answered []receipt.Effect, asked []*Request)
+}
+
 // SlotWrite is a write that must fail with SLOT_CONFLICT if the slot has
 // changed since the run read it.
 type SlotWrite struct {
@@ -169,6 +176,9 @@ func (d *driver) answer(r *Request, answer Answer) {
 func (d *driver) save(ctx context.Context) bool {
 	if d.Journal == nil {
 		return true
+	}
+	if keeper, ok := d.Journal.(Timekeeper); ok {
+		keeper.Clock(d.unsaved, d.starting)
 	}
 	entries := d.unsaved
 	for _, r := range d.starting {

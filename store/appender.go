@@ -28,12 +28,13 @@ type journalRow struct {
 	run   string
 	entry int64
 	body  []byte
+	times []byte
 }
 
-const insertJournalRow = `INSERT INTO journal (run, entry, checksum, body) VALUES (?, ?, ?, ?)`
+const insertJournalRow = `INSERT INTO journal (run, entry, checksum, body, times) VALUES (?, ?, ?, ?, ?)`
 
 func (r journalRow) insert(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, insertJournalRow, r.run, r.entry, value.Sum(r.body).String(), r.body)
+	_, err := tx.ExecContext(ctx, insertJournalRow, r.run, r.entry, value.Sum(r.body).String(), r.body, r.times)
 	return err
 }
 

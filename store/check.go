@@ -14,6 +14,7 @@ var checksummed = []struct{ table, columns string }{
 	{"blobs", `'the file ' || digest, digest, body`},
 	{"slots", `'the slot ' || json_quote(name) || iif(key = '', '', ' under the key ' || json_quote(key)), checksum, body`},
 	{"journal", `'entry ' || entry || ' in the journal of the run ' || run, checksum, body`},
+	{"run_times", `'the record of times of the run ' || run, checksum, body`},
 	{"decisions", `'the decision on ' || effect || ' in the run ' || run, checksum, body`},
 	{"effect_cache", `'the cached answer ' || key, checksum, body`},
 }

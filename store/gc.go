@@ -71,6 +71,7 @@ func (c *collector) collect(keep Keep, driven bool) (g Garbage) {
 		now.Add(-keep.Within).UnixNano(), receipt.Waiting, keep.Newest)
 	c.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
 	c.exec(`DELETE FROM decisions WHERE run NOT IN (SELECT id FROM runs)`)
+	c.exec(`DELETE FROM run_times WHERE run NOT IN (SELECT id FROM runs)`)
 	g.Cached = c.exec(`DELETE FROM effect_cache WHERE used_ns < (SELECT coalesce(min(started_ns), ?) FROM runs)`, now.Add(-keep.Within).UnixNano())
 
 	c.findUnneeded()

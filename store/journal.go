@@ -34,6 +34,7 @@ type Journal struct {
 	// Header is what the run was given. It is nil until a new run begins.
 	Header *receipt.Receipt
 	past   []receipt.Effect
+	times  timeLog
 
 	entries      atomic.Int64
 	lastDecision int64
@@ -90,12 +91,13 @@ func (s *Store) Peek(ctx context.Context, id string) (*Journal, error) {
 func (j *Journal) read(ctx context.Context) error {
 	type row struct {
 		entry int64
+		times []byte
 		record
 	}
 	rows, err := list(ctx, j.store, func(rows *sql.Rows) (r row, err error) {
-		err = rows.Scan(&r.entry, &r.checksum, &r.body)
+		err = rows.Scan(&r.entry, &r.checksum, &r.body, &r.times)
 		return r, err
-	}, `SELECT entry, checksum, body FROM journal WHERE run = ? ORDER BY entry`, j.id)
+	}, `SELECT entry, checksum, body, times FROM journal WHERE run = ? ORDER BY entry`, j.id)
 	if err == nil && len(rows) == 0 {
 		return ErrFinished
 	}
@@ -110,6 +112,8 @@ func (j *Journal) read(ctx context.Context) error {
 			effects, err = receipt.ParseEffects(r.body)
 		}
 		j.past = append(j.past, effects...)
+		j.times.marks = append(j.times.marks, r.times...)
+		j.times.taken = len(j.times.marks)
 		j.entries.Store(r.entry)
 	}
 	return err
@@ -130,12 +134,12 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 			return err
 		}
 		j.Header = header
-		return journalRow{j.id, 0, header.Bytes()}.insert(ctx, tx)
+		return journalRow{j.id, 0, header.Bytes(), nil}.insert(ctx, tx)
 	})
 }
 
 func (j *Journal) row(entries ...receipt.Effect) journalRow {
-	return journalRow{j.id, j.entries.Add(1), receipt.EncodeEffects(entries)}
+	return journalRow{j.id, j.entries.Add(1), receipt.EncodeEffects(entries), j.times.take()}
 }
 
 // Append implements [scheduler.Journal].
@@ -160,6 +164,7 @@ func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry re
 		if err := setSlot(ctx, tx, w.Name, w.Key, w.Value); err != nil {
 			return err
 		}
+		j.Clock([]receipt.Effect{entry}, nil)
 		return j.row(entry).insert(ctx, tx)
 	})
 }
@@ -182,6 +187,9 @@ func (j *Journal) finish(ctx context.Context, m *organism.Manifest, r *receipt.R
 			return err
 		}
 		if err := putReceipt(ctx, tx, r); err != nil {
+			return err
+		}
+		if err := j.keepTimes(ctx, tx, outcome == receipt.Waiting); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `

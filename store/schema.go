@@ -95,6 +95,14 @@ var migrations = []string{`
 		body       BLOB NOT NULL,
 		UNIQUE (run, effect)
 	) STRICT;
+`, `
+	-- When a run's effects happened: in its journal, and here once it has ended.
+	ALTER TABLE journal ADD COLUMN times BLOB;
+	CREATE TABLE run_times (
+		run      TEXT PRIMARY KEY,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL
+	) STRICT;
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

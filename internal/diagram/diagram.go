@@ -183,7 +183,8 @@ func (b *box) fold(s *sheet) {
 // sumUp gives a box that is no cell the state of those that it stands for.
 func (b *box) sumUp(parts []*box) {
 	urgency := []receipt.Status{
-		"", receipt.StatusSkipped, receipt.StatusCommitted, receipt.StatusCancelled, view.StatusRunning, receipt.StatusWaiting, receipt.StatusFailed,
+		"", receipt.StatusSkipped, receipt.StatusCommitted, receipt.StatusCancelled,
+		view.StatusQueued, receipt.StatusWaiting, view.StatusRunning, receipt.StatusFailed,
 	}
 	unsettled := false
 	for _, part := range parts {

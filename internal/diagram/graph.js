@@ -58,7 +58,7 @@ function assemble(sheet, unfolded) {
   const shapes = parts(sheet, ".link path, .label");
   const boxes = parts(sheet, ".box").map((box) => {
     const growth = { ...placeOf(box), width: numberIn(part(box, ".body"), "width"), wider: 0, taller: 0 };
-    const inside = unfolded.get(box.dataset.key ?? "");
+    const inside = unfolded.get(box.dataset.box ?? "");
     if (inside) Object.assign(growth, unfold(box, growth.width, inside, unfolded));
     return { box, ...growth };
   });
@@ -92,7 +92,7 @@ const arrows = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp
 export class CellGraph extends HTMLElement {
   /** @type {Set<string>} */ #open = new Set();
   /** @type {Set<string>} keys that the page has asked to be open, each only once */ #suggested = new Set();
-  /** @type {Map<string, Element>} */ #fetched = new Map();
+  /** @type {Map<string, Element>} */ #loaded = new Map();
   /** @type {Map<number, Point>} */ #pointers = new Map();
   /** @type {{target: Element, at: Point} | null} until the pointer has moved */ #press = null;
   #view = { x: 0, y: 0, scale: 1 };
@@ -101,6 +101,9 @@ export class CellGraph extends HTMLElement {
   #chosen = "";
   #drawing = Promise.resolve();
   #started = false;
+
+  /** @type {(key: string) => Promise<Element | null>} how the page gets a sheet that the figure does not hold */
+  load = async () => null;
 
   get #canvas() { return part(this, ".canvas"); }
 
@@ -121,13 +124,13 @@ export class CellGraph extends HTMLElement {
     this.refresh();
   }
 
-  /** Draws the graph again, with what its source now says. */
+  /** Draws the graph again, as it now stands. */
   refresh() {
     for (const key of (this.dataset.open ?? "").split(" ")) {
       if (key && !this.#suggested.has(key)) this.#open.add(key);
       this.#suggested.add(key);
     }
-    this.#fetched.clear();
+    this.#loaded.clear();
     return this.#draw();
   }
 
@@ -141,7 +144,7 @@ export class CellGraph extends HTMLElement {
   }
 
   /** @param {string} key */
-  #box(key) { return parts(this.#canvas, ".box").find((box) => box.dataset.key === key); }
+  #box(key) { return parts(this.#canvas, ".box").find((box) => box.dataset.box === key); }
 
   #draw() {
     this.#drawing = this.#drawing.then(async () => {
@@ -149,7 +152,7 @@ export class CellGraph extends HTMLElement {
       part(this, ".trouble").textContent = "";
       await this.#gather("", sheets);
       const root = /** @type {SVGGraphicsElement} */ (sheets.get("")?.cloneNode(true));
-      const focused = this.#canvas.contains(document.activeElement) && document.activeElement?.parentElement?.dataset.key;
+      const focused = this.#canvas.contains(document.activeElement) && document.activeElement?.parentElement?.dataset.box;
       this.#size = assemble(root, sheets);
       part(this.#canvas, "g").replaceChildren(root);
       const chosen = this.#box(this.#chosen);
@@ -168,30 +171,22 @@ export class CellGraph extends HTMLElement {
 
   /** Finds a sheet, and those that are unfolded in it. @param {string} key @param {Map<string, Element>} sheets */
   async #gather(key, sheets) {
-    const sheet = this.querySelector(`[data-sheet="${CSS.escape(key)}"] > .sheet`) ?? this.#fetched.get(key) ?? (await this.#fetch(key));
+    const sheet = this.querySelector(`[data-sheet="${CSS.escape(key)}"] > .sheet`) ?? this.#loaded.get(key) ?? (await this.load(key));
     if (!sheet) {
       this.#open.delete(key);
-      part(this, ".trouble").textContent = this.dataset.source ? "That part of the graph could not be loaded." : "The graph is too large for this page to hold that part.";
+      part(this, ".trouble").textContent = "This page does not hold that part of the graph, and cannot load it.";
       return;
     }
     sheets.set(key, sheet);
-    const folding = parts(sheet, ".box:has(.fold)").map((box) => box.dataset.key ?? "");
+    this.#loaded.set(key, sheet);
+    const folding = parts(sheet, ".box:has(.fold)").map((box) => box.dataset.box ?? "");
     await Promise.all(folding.filter((k) => this.#open.has(k)).map((k) => this.#gather(k, sheets)));
-  }
-
-  /** @param {string} key */
-  async #fetch(key) {
-    if (!this.dataset.source) return null;
-    const text = await fetch(this.dataset.source + encodeURIComponent(key)).then((response) => response.text(), () => "");
-    const sheet = new DOMParser().parseFromString(text, "text/html").querySelector(".sheet");
-    if (sheet) this.#fetched.set(key, sheet);
-    return sheet;
   }
 
   /** @param {Element} target @param {boolean} [toFold] */
   async #activate(target, toFold = target.closest(".fold") !== null) {
     const box = target.closest(".head")?.parentElement;
-    const key = box?.dataset.key;
+    const key = box?.dataset.box;
     if (!box || !key) return;
     if (!toFold && box.classList.contains("cell")) {
       this.reveal(key, []);

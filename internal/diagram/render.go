@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the assets
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ var JS string
 // How many boxes are drawn at most.
 const (
 	mostInFile   = 3000  // unfolded
-	mostInFigure = 12000 // folded, in a figure that has no source
+	mostInFigure = 12000 // folded, in a figure that is not partial
 	mostAtFirst  = 24    // unfolded in a figure, before anyone asks
 )
 
@@ -47,7 +48,7 @@ func SVG(graph *view.Graph) (string, error) {
 	style, _, _ := strings.Cut(CSS, "/* In a page only. */")
 	style = strings.NewReplacer(
 		"var(--surface)", "#ffffff", "var(--sunken)", "#f5f5f7", "var(--text)", "#1b1c22", "var(--muted)", "#62646f",
-		"var(--border)", "#e0e1e6", "var(--border-strong)", "#b4b6c0", "var(--accent)", "#5746d9", "var(--info)", "#1d63c4",
+		"var(--border)", "#e0e1e6", "var(--border-strong)", "#b4b6c0", "var(--accent)", "#0f766e", "var(--info)", "#1d63c4",
 		"var(--ok)", "#18794e", "var(--bad)", "#c42b2f", "var(--bad-soft)", "#fff0f0", "var(--warn)", "#9a5b00", "var(--warn-soft)", "#fff7e0",
 		"var(--mono)", "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace",
 	).Replace(style)
@@ -63,9 +64,9 @@ func SVG(graph *view.Graph) (string, error) {
 // Figure says how a diagram is to stand in a page.
 type Figure struct {
 	ID string
-	// Source is a URL that answers with [Diagram.Sheet] when a key is appended to
-	// it. Without one, the figure holds its sheets itself, up to a bound.
-	Source string
+	// Partial says that the page loads each [Diagram.Sheet] when it is unfolded.
+	// Otherwise the figure holds them itself, up to a bound.
+	Partial bool
 	// Reveal lists cells that are to be unfolded at first.
 	Reveal []string
 }
@@ -81,7 +82,7 @@ func (d *Diagram) Figure(f Figure) (g.Node, error) {
 		open = append(open, d.Trail(path)...)
 	}
 	held := append([]string{""}, open...)
-	if f.Source == "" {
+	if !f.Partial {
 		boxes, _ := d.levels(mostInFigure)
 		held = append(held, keysOf(boxes)...)
 	}
@@ -98,7 +99,7 @@ func (d *Diagram) Figure(f Figure) (g.Node, error) {
 		return h.Button(h.Type("button"), h.Data("action", action), h.Title(label), h.Aria("label", label),
 			g.El("svg", g.Attr("viewBox", "0 0 16 16"), h.Aria("hidden", "true"), g.El("path", g.Attr("d", glyph))))
 	}
-	return g.El("cell-graph", h.ID(f.ID), h.Data("source", f.Source), h.Data("open", strings.Join(open, " ")),
+	return g.El("cell-graph", h.ID(f.ID), h.Data("open", strings.Join(open, " ")),
 		h.Div(h.Class("sheets"), g.Attr("hidden"), sheets),
 		h.Div(h.ID(f.ID+"-stage"), h.Class("stage"), h.Data("keep", ""),
 			g.El("svg", h.Class("canvas"), h.Role("group"), h.Aria("label", "Graph of "+cmp.Or(d.title, "the organism")), g.El("g")),
@@ -116,6 +117,12 @@ func keysOf(boxes []*box) []string {
 		keys[i] = b.Key
 	}
 	return keys
+}
+
+// Keys lists the boxes that fold a sheet, from the outside in.
+func (d *Diagram) Keys() []string {
+	boxes, _ := d.levels(math.MaxInt)
+	return keysOf(boxes)
 }
 
 // ErrNoSheet is the error for a key that folds nothing.

@@ -73,7 +73,7 @@ func (b placed) draw() g.Node {
 		inside = g.El("g", at((b.Width-b.Unfolded.Width)/2, boxHeight), b.Unfolded.draw())
 	}
 	return g.El("g", classes("box", "kind-"+b.Kind, state, when(b.Unfolded != nil, "unfolded"), when(b.IsCell, "cell")),
-		h.Data("key", b.Key), at(b.X, b.Y), steps(b.From, b.To),
+		h.Data("box", b.Key), at(b.X, b.Y), steps(b.From, b.To),
 		g.El("rect", h.Class("body"), number("width", b.Width), number("height", b.Height), number("rx", 9)),
 		g.El("g", h.Class("head"), h.Role("button"), h.TabIndex("-1"),
 			g.If(b.inside != nil, h.Aria("expanded", strconv.FormatBool(b.Unfolded != nil))), tip(said),
@@ -135,7 +135,8 @@ func (b placed) drawState() g.Node {
 		mark = "M-3 0h6"
 	case receipt.StatusCancelled:
 		mark = "M-5 5 5-5"
-	case view.StatusRunning:
+	case view.StatusQueued:
+		mark = "M0-3.5V0l2.5 1.5"
 	}
 	return g.El("g", h.Class("state"), at(b.Width-19, 18),
 		g.El("circle", number("r", 7)), g.If(mark != "", g.El("path", g.Attr("d", mark))),

@@ -15,9 +15,11 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
-// StatusRunning is that of a cell which a process is working on. A receipt has
-// such a cell as waiting.
-const StatusRunning receipt.Status = "running"
+// The statuses of a cell while a process drives its run. A receipt has both as waiting.
+const (
+	StatusRunning receipt.Status = "running"
+	StatusQueued  receipt.Status = "queued"
+)
 
 // Run is a receipt together with what a replay rebuilds of it.
 type Run struct {
@@ -29,6 +31,8 @@ type Run struct {
 	Cells []*Cell
 
 	byPath map[string]*Cell
+	root   *organism.Organism
+	large  map[receipt.EffectID]value.Value // answers that the receipt may give by digest alone
 }
 
 // Cell is all that is known about one cell of a run.
@@ -44,6 +48,9 @@ type Cell struct {
 	Failure       *organism.Failure `json:"failure,omitzero"`
 	WhySkipped    string            `json:"whySkipped,omitzero"`
 	Effects       []Effect          `json:"effects,omitzero"`
+
+	// Abridged says that the view has left out some of the cell's values.
+	Abridged bool `json:"-"`
 
 	organism  *organism.Organism
 	cell      *organism.Cell
@@ -63,30 +70,56 @@ type Effect struct {
 	Executor string            `json:"executor,omitzero"`
 	Output   value.Value       `json:"output,omitzero"`
 	By       string            `json:"by,omitzero"`
-	Confirm  bool              `json:"-"` // the kind says it
 	Calls    value.Value       `json:"calls,omitzero"`
 	Raw      value.Value       `json:"raw,omitzero"`
 	Usage    *receipt.Usage    `json:"usage,omitzero"`
 	Note     string            `json:"note,omitzero"`
 	Error    *organism.Failure `json:"error,omitzero"`
+
+	ID   receipt.EffectID `json:"-"`
+	Tool string           `json:"-"` // that is called, or to be confirmed
 }
 
 // Replay builds the view of a run. Only the cells that inFull accepts keep
 // their large values, since those of a whole run may not fit in memory.
 func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string) bool) *Run {
+	return replay(r, fns, func(path string, _ int) bool { return inFull(path) })
+}
+
+// ReplayWithin is [Replay] with every cell in full, until the large values that
+// it has kept come to some bytes.
+func ReplayWithin(r *receipt.Receipt, fns *organism.Registry, bytes int) *Run {
+	return replay(r, fns, func(_ string, size int) bool {
+		if size > receipt.MaxInline {
+			bytes -= size
+		}
+		return size <= receipt.MaxInline || bytes >= 0
+	})
+}
+
+func replay(r *receipt.Receipt, fns *organism.Registry, keeps func(path string, size int) bool) *Run {
 	run := recorded(r)
 	events := 0
-	asked := map[receipt.EffectID]Effect{}
+	asked, tools := map[receipt.EffectID]Effect{}, map[receipt.EffectID]string{}
 	result, err := verify.Observe(r, fns, verify.Observer{
 		Cell: func(e scheduler.Event) {
 			if cell := run.byPath[e.Path]; cell != nil {
 				events++
-				cell.observe(e, events, inFull(e.Path))
+				cell.observe(e, events, keeps(e.Path, sizeOf(e.Inputs)+sizeOf(e.Outputs)))
+				run.root = cmp.Or(run.root, e.Organism)
 			}
 		},
 		Effect: func(request *scheduler.Request, answer scheduler.Answer) {
-			if inFull(request.Path) {
+			if receipt.IsLarge(answer.Output) {
+				run.large[request.EffectID] = answer.Output
+			}
+			if keeps(request.Path, request.Body.Size()) {
 				asked[request.EffectID] = Effect{Request: request.Body, Output: answer.Output}
+			} else if cell := run.byPath[request.Path]; cell != nil {
+				cell.Abridged = true
+			}
+			if request.Tool != nil {
+				tools[request.EffectID] = request.Tool.Name
 			}
 		},
 	})
@@ -101,7 +134,8 @@ func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string)
 	for _, cell := range run.Cells {
 		for i := range cell.Effects {
 			e := &cell.Effects[i]
-			if whole, ok := asked[receipt.EffectID{Path: cell.Path, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Confirm: e.Confirm}]; ok {
+			e.Tool = tools[e.ID]
+			if whole, ok := asked[e.ID]; ok {
 				e.Request, e.Digest, e.Output = whole.Request, whole.Request.Digest(), whole.Output
 			}
 		}
@@ -117,7 +151,7 @@ func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string)
 func NoneInFull(string) bool { return false }
 
 func recorded(r *receipt.Receipt) *Run {
-	run := &Run{Receipt: r, byPath: make(map[string]*Cell, len(r.Cells))}
+	run := &Run{Receipt: r, byPath: make(map[string]*Cell, len(r.Cells)), large: map[receipt.EffectID]value.Value{}}
 	for _, record := range r.Cells {
 		cell := &Cell{Path: record.Path, Status: record.Status, Work: record.Work, Failure: record.Failure()}
 		cell.Outputs = objectOrNothing(record.Outputs)
@@ -131,7 +165,7 @@ func recorded(r *receipt.Receipt) *Run {
 			cell.Effects = append(cell.Effects, Effect{
 				Kind: e.Kind, Turn: e.Turn, Attempt: e.Attempt, Call: e.Call, Request: e.Request, Digest: e.RequestDigest,
 				Status: e.Status, Executor: e.Executor, Output: e.Output, Note: e.Note, Error: e.Error,
-				Confirm: e.Confirm, By: e.By, Calls: e.Calls, Raw: e.Raw, Usage: e.Usage,
+				ID: e.EffectID, By: e.By, Calls: e.Calls, Raw: e.Raw, Usage: e.Usage,
 			})
 		}
 	}
@@ -145,7 +179,15 @@ func objectOrNothing(members []value.Member) value.Value {
 	return value.Value{}
 }
 
+func sizeOf(members []value.Member) (size int) {
+	for _, m := range members {
+		size += m.Value.Size()
+	}
+	return size
+}
+
 func (c *Cell) observe(e scheduler.Event, sequence int, inFull bool) {
+	c.Abridged = c.Abridged || !inFull
 	if e.Status == "" || e.Status == receipt.StatusSkipped {
 		c.organism, c.cell, c.Kind, c.delivered, c.started = e.Organism, e.Cell, e.Cell.Kind, e.Delivered, sequence
 		if inFull {
