@@ -16,7 +16,7 @@ type draft struct {
 	folder string // where its children's paths start, or ""
 
 	written  []writtenCell // beside Cells
-	edges    []writtenEdge
+	edges    []*writtenEdge
 	inputs   []writtenBinding
 	outputs  []writtenBinding
 	children []*Manifest

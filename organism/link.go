@@ -41,8 +41,7 @@ func (d *draft) link() {
 // groupEdges gives each cell its edges, port by port, and the extra ports that
 // edges name.
 func (d *draft) groupEdges() {
-	for i := range d.edges {
-		edge := &d.edges[i]
+	for _, edge := range d.edges {
 		d.addExtraOutput(edge.from)
 		to, found := d.cellNamed(edge.to.cell, edge.to.node, ManifestInvalid)
 		if !found {

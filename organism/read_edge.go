@@ -21,6 +21,7 @@ type writtenEdge struct {
 type writtenEnd struct {
 	node       document.Node
 	cell, port string
+	isDotted   bool // node is the text "cell.port"
 }
 
 func (e writtenEnd) String() string { return e.cell + "." + e.port }
@@ -29,13 +30,16 @@ func (e writtenEnd) normal() value.Value {
 	if e.cell == "" {
 		return value.Value{}
 	}
+	if e.isDotted {
+		return e.node.Value
+	}
 	return value.Text(e.String())
 }
 
 func (d *draft) readEnd(n document.Node) (writtenEnd, bool) {
 	end := writtenEnd{node: n}
 	if dotted, ok := n.Value.Text(); ok {
-		end.cell, end.port, _ = strings.Cut(dotted, ".")
+		end.cell, end.port, end.isDotted = strings.Cut(dotted, ".")
 	} else if n.Value.Kind() == value.KindObject {
 		if !d.Object(n, "cell", "port") || !d.Require(n, "cell", "port") {
 			return end, false
@@ -58,7 +62,6 @@ func (d *draft) readEdges(list document.Node) {
 	if !d.List(list) {
 		return
 	}
-	d.edges = make([]writtenEdge, 0, list.Value.Len())
 	for _, n := range list.Items() {
 		if !d.Object(n, edgeKeys...) || !d.Require(n, "to") {
 			continue
@@ -76,11 +79,11 @@ func (d *draft) readWith(cell int32, with document.Node) {
 	}
 	for port, sources := range with.Members() {
 		read := func(n document.Node) {
-			to := writtenEnd{sources, d.Cells[cell].ID, port}
+			to := writtenEnd{node: sources, cell: d.Cells[cell].ID, port: port}
 			switch dotted, _ := n.Value.Text(); {
 			case strings.Contains(dotted, ".") && !strings.Contains(dotted, " "):
 				if from, ok := d.readEnd(n); ok {
-					d.addEdge(writtenEdge{node: n, from: from, to: to})
+					d.addEdge(&writtenEdge{node: n, from: from, to: to})
 				}
 			case n.Value.Kind() != value.KindObject:
 				hint := "write a literal as {value: " + n.Value.Excerpt() + "}"
@@ -88,7 +91,7 @@ func (d *draft) readWith(cell int32, with document.Node) {
 					hint = "add the port, as in " + dotted + ".out, or " + hint
 				}
 				d.Add(n.Problem("expected cell.port, {from} or {value}, got %s", n.Value.Excerpt()).WithHint(hint))
-				d.edges = append(d.edges, writtenEdge{node: n, to: to})
+				d.edges = append(d.edges, &writtenEdge{node: n, to: to})
 			case d.Object(n, sourceKeys...):
 				d.readSource(n, to)
 			}
@@ -103,7 +106,7 @@ func (d *draft) readWith(cell int32, with document.Node) {
 }
 
 func (d *draft) readSource(n document.Node, to writtenEnd) {
-	edge := writtenEdge{node: n, to: to}
+	edge := &writtenEdge{node: n, to: to}
 	if n.Get("value").Missing() {
 		if !d.Require(n, "from") {
 			return
@@ -125,7 +128,7 @@ func (d *draft) readSource(n document.Node, to writtenEnd) {
 	d.addEdge(edge)
 }
 
-func (d *draft) addEdge(edge writtenEdge) {
+func (d *draft) addEdge(edge *writtenEdge) {
 	edge.place, edge.normal = len(d.edges), edge.node.Value
 	written := edge.node.Value
 	when := written.Get("when")

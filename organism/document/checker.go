@@ -15,18 +15,7 @@ type Checker struct {
 	Problems Problems
 	Code     string // given to the problems that have none
 
-	misspelt map[member]bool // keys that Object has offered as corrections
-}
-
-// A member names one key of one object.
-type member struct {
-	doc  *Document
-	path string
-}
-
-func memberOf(object Node, key string) member {
-	at := object.Get(key).place
-	return member{at.doc, string(at.appendPath(nil))}
+	misspelt map[place]bool // keys that Object has offered as corrections
 }
 
 // Add records a problem.
@@ -56,9 +45,9 @@ func (c *Checker) unknownKey(object Node, key string, known []string) {
 	c.Add(object.Get(key).KeyProblem("unknown key %s", quote(key)).WithHint(Suggest(key, known)))
 	if meant, ok := nearest(key, known); ok {
 		if c.misspelt == nil {
-			c.misspelt = make(map[member]bool)
+			c.misspelt = make(map[place]bool)
 		}
-		c.misspelt[memberOf(object, meant)] = true
+		c.misspelt[object.Get(meant).place] = true
 	}
 }
 
@@ -74,7 +63,7 @@ func (c *Checker) Require(n Node, keys ...string) bool {
 			continue
 		}
 		complete = false
-		if !c.misspelt[memberOf(n, key)] {
+		if !c.misspelt[n.Get(key).place] {
 			c.Add(n.Problem("the key %s is missing", quote(key)))
 		}
 	}

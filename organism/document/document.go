@@ -78,4 +78,4 @@ func FromValue(name string, v value.Value) *Document {
 }
 
 // Root returns the node of the whole document.
-func (d *Document) Root() Node { return newNode(d.value, place{doc: d}) }
+func (d *Document) Root() Node { return Node{d.value, place{doc: d}} }

@@ -3,7 +3,6 @@ package document
 import (
 	"fmt"
 	"iter"
-	"strconv"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -13,30 +12,12 @@ import (
 type Node struct {
 	Value value.Value // absent if the node is missing
 
-	place    place
-	asParent *place // a copy of place for the parts of a list or object to share
+	place place
 }
 
-// A place is the way from the root of a document to a value.
-type place struct {
-	doc    *Document
-	parent *place // nil at the root
-	name   string // in an object
-	index  int    // in a list, or else inObject
-}
-
-const inObject = -1
-
-func newNode(v value.Value, at place) Node {
-	n := Node{Value: v, place: at}
-	if kind := v.Kind(); kind == value.KindList || kind == value.KindObject {
-		n.asParent = new(at)
-	}
-	return n
-}
-
-func (n Node) part(v value.Value, name string, index int) Node {
-	return newNode(v, place{doc: n.place.doc, parent: n.asParent, name: name, index: index})
+func (n Node) part(v value.Value) Node {
+	doc := n.place.doc
+	return Node{v, place{doc: doc, offset: int32(doc.value.Offset(v))}}
 }
 
 // Missing reports whether the document has no value here. Null is a value.
@@ -48,7 +29,10 @@ func (n Node) Get(name string) Node {
 	if n.Value.Kind() != value.KindObject {
 		return Node{place: n.place}
 	}
-	return n.part(n.Value.Get(name), name, inObject)
+	if member := n.Value.Get(name); !member.IsZero() {
+		return n.part(member)
+	}
+	return Node{place: place{doc: n.place.doc, offset: n.place.offset, isLacking: true, lacking: name}}
 }
 
 // Members yields the members of an object in canonical order, and nothing for
@@ -56,7 +40,7 @@ func (n Node) Get(name string) Node {
 func (n Node) Members() iter.Seq2[string, Node] {
 	return func(yield func(string, Node) bool) {
 		for name, member := range n.Value.Members() {
-			if !yield(name, n.part(member, name, inObject)) {
+			if !yield(name, n.part(member)) {
 				return
 			}
 		}
@@ -68,7 +52,7 @@ func (n Node) Items() iter.Seq2[int, Node] {
 	return func(yield func(int, Node) bool) {
 		i := 0
 		for item := range n.Value.Items() {
-			if !yield(i, n.part(item, "", i)) {
+			if !yield(i, n.part(item)) {
 				return
 			}
 			i++
@@ -111,7 +95,7 @@ func (n Node) problemAt(at position, message string) Problem {
 		file = n.place.doc.Name
 	}
 	p := at.problem(file, message)
-	p.Path = string(n.place.appendPath(nil))
+	p.Path = n.place.path()
 	return p
 }
 
@@ -121,21 +105,4 @@ func (n Node) literal() string {
 		return n.Value.String()
 	}
 	return n.place.origin().literal
-}
-
-// appendPath appends a path such as cells[2].with["a key"].
-func (p *place) appendPath(dst []byte) []byte {
-	if p.parent == nil {
-		return dst
-	}
-	dst = p.parent.appendPath(dst)
-	switch {
-	case p.index != inObject:
-		return append(strconv.AppendInt(append(dst, '['), int64(p.index), 10), ']')
-	case !isWord(p.name):
-		return append(append(append(dst, '['), quote(p.name)...), ']')
-	case len(dst) > 0:
-		dst = append(dst, '.')
-	}
-	return append(dst, p.name...)
 }

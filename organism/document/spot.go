@@ -37,10 +37,10 @@ func (s *spot) member(name string) *spot {
 	return s.byName[name]
 }
 
-func (p *place) hasSource() bool { return p.doc != nil && p.doc.source != nil }
+func (p place) hasSource() bool { return p.doc != nil && p.doc.source != nil }
 
 // origin returns the zero origin if the document has no source.
-func (p *place) origin() origin {
+func (p place) origin() origin {
 	if !p.hasSource() {
 		return origin{}
 	}
@@ -49,7 +49,7 @@ func (p *place) origin() origin {
 	return p.spot().origin
 }
 
-func (p *place) partSpots() []spot {
+func (p place) partSpots() []spot {
 	p.doc.mu.Lock()
 	defer p.doc.mu.Unlock()
 	return p.spot().unfolded()
@@ -57,16 +57,14 @@ func (p *place) partSpots() []spot {
 
 // spot returns the spot at p, or its parent's if the member is missing. The
 // caller holds the document's lock.
-func (p *place) spot() *spot {
-	if p.parent == nil {
-		return p.doc.source
+func (p place) spot() *spot {
+	at := p.doc.source
+	for s := range p.steps() {
+		if s.index != inObject {
+			at = &at.unfolded()[s.index]
+		} else if member := at.member(s.name); member != nil {
+			at = member
+		}
 	}
-	parent := p.parent.spot()
-	if p.index != inObject {
-		return &parent.unfolded()[p.index]
-	}
-	if member := parent.member(p.name); member != nil {
-		return member
-	}
-	return parent
+	return at
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -106,24 +107,38 @@ func lastOfEachName(members []Member) []Member {
 // With returns the object v with one member set, or removed if member is
 // absent. If v is no object, it counts as an empty one.
 func (v Value) With(name string, member Value) Value {
-	if err := v.broken(); err != nil {
-		return v
+	if err := cmp.Or(v.broken(), member.broken()); err != nil {
+		return unsound(err)
 	}
-	members := make([]Member, 0, 8)
-	placed := false
-	for n, m := range v.Members() {
-		order := CompareNames(n, name)
-		if order >= 0 && !placed {
-			members, placed = append(members, Member{name, member}), true
+	if v.Kind() != KindObject || !utf8.ValidString(name) {
+		return Object(Member{name, member})
+	}
+	before, after := v.around(name)
+	text := make([]byte, 0, len(before)+len(name)+len(member.text)+len(after)+len(`{,"":,}`))
+	text = append(append(text, '{'), before...)
+	if !member.IsZero() {
+		text = appendMember(appendComma(text, 1), name, member)
+	}
+	if after != "" {
+		text = append(appendComma(text, 1), after...)
+	}
+	return fromCanonical(asString(append(text, '}')))
+}
+
+// around returns the text of the members that come before a name, and of those after it.
+func (v Value) around(name string) (before, after string) {
+	beforeEnd, ownEnd := 1, 1
+	for c := v.walk(); c.next(); {
+		order := CompareNames(c.part.Name, name)
+		if order > 0 {
+			break
 		}
-		if order != 0 {
-			members = append(members, Member{n, m})
+		if ownEnd = v.Offset(c.part.Value) + c.part.Value.Size(); order == 0 {
+			break
 		}
+		beforeEnd = ownEnd
 	}
-	if !placed {
-		members = append(members, Member{name, member})
-	}
-	return Object(members...)
+	return v.text[1:beforeEnd], strings.TrimPrefix(v.text[ownEnd:len(v.text)-1], ",")
 }
 
 // Append returns the list v with one more item. If v is no list, it counts as
@@ -144,8 +159,21 @@ func (v Value) Append(item Value) Value {
 // AppendText appends the canonical form of the string s. Bytes that are not
 // UTF-8 become U+FFFD.
 func AppendText(dst []byte, s string) []byte {
+	if isPlain(s) {
+		return append(append(append(dst, '"'), s...), '"')
+	}
 	dst, _ = jsontext.AppendQuote(dst, s) // its only error is the replacement
 	return dst
+}
+
+// isPlain reports whether s is ASCII that needs no escape, as nearly every name is.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c-' ' >= utf8.RuneSelf-' ' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 // AppendObject appends the canonical form of an object whose members are
@@ -155,11 +183,14 @@ func AppendObject(dst []byte, members []Member) []byte {
 	start := len(dst)
 	for i := range members {
 		if m := &members[i]; !m.Value.IsZero() {
-			dst = append(AppendText(appendComma(dst, start), m.Name), ':')
-			dst = append(dst, m.Value.text...)
+			dst = appendMember(appendComma(dst, start), m.Name, m.Value)
 		}
 	}
 	return append(dst, '}')
+}
+
+func appendMember(dst []byte, name string, v Value) []byte {
+	return append(append(AppendText(dst, name), ':'), v.text...)
 }
 
 // CompareNames orders names as canonical form does: by UTF-16 code unit.

@@ -92,10 +92,7 @@ func appendLegacy(dst []byte, v Value) []byte {
 	if v.Kind() < KindList {
 		return append(dst, v.text...)
 	}
-	var parts []Member
-	for c := scan(v.text); c.next(); {
-		parts = append(parts, c.part)
-	}
+	parts := split(v.text)
 	named := v.Kind() == KindObject
 	if named {
 		slices.SortStableFunc(parts, func(a, b Member) int { return cmp.Compare(arrayIndex(a.Name), arrayIndex(b.Name)) })

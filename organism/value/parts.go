@@ -3,13 +3,17 @@ package value
 import (
 	"iter"
 	"slices"
-	"strings"
+	"sort"
+	"unsafe"
 )
 
 // Get returns the named member of an object. It is absent if there is no such
 // member, or v is no object.
 func (v Value) Get(name string) Value {
-	if v.Kind() == KindObject && v.memo != nil {
+	if v.Kind() != KindObject {
+		return Value{}
+	}
+	if v.memo != nil {
 		parts := v.index()
 		i, found := slices.BinarySearchFunc(parts, name, func(m Member, name string) int { return CompareNames(m.Name, name) })
 		if found {
@@ -17,10 +21,18 @@ func (v Value) Get(name string) Value {
 		}
 		return Value{}
 	}
-	for n, member := range v.Members() {
-		if n == name {
-			return member
+	for rest := v.text[1:]; len(rest) > 1; {
+		var n string
+		n, rest = cutName(rest)
+		order := CompareNames(n, name)
+		if order > 0 {
+			break
 		}
+		end := valueEnd(rest)
+		if order == 0 {
+			return Value{text: rest[:end]}
+		}
+		rest = rest[end+1:]
 	}
 	return Value{}
 }
@@ -87,14 +99,42 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Offset returns where in the text of v a part starts, at any depth. The part
+// must have been taken from v: an equal value is not enough.
+func (v Value) Offset(part Value) int {
+	return int(uintptr(unsafe.Pointer(unsafe.StringData(part.text))) - uintptr(unsafe.Pointer(unsafe.StringData(v.text))))
+}
+
+// PartAt returns the item or member of v in which a part at that offset lies,
+// and its index. An item has no name.
+func (v Value) PartAt(offset int) (int, Member) {
+	parts := v.parts()
+	i := sort.Search(len(parts), func(i int) bool { return v.Offset(parts[i].Value) > offset }) - 1
+	return i, parts[i]
+}
+
+// parts returns the items or members of a list or object, which are not to be changed.
+func (v Value) parts() []Member {
+	if v.memo != nil {
+		return v.index()
+	}
+	return split(v.text)
+}
+
 // index returns the parts of a large list or object, which it splits once.
 func (v Value) index() []Member {
-	v.memo.indexOnce.Do(func() {
-		for c := scan(v.text); c.next(); {
-			v.memo.parts = append(v.memo.parts, c.part)
-		}
-	})
+	v.memo.indexOnce.Do(func() { v.memo.parts = split(v.text) })
 	return v.memo.parts
+}
+
+func split(text string) (parts []Member) {
+	for c := scan(text); c.next(); {
+		if len(parts) == cap(parts) { // append would grow a long list by a quarter at a time
+			parts = slices.Grow(parts, max(len(parts), 4))
+		}
+		parts = append(parts, c.part)
+	}
+	return parts
 }
 
 // A cursor steps through the parts of a list or object.
@@ -123,62 +163,9 @@ func (c *cursor) next() bool {
 		return false
 	}
 	if c.named {
-		end := stringEnd(c.rest, 0)
-		c.part.Name, c.rest = unquote(c.rest[:end]), c.rest[end+1:]
+		c.part.Name, c.rest = cutName(c.rest)
 	}
 	end := valueEnd(c.rest)
 	c.part.Value, c.rest = fromCanonical(c.rest[:end]), c.rest[end+1:]
 	return true
-}
-
-// The functions below read canonical text, so they check nothing.
-
-// valueEnd returns the offset of the comma or bracket that ends the first value.
-func valueEnd(text string) int {
-	for i, depth := 0, 0; ; i++ {
-		switch text[i] {
-		case '"':
-			i = stringEnd(text, i) - 1
-		case '[', '{':
-			depth++
-		case ']', '}':
-			if depth--; depth < 0 {
-				return i
-			}
-		case ',':
-			if depth == 0 {
-				return i
-			}
-		}
-	}
-}
-
-// stringEnd returns the offset just past the string that opens at start.
-func stringEnd(text string, start int) int {
-	for i := start + 1; ; i++ {
-		i += strings.IndexByte(text[i:], '"')
-		backslashes := 0
-		for text[i-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return i + 1
-		}
-	}
-}
-
-func nestsPast(text string, limit int) bool {
-	for i, depth := 0, 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = stringEnd(text, i) - 1
-		case '[', '{':
-			if depth++; depth > limit {
-				return true
-			}
-		case ']', '}':
-			depth--
-		}
-	}
-	return false
 }
