@@ -17,8 +17,8 @@ import (
 )
 
 type format struct {
-	model  string
-	client *sdk.Client
+	model   string
+	options []option.RequestOption
 }
 
 // New returns a client of an endpoint, whose BaseURL leaves out the "/v1".
@@ -37,9 +37,13 @@ func New(endpoint model.Endpoint) model.Client {
 	for name, value := range endpoint.Headers {
 		options = append(options, option.WithHeader(name, value))
 	}
-	// NewClient would look for credentials, and link every service of the SDK.
-	return chat.NewClient(endpoint, &format{endpoint.Model, &sdk.Client{Options: options}})
+	return chat.NewClient(endpoint, &format{endpoint.Model, options})
 }
+
+// client is made for each call. As a field, reflection could reach it, and so every
+// service of the SDK would be linked: a third of the binary. NewClient would do
+// the same, and look for credentials.
+func (f *format) client() *sdk.Client { return &sdk.Client{Options: f.options} }
 
 func (*format) Dialect() contract.Dialect {
 	return contract.Dialect{Most: contract.Size{Optional: 24, Unions: 16}}
@@ -56,5 +60,5 @@ func (*format) Check(params organism.Params) error {
 }
 
 func (f *format) Probe(ctx context.Context) error {
-	return f.client.Get(ctx, "v1/models/"+url.PathEscape(f.model), nil, nil)
+	return f.client().Get(ctx, "v1/models/"+url.PathEscape(f.model), nil, nil)
 }

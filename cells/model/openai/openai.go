@@ -24,7 +24,7 @@ const (
 
 type format struct {
 	endpoint model.Endpoint
-	client   *sdk.Client
+	options  []option.RequestOption
 }
 
 // New returns a client of an endpoint, whose BaseURL includes any "/v1".
@@ -39,9 +39,13 @@ func New(endpoint model.Endpoint) model.Client {
 	for name, value := range endpoint.Headers {
 		options = append(options, option.WithHeader(name, value))
 	}
-	// NewClient would add a key, an organisation and headers from the environment.
-	return chat.NewClient(endpoint, &format{endpoint, &sdk.Client{Options: options}})
+	return chat.NewClient(endpoint, &format{endpoint, options})
 }
+
+// client is made for each call. As a field, reflection could reach it, and so every
+// service of the SDK would be linked: a third of the binary. NewClient would do
+// the same, and add a key, an organisation and headers from the environment.
+func (f *format) client() *sdk.Client { return &sdk.Client{Options: f.options} }
 
 func (*format) Dialect() contract.Dialect {
 	return contract.Dialect{AllRequired: true, Recursive: true, Most: contract.Size{Properties: 5000, Constants: 1000, Depth: 10}}
@@ -57,7 +61,7 @@ func (f *format) Check(organism.Params) error {
 // Probe lists the models, since not every server can look up one.
 func (f *format) Probe(ctx context.Context) error {
 	var response *http.Response
-	if err := f.client.Get(ctx, "models", nil, &response); err != nil {
+	if err := f.client().Get(ctx, "models", nil, &response); err != nil {
 		return err
 	}
 	defer response.Body.Close()

@@ -22,7 +22,7 @@ func (f *format) Send(ctx context.Context, c *chat.Conversation) (response *http
 		params.StreamOptions.IncludeUsage = sdk.Bool(true)
 		options = append(options, option.WithJSONSet("stream", true))
 	}
-	err = f.client.Post(ctx, "chat/completions", params, &response, options...)
+	err = f.client().Post(ctx, "chat/completions", params, &response, options...)
 	return response, err
 }
 
