@@ -207,7 +207,9 @@ func (d *draft) declaredInputs(cell *Cell, written *writtenCell) bool {
 	declared := written.node.Get("inputs")
 	cell.Inputs = d.ports(declared, inputKeys)
 	if declared.Missing() {
-		for name, source := range written.node.Get("with").Value.Members() {
+		with := written.node.Value.Get("with")
+		cell.Inputs = make([]Port, 0, with.Len())
+		for name, source := range with.Members() {
 			cell.Inputs = append(cell.Inputs, Port{Name: name, Type: JSON, Many: source.Kind() == value.KindList})
 		}
 	}

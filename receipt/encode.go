@@ -3,19 +3,14 @@ package receipt
 import (
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-var scratch = sync.Pool{New: func() any { return new(encoder) }}
-
 // Seal encodes the receipt and sets its digest. A scheduler calls it once.
 func (r *Receipt) Seal() {
-	e := scratch.Get().(*encoder) //nolint:forcetypeassert // the pool holds nothing else
-	defer scratch.Put(e)
-	e.text = e.text[:0]
+	e := &encoder{make([]byte, 0, r.likelySize())}
 
 	// First the text that is hashed, noting where the two other keys belong.
 	e.open("", '{')
@@ -48,14 +43,55 @@ func (r *Receipt) Seal() {
 	e.close('}')
 	r.Digest = value.Sum(e.text)
 
-	const addedKeys = 128
-	whole := encoder{make([]byte, 0, len(e.text)+r.Manifests.Size()+addedKeys)}
-	whole.text = append(whole.text, e.text[:digestAt]...)
-	whole.digest("digest", r.Digest)
-	whole.text = append(whole.text, e.text[digestAt:manifestsAt]...)
-	whole.value("manifests", r.Manifests)
-	whole.text = append(whole.text, e.text[manifestsAt:]...)
-	r.text = whole.text
+	e.text = insert(e.text, manifestsAt, `,"manifests":`, r.Manifests.String())
+	e.text = insert(e.text, digestAt, `,"digest":`, `"`+r.Digest.String()+`"`)
+	r.text = e.text
+}
+
+// insert puts a member among those that are written already.
+func insert(text []byte, at int, key, v string) []byte {
+	if v == "" {
+		return text
+	}
+	size := len(key) + len(v)
+	text = slices.Grow(text, size)[:len(text)+size]
+	copy(text[at+size:], text[at:])
+	copy(text[at+copy(text[at:], key):], v)
+	return text
+}
+
+// likelySize is a little over the size of most receipts' text, so that it is
+// written in one place. The constants stand for keys, counts and digests.
+func (r *Receipt) likelySize() int {
+	const ofRun, ofFailure, ofCell, ofOutput, ofEffect, ofDigest, ofUsage = 360, 40, 52, 4, 64, 90, 96
+	size := ofRun + r.Args.Size() + r.Host.Size() + r.Manifests.Size() + r.Outputs.Size()
+	failure := func(f *organism.Failure) {
+		if f != nil {
+			size += ofFailure + len(f.Code) + len(f.Message)*9/8
+		}
+	}
+	if r.Failure != nil {
+		failure(&r.Failure.Failure)
+	}
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		size += ofCell + len(c.Path)
+		for i := range c.Outputs {
+			size += ofOutput + len(c.Outputs[i].Name) + c.Outputs[i].Value.Size()
+		}
+		if c.Details != nil {
+			size += ofCell + c.Details.OutputDigests.Size()
+			failure(c.Details.Failure)
+		}
+	}
+	for i := range r.Effects {
+		e := &r.Effects[i]
+		size += ofEffect + len(e.Path) + len(e.Executor) + len(e.Note) + e.Output.Size() + e.Calls.Size() + e.Raw.Size() + max(e.Request.Size(), ofDigest)
+		if failure(e.Error); e.Usage != nil || !e.OutputDigest.IsZero() {
+			size += ofUsage
+		}
+	}
+	return size
 }
 
 // EncodeEffects returns a list of effects as a receipt would hold it.

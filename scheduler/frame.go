@@ -191,6 +191,9 @@ func (m *Machine) closeIfSettled(f *frame) {
 		m.countBytes(place{f, frameEnd}, sizeOf(outputs))
 		return
 	}
+	if cap(m.records)-len(m.records) < len(f.cells) { // append would grow a long list by a quarter at a time
+		m.records = slices.Grow(m.records, len(m.records)+len(f.cells))
+	}
 	m.records = f.appendRecords(m.records, nil)
 	for i := range f.ports {
 		if receipt.IsLarge(f.ports[i].Value) {

@@ -32,7 +32,8 @@ func (s *Store) AddSignatures(ctx context.Context, r *receipt.Receipt) error {
 // putReceipt keeps the signatures of an earlier copy, and mends a damaged one.
 func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
 	var earlier record
-	err := tx.QueryRowContext(ctx, `SELECT checksum, body FROM receipts WHERE digest = ? AND body != ?`, r.Digest.String(), r.Bytes()).
+	checksum := value.Sum(r.Bytes()).String()
+	err := tx.QueryRowContext(ctx, `SELECT checksum, body FROM receipts WHERE digest = ? AND checksum != ?`, r.Digest.String(), checksum).
 		Scan(&earlier.checksum, &earlier.body)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
@@ -43,11 +44,12 @@ func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
 			return err
 		}
 		r = r.WithSignaturesOf(signed)
+		checksum = value.Sum(r.Bytes()).String()
 	}
 	_, err = tx.ExecContext(ctx, `
 		INSERT INTO receipts (digest, checksum, body) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
 		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,
-		r.Digest.String(), value.Sum(r.Bytes()).String(), r.Bytes())
+		r.Digest.String(), checksum, r.Bytes())
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
@@ -64,10 +65,12 @@ func isPath(text string) bool {
 	return false
 }
 
-var wordOrNumber = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,15}|[\d.]{1,11})$`)
+var wordOrNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,15}|[\d.]{1,11})$`)
+})
 
 // isDistinctive reports whether a value could not be in an answer by chance.
 func isDistinctive(text string) bool {
 	const shortest = 8
-	return len(text) >= shortest && !wordOrNumber.MatchString(text)
+	return len(text) >= shortest && !wordOrNumber().MatchString(text)
 }

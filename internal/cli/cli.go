@@ -37,6 +37,7 @@ type app struct {
 
 // Main runs the command line of the process, and returns its exit status.
 func Main() int {
+	putOffCollection()
 	stdout := newPrinter(os.Stdout, nil)
 	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout)}
 	err := a.rootCommand().ExecuteContext(context.Background())

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -17,37 +19,50 @@ import (
 func (a *app) verifyCommand() *cobra.Command {
 	var s sources
 	var keys []string
-	var digest string
+	var digest, manifest string
 	cmd := &cobra.Command{
-		Use:   "verify RUN [MANIFEST]",
-		Short: "Replay a receipt offline, and say where it diverges",
+		Use:   "verify RUN [MANIFEST | RUN...]",
+		Short: "Replay receipts offline, and say where they diverge",
 		Long: `Replay a receipt offline. It needs no manifest, store, key or network, and changes
 nothing. With MANIFEST, the run must also be one of that manifest.
+
+Several runs, or a folder of *.receipt.json, are replayed on every core, and get
+a line each.
 
 This shows that the run follows from the answers in the receipt, not that the
 world gave those answers. A signature says who vouches for that; one that does
 not hold always fails.
 
 ` + runHelp,
-		Example:           "  morphogen verify run.receipt.json triage.morphogen.json",
-		Args:              operands(1, 2),
+		Example:           "  morphogen verify run.receipt.json triage.morphogen.json\n  morphogen verify receipts/ --key ada.pub",
+		Args:              operands(1, math.MaxInt),
 		ValidArgsFunction: a.completeRuns,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, runs []string) error {
 			demand, err := readDemands(keys, digest, cmd.Flags().Changed("digest"))
 			if err != nil {
 				return err
 			}
-			r, err := a.findReceipt(cmd.Context(), args[0])
-			if err != nil {
-				return err
+			hasManifest := cmd.Flags().Changed("manifest")
+			if !hasManifest && len(runs) == 2 && namesManifest(runs[1]) {
+				runs, manifest, hasManifest = runs[:1], runs[1], true
 			}
-			result, err := a.verify(cmd.Context(), r, args[1:], s)
-			if err != nil {
-				return err
+			var replay judge = func(r *receipt.Receipt) (verify.Result, error) { return verify.Receipt(r, cells.Builtins()) }
+			if hasManifest {
+				if replay, err = a.replayAgainst(cmd.Context(), manifest, s); err != nil {
+					return err
+				}
 			}
-			return a.printVerdict(demand(result))
+			withDemands := func(r *receipt.Receipt) (verify.Result, error) {
+				result, err := replay(r)
+				return demand(result), err
+			}
+			if len(runs) > 1 || isFolder(runs[0]) {
+				return a.verifyMany(cmd.Context(), runs, withDemands)
+			}
+			return a.verifyOne(cmd.Context(), runs[0], withDemands)
 		},
 	}
+	cmd.Flags().StringVar(&manifest, "manifest", "", "demand that each run is one of the manifest in this `file`")
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "demand a signature by the public key in this `file`; may be repeated")
 	cmd.Flags().StringVar(&digest, "digest", "", "demand that the receipt has this `digest`")
 	s.addFlags(cmd)
@@ -83,20 +98,49 @@ func readDemands(keys []string, digest string, hasDigest bool) (func(verify.Resu
 	}, nil
 }
 
-func (a *app) verify(ctx context.Context, r *receipt.Receipt, manifest []string, s sources) (verify.Result, error) {
-	if len(manifest) == 0 {
-		return verify.Receipt(r, cells.Builtins())
+// A judge gives the verdict on a receipt. It may be called from many goroutines.
+type judge func(*receipt.Receipt) (verify.Result, error)
+
+// replayAgainst returns a judge that also demands the manifest in a file.
+func (a *app) replayAgainst(ctx context.Context, manifest string, s sources) (judge, error) {
+	if manifest == "" {
+		return nil, errors.New("the manifest's name is empty; give its file")
 	}
-	p, err := a.openProject(ctx, manifest[0], s)
+	p, err := a.openProject(ctx, manifest, s)
 	if err != nil {
-		return verify.Result{}, err
+		return nil, err
 	}
-	p.loader.Find = organism.FirstOf(organism.Among(r.Manifests), p.loader.Find)
-	sealed, err := p.loader.Seal(p.doc)
+	var sealing sync.Mutex
+	var sealed *organism.Manifest
+	// The first receipt that holds the manifest's children lends them.
+	seal := func(r *receipt.Receipt) (_ *organism.Manifest, err error) {
+		sealing.Lock()
+		defer sealing.Unlock()
+		if sealed == nil {
+			loader := organism.Loader{Registry: p.loader.Registry, Find: organism.FirstOf(organism.Among(r.Manifests), p.loader.Find)}
+			sealed, err = loader.Seal(p.doc)
+		}
+		return sealed, err
+	}
+	return func(r *receipt.Receipt) (verify.Result, error) {
+		wanted, err := seal(r)
+		if err != nil {
+			return verify.Result{}, err
+		}
+		return verify.Against(r, cells.Builtins(), wanted.Digest)
+	}, nil
+}
+
+func (a *app) verifyOne(ctx context.Context, name string, judge judge) error {
+	r, err := a.findReceipt(ctx, name)
 	if err != nil {
-		return verify.Result{}, err
+		return err
 	}
-	return verify.Against(r, cells.Builtins(), sealed.Digest)
+	result, err := judge(r)
+	if err != nil {
+		return err
+	}
+	return a.printVerdict(result)
 }
 
 func (a *app) printVerdict(result verify.Result) error {

@@ -14,7 +14,8 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-const receiptSuffix = ".receipt.json"
+// ReceiptSuffix ends the names of the files that [Receipts] finds.
+const ReceiptSuffix = ".receipt.json"
 
 // Receipts lists the receipt files in and below a folder. To find none is an error.
 func Receipts(dir string) ([]string, error) {
@@ -26,13 +27,13 @@ func Receipts(dir string) ([]string, error) {
 		case filepath.Clean(path) == filepath.Clean(dir):
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return filepath.SkipDir
-		case !entry.IsDir() && strings.HasSuffix(path, receiptSuffix):
+		case !entry.IsDir() && strings.HasSuffix(path, ReceiptSuffix):
 			files = append(files, path)
 		}
 		return nil
 	})
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf(`there is no *%s in %s; record one with "morphogen run NAME.morphogen.yaml -o NAME%[1]s"`, receiptSuffix, dir)
+		err = fmt.Errorf(`there is no *%s in %s; record one with "morphogen run NAME.morphogen.yaml -o NAME%[1]s"`, ReceiptSuffix, dir)
 	}
 	return files, err
 }
@@ -40,7 +41,7 @@ func Receipts(dir string) ([]string, error) {
 // manifestFor finds the manifest that a receipt tests: in its folder, or the
 // nearest above it in the same repository.
 func manifestFor(file string, r *receipt.Receipt) (string, error) {
-	rules := pairingRules(strings.TrimSuffix(filepath.Base(file), receiptSuffix), r)
+	rules := pairingRules(strings.TrimSuffix(filepath.Base(file), ReceiptSuffix), r)
 	for dir := filepath.Dir(file); ; dir = filepath.Join(dir, "..") {
 		candidates := manifestsIn(dir)
 		for _, fits := range rules {

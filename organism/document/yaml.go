@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"unicode/utf8"
+	"weak"
 
 	"go.yaml.in/yaml/v4"
 
@@ -19,23 +20,40 @@ func yamlDocument(name string, text []byte) (*Document, error) {
 	if err := checkCharacters(name, text); err != nil {
 		return nil, err
 	}
-	root, err := loadYAML(name, text)
+	root, json, err := translateYAML(name, text)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkExpansion(name, root, len(text)); err != nil {
-		return nil, err
+	// The library's tree is twenty times the size of the text, and is seldom
+	// needed again. So the collector may have it, and then it is built anew.
+	source, tree := yamlSpot(root), weak.Make(root)
+	if source.unfold != nil {
+		source.unfold = func() []spot {
+			root := tree.Value()
+			if root == nil {
+				root, _, _ = translateYAML(name, text) // which it has done once
+			}
+			return yamlParts(root)
+		}
 	}
-	t := translator{file: name, json: make([]byte, 0, len(text))}
-	t.write(root)
-	if err := t.problems.Err(); err != nil {
-		return nil, err
-	}
-	v, err := value.ParseWrapped(t.json, wrapping)
+	v, err := value.ParseWrapped(json, wrapping)
 	if err != nil {
 		return nil, Problems{{File: name, Message: err.Error()}}
 	}
-	return &Document{Name: name, value: v, source: new(yamlSpot(root))}, nil
+	return &Document{Name: name, value: v, source: &source}, nil
+}
+
+// translateYAML returns a file's tree, with its merge keys expanded, and the same as JSON.
+func translateYAML(name string, text []byte) (root *yaml.Node, json []byte, err error) {
+	if root, err = loadYAML(name, text); err != nil {
+		return nil, nil, err
+	}
+	if err := checkExpansion(name, root, len(text)); err != nil {
+		return nil, nil, err
+	}
+	t := translator{file: name, json: make([]byte, 0, len(text))}
+	t.write(root)
+	return root, t.json, t.problems.Err()
 }
 
 // checkCharacters refuses what the library would refuse without a line number,

@@ -28,11 +28,20 @@ func Parse(data []byte) (Value, error) { return ParseWrapped(data, 0) }
 // ParseWrapped is [Parse] for a file whose own structure may put the given
 // number of levels around the values that it holds.
 func ParseWrapped(data []byte, levels int) (Value, error) {
+	// Sorting finds a repeated key at no cost, but not where it is, or whether
+	// another fault comes first. So only text at fault is read with that check on.
+	if v, err := parse(data, levels, jsontext.AllowDuplicateNames(true)); err == nil {
+		return v, nil
+	}
+	return parse(data, levels, jsontext.AllowDuplicateNames(false))
+}
+
+func parse(data []byte, levels int, duplicates jsontext.Options) (Value, error) {
 	p := parsers.Get().(*parser) //nolint:forcetypeassert // the pool holds nothing else
 	defer p.release()
 	p.data, p.maxDepth = data, MaxDepth+levels
 	p.input = *bytes.NewBuffer(data)
-	p.tokens.Reset(&p.input)
+	p.tokens.Reset(&p.input, duplicates)
 	p.out = make([]byte, 0, len(data))
 
 	if err := p.value(0); err != nil {
@@ -61,16 +70,20 @@ type parser struct {
 	maxDepth int
 	out      []byte
 	members  []span // of every object that is still open
+	unsorted []byte // scratch for sortMembers
 }
 
 // A span is one member's place in the output: "name":value.
-type span struct{ start, nameEnd, end int }
+type span struct{ start, end int }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func (p *parser) release() {
 	p.data, p.out, p.input, p.members = nil, nil, bytes.Buffer{}, p.members[:0]
 	p.tokens.Reset(&p.input)
+	if len(p.unsorted) > memoSize {
+		p.unsorted = nil
+	}
 	parsers.Put(p)
 }
 
@@ -121,39 +134,49 @@ func (p *parser) items(depth int) error {
 }
 
 func (p *parser) object(depth int) error {
-	start, outer := len(p.out), len(p.members)
+	start, outer, sorted := len(p.out), len(p.members), true
 	for p.tokens.PeekKind() != '}' {
 		p.out = appendComma(p.out, start)
 		member := span{start: len(p.out)}
 		if err := p.scalar(); err != nil {
 			return err
 		}
-		member.nameEnd = len(p.out)
 		p.out = append(p.out, ':')
+		sorted = sorted && (len(p.members) == outer || p.compareNames(p.members[len(p.members)-1], member) < 0)
 		if err := p.value(depth); err != nil {
 			return err
 		}
 		member.end = len(p.out)
 		p.members = append(p.members, member)
 	}
-	p.sortMembers(start, p.members[outer:])
+	if !sorted {
+		if err := p.sortMembers(start, p.members[outer:]); err != nil {
+			return err
+		}
+	}
 	p.members = p.members[:outer]
 	return p.closeWith('}')
 }
 
+func (p *parser) compareNames(a, b span) int {
+	first, _ := cutName(asString(p.out[a.start:]))
+	second, _ := cutName(asString(p.out[b.start:]))
+	return CompareNames(first, second)
+}
+
 // sortMembers puts the members that were written from start in canonical order.
-func (p *parser) sortMembers(start int, members []span) {
-	name := func(m span) string { return unquote(asString(p.out[m.start:m.nameEnd])) }
-	byName := func(a, b span) int { return CompareNames(name(a), name(b)) }
-	if slices.IsSortedFunc(members, byName) {
-		return
+func (p *parser) sortMembers(start int, members []span) error {
+	slices.SortFunc(members, p.compareNames)
+	for i := 1; i < len(members); i++ {
+		if p.compareNames(members[i-1], members[i]) == 0 {
+			return jsontext.ErrDuplicateName
+		}
 	}
-	slices.SortFunc(members, byName)
-	end := len(p.out)
+	p.unsorted, p.out = append(p.unsorted[:0], p.out[start:]...), p.out[:start]
 	for _, m := range members {
-		p.out = append(appendComma(p.out, end), p.out[m.start:m.end]...)
+		p.out = append(appendComma(p.out, start), p.unsorted[m.start-start:m.end-start]...)
 	}
-	p.out = append(p.out[:start], p.out[end:]...)
+	return nil
 }
 
 func (p *parser) closeWith(bracket byte) error {

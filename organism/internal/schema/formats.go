@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
@@ -29,9 +30,9 @@ var formats = map[string]func(any) bool{
 const domainLabel = `[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?`
 
 func matching(pattern string) func(any) bool {
-	compiled := regexp.MustCompile(pattern)
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(v any) bool {
 		text, isText := v.(string)
-		return !isText || compiled.MatchString(text)
+		return !isText || compiled().MatchString(text)
 	}
 }
