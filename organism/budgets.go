@@ -3,6 +3,7 @@ package organism
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -74,6 +75,13 @@ func (m Money) Value() value.Value { return value.Float(float64(m) / float64(Dol
 
 // MarshalJSON writes the amount in dollars.
 func (m Money) MarshalJSON() ([]byte, error) { return m.Value().MarshalJSON() }
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (m *Money) UnmarshalJSON(data []byte) error {
+	amount, err := strconv.ParseFloat(string(data), 64)
+	*m = Dollars(amount)
+	return err
+}
 
 // ReadMoney reads an amount of dollars, and adds its problems to check.
 func ReadMoney(n document.Node, check *document.Checker) Money {

@@ -163,6 +163,9 @@ func (e *encoder) effect(effect *Effect) {
 		e.open("usage", '{')
 		e.count("cacheRead", int(usage.CacheRead))
 		e.count("cacheWrite", int(usage.CacheWrite))
+		if usage.Cost != 0 {
+			e.value("costUsd", usage.Cost.Value())
+		}
 		e.string("model", usage.Model)
 		e.number("tokensIn", usage.TokensIn)
 		e.number("tokensOut", usage.TokensOut)

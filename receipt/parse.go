@@ -94,8 +94,12 @@ func ParseEffects(text []byte) ([]Effect, error) {
 }
 
 func workOf(v value.Value) Work {
+	return Work{intOf(v.Get("steps")), intOf(v.Get("agentCalls")), intOf(v.Get("units")), intOf(v.Get("tokens")), costOf(v)}
+}
+
+func costOf(v value.Value) organism.Money {
 	cost, _ := v.Get("costUsd").Float()
-	return Work{intOf(v.Get("steps")), intOf(v.Get("agentCalls")), intOf(v.Get("units")), intOf(v.Get("tokens")), organism.Dollars(cost)}
+	return organism.Dollars(max(cost, 0))
 }
 
 func cellOf(path string, record value.Value) Cell {
@@ -176,7 +180,7 @@ func effectOf(record value.Value) Effect {
 		case "usage":
 			e.Usage = &Usage{
 				v.Get("model").TextOrEmpty(), intOf(v.Get("tokensIn")), intOf(v.Get("tokensOut")),
-				intOf(v.Get("cacheRead")), intOf(v.Get("cacheWrite")), v.Get("unknown").Equal(value.Bool(true)),
+				intOf(v.Get("cacheRead")), intOf(v.Get("cacheWrite")), costOf(v), v.Get("unknown").Equal(value.Bool(true)),
 			}
 		case "unused":
 			e.Unused, _ = v.Bool()

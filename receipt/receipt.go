@@ -82,7 +82,7 @@ type Work struct {
 	Steps      int64 `json:"steps"`
 	AgentCalls int64 `json:"agentCalls"`
 	Units      int64 `json:"units"`
-	// These two count only calls whose usage is recorded, and whose executor has a price.
+	// These two count only calls whose usage is recorded, and whose cost is known.
 	Tokens int64          `json:"tokens,omitzero"`
 	Cost   organism.Money `json:"costUsd,omitzero"`
 }

@@ -16,8 +16,11 @@ type Usage struct {
 	// The parts of TokensIn that were read from, and written to, a prompt cache.
 	CacheRead  int64 `json:"cacheRead,omitzero"`
 	CacheWrite int64 `json:"cacheWrite,omitzero"`
-	// Unknown says that the provider gave no counts. An executor sets only this
-	// and Model; the driver then fills in a cautious estimate.
+	// Cost is what the executor says that the call cost. It counts only where the
+	// host has no price of its own.
+	Cost organism.Money `json:"costUsd,omitzero"`
+	// Unknown says that the provider gave no counts. An executor sets only this,
+	// Model and Cost; the driver then fills in a cautious estimate.
 	Unknown bool `json:"unknown,omitzero"`
 }
 
@@ -36,8 +39,11 @@ type Price struct{ Input, Output, CacheRead, CacheWrite organism.Money }
 
 // Of returns the cost of a call, rounded up, and 0 for nil.
 func (p Price) Of(u *Usage) organism.Money {
-	if u == nil || p == (Price{}) {
+	switch {
+	case u == nil:
 		return 0
+	case p == Price{}:
+		return u.Cost
 	}
 	total := big.NewInt(million - 1)
 	add := func(tokens int64, price organism.Money) {

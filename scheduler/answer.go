@@ -87,5 +87,6 @@ func plausible(u *Usage) *Usage {
 	p := &Usage{Model: validText(u.Model), TokensIn: within(u.TokensIn, most), TokensOut: within(u.TokensOut, most), Unknown: u.Unknown}
 	p.CacheRead = within(u.CacheRead, p.TokensIn)
 	p.CacheWrite = within(u.CacheWrite, p.TokensIn-p.CacheRead)
+	p.Cost = organism.Money(within(int64(u.Cost), int64(organism.MaxMoney)))
 	return p
 }

@@ -58,7 +58,7 @@ func fileTokens(files []organism.FileRef) (tokens int64) {
 func estimate(r *Request, answer Answer, mostOut int64) *Usage {
 	usage := &Usage{TokensIn: r.LeastUsage().TokensIn, TokensOut: mostOut, Unknown: true}
 	if answer.Usage != nil {
-		usage.Model = answer.Usage.Model
+		usage.Model, usage.Cost = answer.Usage.Model, answer.Usage.Cost
 	}
 	seen := int64(max(answer.Raw.Size(), answer.Output.Size()+answer.Calls.Size()))
 	if seen > 0 && answer.Error == nil && r.Cell.Model.Params.ReasoningEffort == "" {

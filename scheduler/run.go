@@ -245,7 +245,7 @@ func (d *driver) land(l landing) {
 func givenUp(partial Answer) Answer {
 	answer := Answer{Status: receipt.StatusCancelled, Sent: true}
 	if partial.Usage != nil {
-		answer.Executor, answer.Usage = partial.Executor, &Usage{Model: partial.Usage.Model, Unknown: true}
+		answer.Executor, answer.Usage = partial.Executor, &Usage{Model: partial.Usage.Model, Cost: partial.Usage.Cost, Unknown: true}
 	}
 	return answer
 }

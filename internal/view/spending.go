@@ -50,7 +50,7 @@ func Spending(r *receipt.Receipt) []Spend {
 func (s *Spend) add(e *receipt.Effect, prices receipt.Prices) {
 	s.Calls++
 	price, priced := prices[e.Executor]
-	if !priced {
+	if !priced && (e.Usage == nil || *e.Usage != receipt.Usage{} && e.Usage.Cost == 0) {
 		s.Unpriced++
 	}
 	if e.Usage == nil {
