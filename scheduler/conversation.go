@@ -52,7 +52,7 @@ func (c *conversation) ask() {
 	if !c.machine.spend(c.at, 0, attemptCost+int64(context.Size())) {
 		return
 	}
-	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Question: c.model, Body: c.body(context)}
+	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Question: c.model, Inputs: c.inputs, Body: c.body(context)}
 	if c.at.cell().Kind == organism.KindGate {
 		r.Kind, r.check = receipt.KindGate, c.foresee
 	}

@@ -18,6 +18,8 @@ type Request struct {
 	// Body is the request as JSON: all that a model may be shown of the run.
 	Body value.Value
 
+	// Inputs are all of a model cell's, hidden ones too. They are for the host alone.
+	Inputs organism.Inputs
 	// Files are those among the inputs in a model's Body, and LoggedFiles those
 	// among the results in its toolLog, by the entry's index.
 	Files       []organism.FileRef

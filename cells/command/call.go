@@ -26,7 +26,7 @@ func (c Command) call(ctx context.Context, as role, r *scheduler.Request, input 
 	ctx, cancel := Limit(ctx, r, cmp.Or(c.Timeout, as.timeLimit))
 	defer cancel()
 
-	stdout, stderr := &cappedOutput{onOverflow: cancel}, new(errorTail)
+	stdout, stderr := &cappedOutput{onOverflow: cancel}, new(Tail)
 	err := c.run(ctx, tty, input, stdout, stderr)
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	overdue, late := errors.AsType[Overdue](context.Cause(ctx))
@@ -38,12 +38,12 @@ func (c Command) call(ctx context.Context, as role, r *scheduler.Request, input 
 	case as.decides && (late || exited && (exit.ExitCode() == notYet || tty != nil && interrupted(exit))):
 		return nil, scheduler.ErrWaiting
 	case late:
-		return nil, organism.Failf(as.overLimit, "the command %v%s", overdue, introduce(". It said: ", c.Secrets.Tail(stderr.data)))
+		return nil, organism.Failf(as.overLimit, "the command %v%s", overdue, introduce(". It said: ", c.Secrets.Tail(stderr.Bytes())))
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
 	return nil, organism.Failf(as.failed, "the command failed (%s)%s",
-		c.Secrets.Blank(err.Error()), introduce(": ", cmp.Or(c.Secrets.Tail(stderr.data), c.Secrets.Tail(stdout.data))))
+		c.Secrets.Blank(err.Error()), introduce(": ", cmp.Or(c.Secrets.Tail(stderr.Bytes()), c.Secrets.Tail(stdout.data))))
 }
 
 // introduce returns "" if there is nothing to quote.

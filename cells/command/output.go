@@ -27,17 +27,6 @@ func (o *cappedOutput) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// errorTail keeps the end of a standard error: far more than a failure quotes,
-// so that a secret is whole when it is blanked.
-type errorTail struct{ data []byte }
-
-func (t *errorTail) Write(p []byte) (int, error) {
-	const size = 64 << 10
-	t.data = append(t.data, p...)
-	t.data = t.data[max(0, len(t.data)-size):]
-	return len(p), nil
-}
-
 func (c Command) readJSON(as role, stdout []byte) (value.Value, error) {
 	const hint = "print one JSON value, with text in double quotes"
 	var reply value.Value

@@ -31,7 +31,7 @@ type process struct {
 	stdout   io.ReadCloser
 	lines    *bufio.Scanner
 
-	stderr, noise tail
+	stderr, noise command.Tail
 	secrets       *secret.Keeper
 
 	kill   func()
@@ -146,10 +146,10 @@ func (p *process) exit() error {
 // remarks returns the last that the process said outside the protocol, as the
 // end of a message.
 func (p *process) remarks() (text string) {
-	if said := p.secrets.Tail(p.stderr.bytes()); said != "" {
+	if said := p.secrets.Tail(p.stderr.Bytes()); said != "" {
 		text += "; on standard error: " + said
 	}
-	if said := p.secrets.Tail(p.noise.bytes()); said != "" {
+	if said := p.secrets.Tail(p.noise.Bytes()); said != "" {
 		text += "; on standard output: " + said
 	}
 	return text

@@ -13,8 +13,16 @@ import (
 var (
 	errOutside  = errors.New("it leads out of the work tree")
 	errAbsolute = errors.New("give a path that is relative to the top of the project")
-	errMissing  = errors.New("there is no such file or folder; " + List + " shows what there is")
+	errMissing  = missingError{}
 )
+
+type missingError struct{}
+
+func (missingError) Error() string {
+	return "there is no such file or folder; " + List + " shows what there is"
+}
+
+func (missingError) Unwrap() error { return fs.ErrNotExist }
 
 // A tree is an open work tree. Paths are checked with their links followed, and
 // then used through root, which keeps them inside even if a link changes meanwhile.

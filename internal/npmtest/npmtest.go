@@ -14,10 +14,15 @@ import (
 // the test, or fails it under CI.
 func Dir(t *testing.T) string {
 	t.Helper()
+	return dirWith(t, "@modelcontextprotocol")
+}
+
+func dirWith(t *testing.T, scope string) string {
+	t.Helper()
 	_, source, _, _ := runtime.Caller(0)
 	dir := filepath.Join(source, "..", "..", "..", "testdata", "npm")
 	_, noNode := exec.LookPath("node")
-	_, noPackages := os.Stat(filepath.Join(dir, "node_modules", "@modelcontextprotocol"))
+	_, noPackages := os.Stat(filepath.Join(dir, "node_modules", scope))
 	if err := cmp.Or(noNode, noPackages); err != nil {
 		stop := t.Skipf
 		if os.Getenv("CI") != "" {

@@ -63,6 +63,11 @@ func (e *statusError) mayPass() bool {
 	return e.status >= http.StatusInternalServerError
 }
 
+// MayPass reports whether a wait could mend a provider's answer with this status and body.
+func MayPass(status int, body string) bool {
+	return (&statusError{status: status, body: []byte(body)}).mayPass()
+}
+
 // errorIn returns the error that a body or an event reports, if any.
 func errorIn(body value.Value) value.Value {
 	if body.Kind() == value.KindList { // as Gemini sends it

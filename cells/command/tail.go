@@ -1,17 +1,17 @@
-package mcp
+package command
 
 import (
 	"bytes"
 	"sync"
 )
 
-// A tail keeps the end of a stream, and may be read while that goes on.
-type tail struct {
+// A Tail keeps the end of a stream, and may be read while that goes on.
+type Tail struct {
 	mu   sync.Mutex
 	data []byte
 }
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *Tail) Write(p []byte) (int, error) {
 	const size = 64 << 10 // far more than is quoted, so that a secret is whole when it is blanked
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -20,7 +20,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tail) bytes() []byte {
+// Bytes returns what is kept so far.
+func (t *Tail) Bytes() []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return bytes.Clone(t.data)

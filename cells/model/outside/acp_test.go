@@ -1,0 +1,162 @@
+//go:build unix
+
+package outside_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/cells/model/outside"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+const done = `{"call": "give_final_answer", "inputs": {"answer": {"done": true}}}`
+
+// acp returns an agent that plays these steps, and logs to ../log.
+func (s *site) acp(steps ...string) outside.ACP {
+	return s.acpScenes(`[{"steps": [` + strings.Join(steps, ",") + `]}]`)
+}
+
+func (s *site) acpScenes(script string) outside.ACP {
+	s.put("../script", script)
+	self, _ := os.Executable()
+	return outside.ACP{
+		Command: command.Command{Argv: []string{self, "agent", s.path("../script"), s.path("../log")}},
+		Locate:  s.locate, Relay: []string{self, "relay"},
+	}
+}
+
+func TestACPWorksThroughTheCellsTools(t *testing.T) {
+	s := newSite(t)
+	agent := s.acp(
+		`{"think": "a private thought"}`, `{"read": "a.txt"}`, `{"read": "b.txt"}`, `{"cost": 0.25}`,
+		`{"call": "workspace_edit", "inputs": {"path": "a.txt", "old": "two", "new": "2", "tree": "."}}`,
+		`{"call": "workspace_edit", "inputs": {"path": "a.txt"}}`,
+		`{"write": "sub/b.txt", "text": "new"}`,
+		`{"call": "give_final_answer", "inputs": {"answer": {"done": "yes"}}}`, done, `{"say": "All done."}`, `{"cost": 0.75}`)
+	agent.Model = "large"
+	r := s.run(t.Context(), agent, engineer+", onBadCall: retry, retry: {attempts: 2}")
+
+	s.equal("the run", story(r), `workspace.edit, workspace.edit, workspace.write, {"done":true}`)
+	s.equal("the files", s.get("a.txt")+s.get("sub/b.txt"), "one\r\n2\r\nnew")
+	s.equal("tokens and cost", fmt.Sprint(r.Work.Tokens, " ", r.Work.Cost.Value()), "120 0.75")
+	s.equal("what the agent was told", s.get("../log"), `model large
+read "one\ntwo\n"
+Resource not found
+{"path":"a.txt"}
+no call of this turn was made, for a fault in that of workspace.edit: the call of workspace.edit lacks the input "new"
+written
+The answer was not taken: at done: expected a boolean, got "yes"
+Your answer is in. End your turn now.
+`)
+	if strings.Contains(string(r.Bytes()), "private thought") {
+		t.Error("the receipt holds the agent's reasoning")
+	}
+}
+
+func TestACPHasOnlyThePowersOfItsCell(t *testing.T) {
+	const outside, private, noWrite = "Refused: it leads out of the work tree", "Refused: no tool may go into .git or .morphogen", "Refused: this role does not have workspace.write"
+	const yes, no = "allow_once", "reject_once"
+	cases := [][3]string{ // a step, and what an engineer and a reviewer are told
+		{`{"read": "../secret"}`, outside, outside},
+		{`{"read": "link"}`, outside, outside},
+		{`{"read": ".git/config"}`, private, private},
+		{`{"write": "../secret", "text": "x"}`, outside, noWrite},
+		{`{"write": "link", "text": "x"}`, outside, noWrite},
+		{`{"write": "c.txt", "text": "x"}`, "written", noWrite},
+		{`{"call": "workspace_delete", "inputs": {"path": "c.txt"}}`, `{"path":"c.txt"}`, "no tool workspace_delete"},
+		{`{"ask": "read", "path": "a.txt"}`, yes, yes},
+		{`{"ask": "read", "path": "link"}`, no, no},
+		{`{"ask": "edit", "path": "a.txt"}`, yes, no},
+		{`{"ask": "edit", "path": "../secret"}`, no, no},
+		{`{"ask": "edit", "title": "Edit some file"}`, no, no},
+		{`{"ask": "move", "path": "a.txt"}`, yes, no},
+		{`{"ask": "execute", "title": "echo morphogen workspace_read"}`, no, no},
+		{`{"ask": "fetch", "title": "Fetch a page"}`, no, no},
+		{`{"ask": "other", "title": "mcp__morphogen__workspace_read"}`, yes, yes},
+		{`{"ask": "other", "title": "workspace_edit (morphogen MCP Server)"}`, yes, no},
+		{`{"ask": "other", "title": "mcp__mail__send"}`, no, no},
+		{`{"say": "{\"done\": true}"}`, "", ""},
+	}
+	for i, role := range []string{engineer, reviewer} {
+		s := newSite(t)
+		if err := os.Symlink("../secret", s.path("link")); err != nil {
+			t.Fatal(err)
+		}
+		var steps, want []string
+		for _, c := range cases {
+			steps, want = append(steps, c[0]), append(want, c[i+1])
+		}
+		r := s.run(t.Context(), s.acp(steps...), role)
+		s.equal(role, s.get("../log"), strings.Join(want, "\n"))
+		s.equal("the answer, and the file outside", r.Outputs.String()+s.get("../secret"), `{"out":{"done":true}}hidden`)
+	}
+}
+
+func TestACPNeverPassesAnErrorAsAnAnswer(t *testing.T) {
+	for step, want := range map[string]string{
+		`{"stop": "refusal"}`:    "REPLY_REFUSED: the ACP agent refused: it gave no reason",
+		`{"stop": "max_tokens"}`: "REPLY_TRUNCATED: the ACP agent stopped at its own limit (max_tokens)",
+		`{"stop": "cancelled"}`:  `REPLY_STOP_UNKNOWN: the ACP agent stopped for the reason "cancelled"`,
+		`{"crash": "no memory"}`: "EFFECT_FAILED: the ACP agent ended in the middle of its work (exit status 1): ",
+		`{"fail": {"code": -32000, "message": "Authentication required"}}`:   "PROVIDER_REJECTED: the ACP agent is not logged in (Authentication required); log in with",
+		`{"fail": {"code": -32603, "message": "Credit balance is too low"}}`: "PROVIDER_REJECTED: the ACP agent was refused by its model's provider: Credit balance is too low; log in with",
+		`{"fail": {"code": -32603, "message": "API Error: 529 Overloaded"}}`: "PROVIDER_ERROR: the ACP agent got an error from its model: API Error: 529 Overloaded",
+		`{"did": "edit", "path": "a.txt"}`:                                   `REPLY_REFUSED: the ACP agent made a change that this role may not make, without leave: "a.txt"`,
+	} {
+		s := newSite(t)
+		s.contains(story(s.run(t.Context(), s.acp(done, step), reviewer)), want)
+	}
+}
+
+func TestACPIsToldWhatWasWrong(t *testing.T) {
+	s := newSite(t)
+	r := s.run(t.Context(), s.acpScenes(`[
+		{"when": "What was wrong: no answer came after \"make test\" was refused", "steps": [{"say": "Looks fine to me."}]},
+		{"when": "You answered:\nLooks fine to me.", "steps": [`+done+`]},
+		{"when": "You mend files.", "steps": [{"ask": "execute", "title": "make test"}, {"stop": "cancelled"}]}]`), reviewer+", retry: {attempts: 3}")
+	s.equal("the run", fmt.Sprint(story(r), r.Work.AgentCalls), `{"done":true}3`)
+}
+
+func TestACPThatCannotStart(t *testing.T) {
+	s := newSite(t)
+	missing, choosy := outside.ACP{Command: command.Command{Shell: "no-such-agent --acp"}, Locate: s.locate, Relay: []string{"unused"}}, s.acp(done)
+	choosy.Model = "huge"
+	for want, program := range map[string]outside.ACP{"(exit status 127)": missing, `does not take the model "huge"`: choosy} {
+		s.contains(fmt.Sprint(outside.New("acp", program).Probe(t.Context())), "EFFECT_UNBOUND", want)
+		s.contains(story(s.run(t.Context(), program, reviewer)), "EFFECT_UNBOUND", want)
+	}
+	if err := outside.New("acp", s.acp()).Probe(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCancellingEndsAllThatAnAgentStarted(t *testing.T) {
+	s := newSite(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	var pid int
+	go func() {
+		defer cancel()
+		eventually(t, "the agent's child starts", func() bool {
+			pid, _ = strconv.Atoi(strings.TrimSpace(s.get("../log")))
+			return pid > 0
+		})
+	}()
+	s.equal("the outcome", s.run(ctx, s.acp(`{"hang": true}`), reviewer).Outcome, receipt.Waiting)
+	eventually(t, "the agent's child ends", func() bool { return hasEnded(pid) })
+}
+
+func TestReportedCostCountsAgainstTheBudget(t *testing.T) {
+	s := newSite(t)
+	s.budgets, s.prices = "{maxCostUsd: 1}", receipt.Prices{"outsider": {}}
+	const read = `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`
+	r := s.run(t.Context(), s.acp(`{"cost": 0.6}`, `{"read": "a.txt"}`, read, `{"cost": 1.2}`, `{"read": "a.txt"}`, read, read, done), reviewer)
+	s.contains(story(r), "workspace.read, workspace.read, BUDGET_EXHAUSTED")
+	s.equal("the cost", r.Work.Cost, organism.Dollars(1.2))
+}

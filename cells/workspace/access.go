@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/cells/internal/confined"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// Access is what a cell's tools allow in its work tree. It holds an agent that
+// has tools of its own to the same rules. The zero Access allows nothing.
+type Access struct {
+	Dir   string // absolute, with no links in it
+	bound map[string]bool
+}
+
+// AccessOf returns the access of the cell that makes a model's request. Only
+// the tools whose tree it binds count.
+func (locate Locate) AccessOf(r *scheduler.Request) (Access, error) {
+	access, name := Access{bound: map[string]bool{}}, ""
+	for _, callee := range r.Cell.Model.Callees {
+		if input := callee.Bound["tree"]; input != "" && strings.HasPrefix(callee.Name, "workspace.") {
+			access.bound[callee.Name], name = true, r.Inputs.Text(input)
+		}
+	}
+	if len(access.bound) == 0 {
+		return Access{}, nil
+	}
+	t, err := locate.open(name)
+	if err != nil {
+		return Access{}, err
+	}
+	access.Dir = t.dir
+	return access, t.root.Close()
+}
+
+// Has reports whether the cell has one of this package's tools.
+func (a Access) Has(tool string) bool { return a.bound[tool] }
+
+// Check returns the path, which may be absolute, as that tool takes it, or else
+// why the tool would refuse it.
+func (a Access) Check(tool, path string) (string, error) {
+	if !a.Has(tool) {
+		return "", errors.New("this role does not have " + tool)
+	}
+	if filepath.IsAbs(path) {
+		target, err := confined.Resolve(path)
+		if err == nil {
+			path, err = filepath.Rel(a.Dir, target)
+		}
+		if err != nil {
+			return "", errOutside
+		}
+	}
+	t := tree{dir: a.Dir}
+	if tool == Edit || tool == Write || tool == Delete {
+		return t.toWrite(path)
+	}
+	return t.toRead(path)
+}
+
+// Text returns all of a file, as [Read] gives it in parts.
+func (a Access) Text(path string) (string, error) {
+	name, err := a.Check(Read, path)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(a.Dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	return (&tree{a.Dir, root}).text(name)
+}
