@@ -94,13 +94,21 @@ func (n *launchNote) seal(storeDir, id string) []byte {
 	return text
 }
 
+// openLaunchNote reports whether a note is whole, and was signed by this user for this run.
+func (a *app) openLaunchNote(sealed []byte, id string) (note launchNote, trusted bool) {
+	if json.Unmarshal(sealed, &note) != nil {
+		return note, false
+	}
+	signature := note.signature(a.dir, id)
+	return note, !note.Partial && signature != nil && hmac.Equal(signature, note.Signature)
+}
+
 // restoreFlags sets the flags that the run began with and that were not given
 // now, and goes to the folder where it began.
 func (a *app) restoreFlags(sealed []byte, id string, flags *pflag.FlagSet) error {
-	var note launchNote
-	unread := len(sealed) > 0 && json.Unmarshal(sealed, &note) != nil
-	signature := note.signature(a.dir, id)
-	if unread || note.Partial || signature == nil || !hmac.Equal(signature, note.Signature) {
+	note, trusted := a.openLaunchNote(sealed, id)
+	if !trusted {
+		unread := len(sealed) > 0 && json.Unmarshal(sealed, new(launchNote)) != nil
 		given := false
 		flags.Visit(func(flag *pflag.Flag) { given = given || isKeptFlag(flag.Name) })
 		switch {

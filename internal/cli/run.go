@@ -52,38 +52,64 @@ run fails or waits. On a terminal this prints a summary, and into a pipe the rec
 }
 
 func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.FlagSet) error {
-	crew, err := a.hire(&f.job)
-	if err != nil {
-		return err
-	}
-	j, err := a.prepare(ctx, crew, path)
-	if err != nil {
-		return err
-	}
-	reusing, err := a.openReuse(ctx, &f.reuse, j)
-	if err != nil {
-		return err
-	}
-	if f.arguments.fallback = reusing.from.Args; f.job.answers.responses != "" {
-		f.arguments.defaultTo(path)
-	}
-	args, err := f.arguments.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
+	r, err := a.ready(ctx, path, f, flags)
 	if err != nil {
 		return err
 	}
 	if f.reuse.dryRun {
-		return a.dryRun(reusing, j, args)
+		return a.dryRun(r.reusing, r.job, r.args)
 	}
 	key, err := readSigningKey(f.sign)
 	if err != nil {
 		return err
 	}
-	return a.complete(ctx, f, crew, j, reusing, key, args, func() (*store.Journal, error) {
-		if err := reusing.retireParent(ctx); err != nil {
+	return a.complete(ctx, f, r.crew, r.job, r.reusing, key, r.args, r.open)
+}
+
+// A readied run has all that it needs, and is not yet in the store.
+type readied struct {
+	crew    *crew
+	job     *job
+	reusing *reusing
+	args    value.Value
+	open    func() (*store.Journal, error)
+}
+
+func (a *app) ready(ctx context.Context, path string, f *runFlags, flags *pflag.FlagSet) (r readied, err error) {
+	if r.crew, err = a.hire(&f.job); err != nil {
+		return r, err
+	}
+	if r.job, err = a.prepare(ctx, r.crew, path); err != nil {
+		return r, err
+	}
+	if r.reusing, err = a.openReuse(ctx, &f.reuse, r.job); err != nil {
+		return r, err
+	}
+	if f.reuse.from != "" {
+		f.arguments.fallback = r.reusing.from.Args
+	}
+	if f.job.answers.responses != "" {
+		f.arguments.defaultTo(path)
+	}
+	r.args, err = f.arguments.read(r.job.organism, a.fileKeeper(ctx, r.crew.box.secrets))
+	r.open = func() (*store.Journal, error) {
+		if err := r.reusing.retireParent(ctx); err != nil {
 			return nil, err
 		}
-		return a.startJournal(ctx, launch{reusing.parentID, newLaunchNote(flags, crew.box.secrets)})
-	})
+		return a.startJournal(ctx, launch{r.reusing.parentID, newLaunchNote(flags, r.crew.box.secrets)})
+	}
+	return r, err
+}
+
+// begin gives a run the store and the answers that it reuses, and opens its journal.
+func (a *app) begin(ctx context.Context, r readied) (*store.Journal, error) {
+	if err := a.furnish(ctx, r.job); err != nil {
+		return nil, err
+	}
+	if err := r.reusing.wrap(r.job, r.crew); err != nil {
+		return nil, err
+	}
+	return r.open()
 }
 
 // complete is the rest of run and of resume. open is called once nothing else
@@ -95,13 +121,7 @@ func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusin
 			return err
 		}
 	}
-	if err := a.furnish(ctx, j); err != nil {
-		return err
-	}
-	if err := reusing.wrap(j, c); err != nil {
-		return err
-	}
-	journal, err := open()
+	journal, err := a.begin(ctx, readied{c, j, reusing, args, open})
 	if err != nil {
 		return err
 	}

@@ -1,104 +1,92 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
-	"slices"
 
+	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/morphogen-go/morphogen/internal/mcpserver"
-	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/document"
-	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/internal/studio"
 )
 
-func (a *app) mcpCommand() *cobra.Command {
+const anyLoopbackPort = "127.0.0.1:0"
+
+func (a *app) serveCommand() *cobra.Command {
 	var f jobFlags
+	var address string
+	var noOpen bool
 	cmd := &cobra.Command{
-		Use:   "mcp FOLDER",
-		Short: "Serve a folder's organisms as MCP tools, on standard input and output",
-		Long: `Serve each NAME.morphogen.json, .yaml or .yml in a folder that has an interface as
-the MCP tool NAME. A call is a run: it is kept in the store, and returns its
-outputs and its receipt's digest.`,
-		Example: "  morphogen mcp ./organisms --model ollama/qwen3 --max-tokens 50000",
-		Args:    operands(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			crew, err := a.hire(&f)
-			if err != nil {
-				return err
-			}
-			tools, err := a.organismTools(cmd.Context(), crew, args[0], launch{note: newLaunchNote(cmd.Flags(), crew.box.secrets)})
-			if err != nil {
+		Use:   "serve",
+		Short: "Open the studio: see runs, and answer their gates, in the browser",
+		Long: `Serve the studio for the working folder, and print its address. The flags for
+models and tools apply to the runs that you start there.`,
+		Example: "  morphogen serve --model ollama/qwen3",
+		Args:    operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := a.hire(&f); err != nil { // a wrong flag is better said now than at the first run
 				return err
 			}
 			ctx, leave := interruptible(cmd.Context())
 			defer leave()
-			return mcpserver.Serve(ctx, version(), tools, os.Stdin, os.Stdout)
+			server, finish, err := a.newStudio(ctx, cmd.Flags())
+			if err != nil {
+				return err
+			}
+			defer finish()
+			if err := server.Listen(ctx, address); err != nil {
+				return fmt.Errorf("--addr %s: %w", address, err)
+			}
+			if err := a.printStudioURL(server.URL("/")); err != nil {
+				return err
+			}
+			if !noOpen {
+				go openBrowser(server.OneTimeURL("/"))
+			}
+			return server.Serve(ctx)
 		},
 	}
 	f.addFlags(cmd)
+	cmd.Flags().StringVar(&address, "addr", anyLoopbackPort, "the loopback `address` to listen on; the port 0 picks a free one")
+	cmd.Flags().BoolVar(&noOpen, "no-open", false, "leave the browser closed")
 	return cmd
 }
 
-// organismTools leaves out a manifest that cannot run, and says why: one that
-// is being edited should not take the others away.
-func (a *app) organismTools(ctx context.Context, c *crew, folder string, l launch) ([]mcpserver.Tool, error) {
-	entries, err := os.ReadDir(folder)
+// newStudio returns a studio whose runs take those of the flags that run has.
+// finish interrupts them, as the end of ctx does, and waits for their receipts.
+func (a *app) newStudio(ctx context.Context, flags *pflag.FlagSet) (_ *studio.Server, finish func(), err error) {
+	folder, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var tools []mcpserver.Tool
-	for _, entry := range entries {
-		name, isManifest := organism.IsManifestName(entry.Name())
-		path := filepath.Join(folder, entry.Name())
-		if !isManifest || lacksInterface(path) {
-			continue
-		}
-		if slices.ContainsFunc(tools, func(t mcpserver.Tool) bool { return t.Name == name }) {
-			return nil, fmt.Errorf("%s: another file gives the tool %s too; rename one", path, name)
-		}
-		j, err := a.prepare(ctx, c, path)
-		if err == nil {
-			err = cmp.Or(callable(j.organism), a.furnish(ctx, j))
-		}
-		if err != nil {
-			a.stderr.line("%s is not served:\n%v", path, err)
-			continue
-		}
-		tools = append(tools, mcpserver.Tool{Name: name, Organism: j.organism, Run: func(ctx context.Context, named value.Value) (*receipt.Receipt, error) {
-			args, err := j.organism.ArgsByName(named)
-			if err != nil {
-				return nil, err
-			}
-			run, err := a.execute(ctx, j.organism, j.host, args, l)
-			if run.unsaved != nil { // the caller still needs to know what the run did
-				notice("the receipt %s was not stored: %v", run.receipt.Digest, run.unsaved)
-			}
-			return run.receipt, err
-		}})
+	s, err := a.openStore()
+	if err != nil {
+		return nil, nil, err
 	}
-	if len(tools) == 0 {
-		return nil, fmt.Errorf("%s: there is nothing to serve; a tool is a NAME.morphogen.yaml or .json that has an interface", folder)
-	}
-	return tools, nil
+	launcher := newLauncher(ctx, a, flags)
+	return studio.New(studio.Config{Store: s, Folder: folder, Reader: desk{a}, Decider: desk{a}, Launcher: launcher}), launcher.finish, nil
 }
 
-func lacksInterface(path string) bool {
-	doc, err := document.Read(path)
-	return err == nil && doc.Root().Get("interface").Missing()
+func (a *app) printStudioURL(url string) error {
+	if a.json {
+		if err := report(a.stdout, struct {
+			URL string `json:"url"`
+		}{url}); err != nil {
+			return err
+		}
+	} else {
+		a.stderr.line("the studio is at this address, until Ctrl-C; whoever has it can start runs and answer gates")
+		a.stdout.line("%s", url)
+	}
+	return a.stdout.flush()
 }
 
-// callable refuses an organism that needs an argument which its interface does not offer.
-func callable(o *organism.Organism) error {
-	for _, end := range o.Arguments() {
-		if name := o.ArgumentName(end); o.Port(end).Required() && name == o.EndName(end) {
-			return fmt.Errorf("it needs the argument %s, which is not in its interface; give it a name there, or a default", name)
-		}
+func openBrowser(url string) {
+	browser.Stdout, browser.Stderr = io.Discard, io.Discard
+	if err := browser.OpenURL(url); err != nil {
+		notice("no browser could be opened, so open the address yourself")
 	}
-	return nil
 }

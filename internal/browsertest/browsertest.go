@@ -1,0 +1,211 @@
+// Package browsertest drives a real Chromium for tests. An error in a page's
+// console, which includes a breach of its security policy, fails the test.
+package browsertest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// patience bounds each step. It is long, since a test may share its machine.
+const patience = 30 * time.Second
+
+// Browser is one tab of a browser of its own. Selectors are CSS.
+type Browser struct {
+	t   testing.TB
+	ctx context.Context
+
+	mu       sync.Mutex
+	expected []string
+}
+
+// Open starts a browser that ends with the test. Without Chromium it skips the
+// test, or fails it under CI.
+func Open(t testing.TB) *Browser {
+	t.Helper()
+	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
+	if err != nil {
+		stop := t.Skipf
+		if os.Getenv("CI") != "" {
+			stop = t.Fatalf
+		}
+		stop("%v; install Chromium, or name it in $CHROMIUM", err)
+	}
+	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.StartTimeout(patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+	)...)
+	ctx, stopBrowser := chromedp.NewContext(ctx)
+	b := &Browser{t: t, ctx: ctx}
+	messages := chromedp.Console(ctx) // which starts the browser
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			b.hear(message)
+		}
+	})
+	t.Cleanup(func() {
+		stopBrowser()
+		stopAllocator()
+		listening.Wait()
+	})
+	b.Resize(1280, 800)
+	return b
+}
+
+func (b *Browser) hear(m chromedp.ConsoleMessage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	isExpected := slices.ContainsFunc(b.expected, func(part string) bool { return strings.Contains(m.Text, part) })
+	if (m.Type == chromedp.ConsoleError || m.IsException()) && !isExpected {
+		b.t.Errorf("console: %s (%s)", m.Text, m.URL)
+	}
+}
+
+// ExpectError lets pass the console errors that hold a text, such as "404".
+func (b *Browser) ExpectError(part string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.expected = append(b.expected, part)
+}
+
+func attempt[T any](b *Browser, action chromedp.Action[T]) (T, error) {
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	return chromedp.Run(ctx, action)
+}
+
+// Run is for any action of chromedp's that has no method here.
+func Run[T any](b *Browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	result, err := attempt(b, action)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return result
+}
+
+// Eval returns the value of a JavaScript expression, once it has one.
+func Eval[T any](b *Browser, expression string) T {
+	b.t.Helper()
+	return Run(b, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
+// Go loads a page.
+func (b *Browser) Go(url string) {
+	b.t.Helper()
+	Run(b, chromedp.Navigate(url))
+}
+
+// WaitFor waits until a JavaScript expression holds, on this page or a later one.
+func (b *Browser) WaitFor(expression string) {
+	b.t.Helper()
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		holds, err := attempt(b, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+expression+`)`))
+		if holds {
+			return
+		}
+		if time.Since(start) > patience {
+			b.t.Fatalf("%s never held (%v); the page is\n%s", expression, err, Eval[string](b, `location.href + "\n" + document.body.innerText`))
+		}
+	}
+}
+
+func quote(text string) string { return value.Text(text).String() }
+
+func first(selector string) string { return "document.querySelector(" + quote(selector) + ")" }
+
+// WaitText waits until some element that matches holds a text.
+func (b *Browser) WaitText(selector, text string) {
+	b.t.Helper()
+	b.WaitFor(fmt.Sprintf(`[...document.querySelectorAll(%s)].some(e => e.textContent.includes(%s))`, quote(selector), quote(text)))
+}
+
+// Text returns that of the first element that matches, once there is one.
+func (b *Browser) Text(selector string) string {
+	b.t.Helper()
+	b.WaitFor(first(selector))
+	return Eval[string](b, first(selector)+".textContent")
+}
+
+// Click presses the mouse on the first element that matches, once it shows.
+func (b *Browser) Click(selector string) {
+	b.t.Helper()
+	b.WaitFor(first(selector) + "?.checkVisibility()")
+	at := Eval[[2]float64](b, `{
+		const element = `+first(selector)+`;
+		element.scrollIntoView({block: "center", inline: "center"});
+		const box = element.getBoundingClientRect();
+		[box.x + box.width / 2, box.y + box.height / 2]
+	}`)
+	Run(b, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// Type enters a text in a field, in place of what it holds.
+func (b *Browser) Type(selector, text string) {
+	b.t.Helper()
+	b.WaitFor(first(selector))
+	Eval[bool](b, fmt.Sprintf(`%s.focus(), %[1]s.select(), document.execCommand("insertText", false, %s)`, first(selector), quote(text)))
+}
+
+// Press presses keys. Package kb of chromedp names those that are no character.
+func (b *Browser) Press(keys string) {
+	b.t.Helper()
+	Run(b, chromedp.KeyEvent(keys))
+}
+
+// Resize sets the size of the window's inside.
+func (b *Browser) Resize(width, height int64) {
+	b.t.Helper()
+	Run(b, chromedp.EmulateViewport(width, height))
+}
+
+// Shots fails the test if the page is too wide for a phone. If $SHOTS names a
+// folder, it also saves the page there, light and dark, wide and narrow.
+func (b *Browser) Shots(name string) {
+	b.t.Helper()
+	b.Resize(400, 800)
+	if width := Eval[int](b, "document.documentElement.scrollWidth"); width > 400 {
+		b.t.Errorf("%s is %d px wide in a window of 400", name, width)
+	}
+	b.save(name + "-%s-narrow.png")
+	b.Resize(1280, 800)
+	b.save(name + "-%s-wide.png")
+}
+
+func (b *Browser) save(pattern string) {
+	b.t.Helper()
+	folder := os.Getenv("SHOTS")
+	if folder == "" {
+		return
+	}
+	Eval[bool](b, "scrollTo(0, 0), true")
+	for _, scheme := range []string{"dark", "light"} {
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+			b.t.Fatal(err)
+		}
+		const lossless = 100
+		if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf(pattern, scheme)), Run(b, chromedp.FullScreenshot(lossless)), 0o600); err != nil {
+			b.t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package cli_test
+
+import (
+	"bufio"
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/morphogen-go/morphogen/internal/browsertest"
+)
+
+// A studio is "morphogen serve" in a project of its own.
+type studio struct {
+	t      testing.TB
+	dir    string
+	url    string // with the token
+	origin string
+}
+
+// newStudioProject has the shipped examples in examples/, and some more files.
+func newStudioProject(t testing.TB, files map[string]string) *studio {
+	t.Helper()
+	s := &studio{t: t, dir: filepath.Join(t.TempDir(), "support-desk")}
+	if err := os.CopyFS(filepath.Join(s.dir, "examples"), os.DirFS("../../manifests/examples")); err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range files {
+		s.write(name, text)
+	}
+	return s
+}
+
+// startStudio stops the server when the test ends, so open a browser after it.
+func startStudio(t testing.TB, files map[string]string, flags ...string) *studio {
+	t.Helper()
+	s := newStudioProject(t, files)
+	s.serve(flags...)
+	return s
+}
+
+func (s *studio) serve(flags ...string) {
+	s.t.Helper()
+	var said bytes.Buffer
+	server := s.command(append([]string{"serve", "--no-open"}, flags...)...)
+	server.Stderr = &said
+	out, _ := server.StdoutPipe()
+	if err := server.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	s.t.Cleanup(func() {
+		_ = server.Process.Signal(os.Interrupt)
+		if err := server.Wait(); err != nil || s.t.Failed() {
+			s.t.Errorf("serve: %v\n%s", err, &said)
+		}
+	})
+	line, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		s.t.Fatal("serve printed no address")
+	}
+	s.url = strings.TrimSpace(line)
+	s.origin, _, _ = strings.Cut(s.url, "/?")
+}
+
+func (s *studio) write(name, text string) {
+	s.t.Helper()
+	path := filepath.Join(s.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		s.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *studio) command(args ...string) *exec.Cmd {
+	cmd := exec.Command("morphogen", args...) //nolint:noctx // a test's context ends before its clean-up
+	home := filepath.Join(s.dir, "..", "home")
+	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home)
+	return cmd
+}
+
+// morphogen runs a command in the project, and returns its standard output. A run
+// may fail or wait, but bad usage fails the test.
+func (s *studio) morphogen(args ...string) string {
+	s.t.Helper()
+	var said bytes.Buffer
+	cmd := s.command(args...)
+	cmd.Stderr = &said
+	out, err := cmd.Output()
+	if err != nil && cmd.ProcessState.ExitCode() != 1 && cmd.ProcessState.ExitCode() != 3 {
+		s.t.Fatalf("morphogen %s: %v\n%s", strings.Join(args, " "), err, &said)
+	}
+	return string(out)
+}
+
+// runExample runs one with its scripted answers, and returns the run's id.
+func (s *studio) runExample(name string, flags ...string) string {
+	s.t.Helper()
+	manifests, _ := filepath.Glob(filepath.Join(s.dir, "examples", name+".morphogen.*"))
+	s.morphogen(append([]string{"run", manifests[0], "--responses", "examples/" + name + ".responses.json"}, flags...)...)
+	return s.lastRun()
+}
+
+func (s *studio) lastRun() string {
+	s.t.Helper()
+	_, rest, _ := strings.Cut(s.morphogen("runs", "--json", "-n", "1"), `"id":"`)
+	id, _, _ := strings.Cut(rest, `"`)
+	return id
+}
+
+// browse returns a browser that has been admitted, at a page.
+func (s *studio) browse(page string) *browsertest.Browser {
+	s.t.Helper()
+	b := browsertest.Open(s.t)
+	b.Go(s.url)
+	if page != "/runs" {
+		b.Go(s.origin + page)
+	}
+	return b
+}

@@ -1,0 +1,150 @@
+// Package ui renders the studio: its shell, and the components that its pages
+// share. It knows no server or store, so a page can also be written to a file.
+//
+// Pages run under a content security policy that allows no inline style or
+// script. A user's or a model's text goes in through [Text], [Value], [Code] or
+// [Markdown], and never through g.Raw.
+package ui
+
+import (
+	"crypto/sha256"
+	_ "embed" // for the assets
+	"encoding/base64"
+	"encoding/hex"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+)
+
+// Page is what goes inside the shell.
+type Page struct {
+	Title   string
+	Section string // the path of the [Section] that it belongs to
+	Body    g.Node
+	Assets  []Asset
+	// Live lists the changes after which a browser loads the page again, in place.
+	Live []Topic
+	Wide bool // it takes the whole window
+}
+
+// Topic is a kind of change that a page can follow.
+type Topic string
+
+// The topics.
+const (
+	StoreChanges Topic = "store" // by any process
+	FileChanges  Topic = "files" // to the project's manifests and config
+)
+
+// Asset is a style sheet or a JavaScript module, told apart by its name.
+type Asset struct{ Name, Text string }
+
+// IsStyle reports whether the asset is a style sheet.
+func (a Asset) IsStyle() bool { return strings.HasSuffix(a.Name, ".css") }
+
+// URL changes with the content, so that a browser may keep it for ever.
+func (a Asset) URL() string {
+	sum := sha256.Sum256([]byte(a.Text))
+	return "/assets/" + hex.EncodeToString(sum[:6]) + "/" + a.Name
+}
+
+var (
+	//go:embed studio.css
+	studioCSS string
+	//go:embed comforts.js
+	comfortsJS string
+	//go:embed live.js
+	liveJS string
+	//go:embed logo.svg
+	logoSVG string
+)
+
+// Section is an entry of the navigation.
+type Section struct {
+	Title, Path, Icon string
+	// CountURL, if there is one, answers with the number to show beside the title.
+	CountURL string
+}
+
+// Shell is what a server puts around each page.
+type Shell struct {
+	Sections []Section
+	Project  string
+	Theme    string // "light", "dark", or anything else for the system's
+	Seen     uint64 // how many changes had been announced before the page was made
+}
+
+// AllAssets lists the assets that a served page refers to.
+func (p Page) AllAssets() []Asset {
+	return slices.Concat([]Asset{{"studio.css", studioCSS}, {"comforts.js", comfortsJS}, {"live.js", liveJS}}, p.Assets)
+}
+
+// Write writes the page as a server sends it.
+func (p Page) Write(w io.Writer, shell Shell) error {
+	head := g.Map(p.AllAssets(), func(a Asset) g.Node {
+		if a.IsStyle() {
+			return h.Link(h.Rel("stylesheet"), h.Href(a.URL()))
+		}
+		return h.Script(h.Type("module"), h.Src(a.URL()))
+	})
+	bar := g.Group{
+		h.A(h.Class("brand"), h.Href("/"), brand()),
+		h.Nav(h.Aria("label", "Sections"), g.Map(shell.Sections, p.sectionLink)),
+		h.Span(h.ID("offline"), h.Class("status tone-bad"), h.Role("status"), g.Attr("hidden"), Icon("triangle-alert"), g.Text("Disconnected")),
+		h.Span(h.Class("project"), Icon("folder"), h.Span(Text(shell.Project))),
+	}
+	return p.document(shell, head, bar).Render(w)
+}
+
+func (p Page) sectionLink(s Section) g.Node {
+	return h.A(h.Href(s.Path), g.If(s.Path == p.Section, h.Aria("current", "page")), Icon(s.Icon), g.Text(s.Title),
+		g.If(s.CountURL != "", h.Span(h.Class("count"), h.Data("count", s.CountURL))))
+}
+
+// WriteOffline writes the page as one file that loads nothing.
+func (p Page) WriteOffline(w io.Writer) error {
+	var head g.Group
+	var styles, scripts string
+	for _, a := range slices.Concat([]Asset{{"studio.css", studioCSS}, {"comforts.js", comfortsJS}}, p.Assets) {
+		text := strings.ReplaceAll(a.Text, "\r\n", "\n") // as a browser does before it hashes
+		sum := sha256.Sum256([]byte(text))
+		hash := " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+		if a.IsStyle() {
+			head, styles = append(head, h.StyleEl(g.Raw(text))), styles+hash
+		} else {
+			head, scripts = append(head, h.Script(h.Type("module"), g.Raw(text))), scripts+hash
+		}
+	}
+	policy := h.Meta(g.Attr("http-equiv", "Content-Security-Policy"),
+		h.Content("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src"+styles+"; script-src"+scripts))
+	return p.document(Shell{}, g.Group{policy, head}, h.Span(h.Class("brand grow"), brand())).Render(w)
+}
+
+func brand() g.Node { return g.Group{g.Raw(logoSVG), h.Span(g.Text("Morphogen"))} }
+
+func (p Page) document(shell Shell, head, bar g.Node) g.Node {
+	var topics []string
+	for _, topic := range p.Live {
+		topics = append(topics, string(topic))
+	}
+	return h.Doctype(h.HTML(h.Lang("en"), g.If(shell.Theme == "light" || shell.Theme == "dark", h.Data("theme", shell.Theme)),
+		h.Head(
+			h.Meta(h.Charset("utf-8")),
+			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
+			h.TitleEl(Text(p.Title+" · Morphogen")),
+			head,
+			h.Link(h.Rel("icon"), h.Href("data:image/svg+xml,"+url.PathEscape(logoSVG))),
+		),
+		h.Body(h.Data("seen", strconv.FormatUint(shell.Seen, 10)),
+			h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")),
+			h.Header(h.Class("bar"), bar,
+				h.Button(h.ID("theme"), h.Type("button"), h.Class("icon-button"), h.Aria("label", "Switch between light and dark"), Icon("contrast"))),
+			h.Main(h.ID("main"), h.TabIndex("-1"), g.If(p.Wide, h.Class("wide")), h.Data("live", strings.Join(topics, " ")), p.Body),
+		),
+	))
+}
