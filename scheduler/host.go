@@ -31,6 +31,9 @@ type Host struct {
 	Store Store           // without one, nothing outlives the run
 	Find  organism.Finder // for what a spawned manifest embeds, after the store
 
+	// Answered is told of each new answer as it is recorded, before the run goes on from it.
+	Answered func(*Request, Answer)
+
 	// Journal, if there is one, lets the run be resumed, and brings it decisions.
 	Journal Journal
 	// Recalled is told of each answer that comes from the journal.

@@ -168,6 +168,9 @@ func (d *driver) answer(r *Request, answer Answer) {
 			d.unsaved = append(d.unsaved, r.Record(answer))
 		}
 	}
+	if d.Answered != nil {
+		d.Answered(r, r.Record(answer).Answer)
+	}
 	d.machine.Answer(r, answer)
 }
 

@@ -26,12 +26,13 @@ func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop 
 		stop = func() {}
 	}
 	if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
-		prompter, alsoWaiting := a.newPrompter(run, pause), j.host.Waiting
-		j.host.Linger, j.host.Waiting = prompter.isAsking, func(r *scheduler.Request) {
-			if prompter.add(ctx, r); alsoWaiting != nil {
-				alsoWaiting(r)
-			}
-		}
+		a.promptAtGates(ctx, j, run, pause)
 	}
 	return stop
+}
+
+func (a *app) promptAtGates(ctx context.Context, j *job, run string, pause func() (resume func())) {
+	prompter := a.newPrompter(run, pause)
+	j.host.Linger = prompter.isAsking
+	terminal.Hook(&j.host, scheduler.Host{Waiting: func(r *scheduler.Request) { prompter.add(ctx, r) }})
 }

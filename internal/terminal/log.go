@@ -12,8 +12,8 @@ import (
 const (
 	// logInterval is also how long a run goes on before it says anything.
 	logInterval = 2 * time.Second
-	// heartbeat is the longest silence, which keeps a CI job from being taken for hung.
-	heartbeat = 30 * time.Second
+	// Heartbeat is the longest silence, which keeps a CI job from being taken for hung.
+	Heartbeat = 30 * time.Second
 	mostNews  = 8
 )
 
@@ -35,7 +35,7 @@ func (n *news) add(t *task) {
 // Log writes a run's progress in plain lines until stop is called. Their number
 // grows with the run's time, and not with its size.
 func Log(out io.Writer, p *Progress) (stop func()) {
-	return every(logInterval, func() {
+	return Every(logInterval, func() {
 		for _, line := range p.lines() {
 			fmt.Fprintln(out, line)
 		}
@@ -47,7 +47,7 @@ func (p *Progress) lines() (lines []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	if len(p.news.tasks) == 0 && now.Sub(p.news.told) < heartbeat {
+	if len(p.news.tasks) == 0 && now.Sub(p.news.told) < Heartbeat {
 		return nil
 	}
 	say := func(at time.Time, text string) {
@@ -56,7 +56,7 @@ func (p *Progress) lines() (lines []string) {
 	for _, t := range p.news.tasks {
 		say(t.ended, t.path+" "+t.ending())
 	}
-	status := Joined(p.tally(), p.spent.dollars())
+	status := view.Joined(p.tally(), p.spent.dollars())
 	if p.news.omitted > 0 {
 		status = fmt.Sprintf("and %d more; %s", p.news.omitted, status)
 	}

@@ -107,32 +107,12 @@ func (s spend) dollars() string {
 func Follow(o *organism.Organism, host *scheduler.Host) *Progress {
 	p := &Progress{title: organism.Title(o.Manifest.Value), prices: host.Prices, started: time.Now()}
 	p.reset(o)
-	also := *host
-	host.Trace = func(e scheduler.Event) {
-		if p.observe(e); also.Trace != nil {
-			also.Trace(e)
-		}
+	Hook(host, scheduler.Host{Trace: p.observe, Recalled: p.book, Answered: p.book, Waiting: p.wait, Stream: p.hear})
+	tools := make(map[string]scheduler.Executor, len(host.Tools)) // other runs may share the host's map
+	for name, execute := range host.Tools {
+		tools[name] = p.watched(execute)
 	}
-	host.Recalled = func(r *scheduler.Request, answer scheduler.Answer) {
-		if p.book(r, answer); also.Recalled != nil {
-			also.Recalled(r, answer)
-		}
-	}
-	host.Waiting = func(r *scheduler.Request) {
-		if p.wait(r); also.Waiting != nil {
-			also.Waiting(r)
-		}
-	}
-	host.Stream = func(path, text string) {
-		if p.hear(path, text); also.Stream != nil {
-			also.Stream(path, text)
-		}
-	}
-	host.Model, host.Gate = p.watched(also.Model), p.watched(also.Gate)
-	host.Tools = make(map[string]scheduler.Executor, len(also.Tools)) // other runs may share the host's map
-	for name, execute := range also.Tools {
-		host.Tools[name] = p.watched(execute)
-	}
+	host.Model, host.Gate, host.Tools = p.watched(host.Model), p.watched(host.Gate), tools
 	return p
 }
 
@@ -225,9 +205,7 @@ func (p *Progress) watched(execute scheduler.Executor) scheduler.Executor {
 	}
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 		p.call(r)
-		answer, err := execute(ctx, r)
-		p.book(r, answer)
-		return answer, err
+		return execute(ctx, r)
 	}
 }
 
@@ -255,7 +233,7 @@ func (p *Progress) book(r *scheduler.Request, answer scheduler.Answer) {
 		return
 	}
 	price, priced := p.prices[answer.Executor]
-	spent := spend{answer.Usage.Tokens(), price.Of(answer.Usage), !priced || answer.Usage.Unknown}
+	spent := spend{answer.Usage.Tokens(), price.Of(answer.Usage), !priced && answer.Usage.Cost == 0 || answer.Usage.Unknown}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.spent.add(spent)
@@ -287,7 +265,6 @@ func (p *Progress) hear(path, text string) {
 // A Call is a cell that is at work on a model or a tool. Its texts are inert.
 type Call struct {
 	Path         string
-	IsAgent      bool
 	Turn         int
 	Tool         string // with the path that it was given; empty while the model has its turn
 	Said         string // the end of what the model has said in this turn
@@ -296,7 +273,7 @@ type Call struct {
 
 func (t *task) asCall(now time.Time) Call {
 	return Call{
-		Path: t.path, IsAgent: t.cell().Kind == organism.KindAgent, Turn: t.turn, Tool: view.Squeezed(t.tool),
+		Path: t.path, Turn: t.turn, Tool: view.Squeezed(t.tool),
 		Said: view.Squeezed(strings.ToValidUTF8(t.said, "")), Busy: now.Sub(t.began), Silent: now.Sub(t.stirred),
 	}
 }

@@ -34,7 +34,7 @@ type Screen struct {
 // Show starts to draw. A run that ends within a [Tick] shows nothing.
 func Show(out *os.File, progress *Progress) *Screen {
 	s := &Screen{out: out, progress: progress}
-	s.stop = every(Tick, s.draw)
+	s.stop = Every(Tick, s.draw)
 	return s
 }
 
@@ -75,8 +75,8 @@ func (s *Screen) draw() {
 		ansi.EraseScreenBelow + ansi.CursorUp(len(lines)) + "\r" + ansi.SetModeAutoWrap)
 }
 
-// every calls do at intervals. stop returns after the last call, and may be called again.
-func every(interval time.Duration, do func()) (stop func()) {
+// Every calls do at intervals. stop returns after the last call, and may be called again.
+func Every(interval time.Duration, do func()) (stop func()) {
 	quit, ticker := make(chan struct{}), time.NewTicker(interval)
 	var ticking sync.WaitGroup
 	ticking.Go(func() {

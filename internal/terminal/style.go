@@ -88,15 +88,3 @@ func Tail(line string, width int) string {
 	}
 	return line
 }
-
-// Joined lists the parts that are not empty.
-func Joined(parts ...string) string {
-	var line strings.Builder
-	for _, part := range parts {
-		if part != "" && line.Len() > 0 {
-			line.WriteString(" · ")
-		}
-		line.WriteString(part)
-	}
-	return line.String()
-}

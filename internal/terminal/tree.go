@@ -29,7 +29,7 @@ func (p *Progress) Tree(palette Palette, width, height int) []string {
 	drawing.spinner = Spinner(drawing.now.Sub(p.started))
 	drawing.branch(nil, "")
 	heading := palette.Paint(Bold, view.Flat(cmp.Or(p.title, "run"))) + "  " + p.tally()
-	totals := Joined(p.spent.dollars(), view.Elapsed(drawing.now.Sub(p.started)))
+	totals := view.Joined(p.spent.dollars(), view.Elapsed(drawing.now.Sub(p.started)))
 	return append([]string{Spread(heading, totals, width)}, drawing.lines(width)...)
 }
 
@@ -45,7 +45,7 @@ func (p *Progress) tally() string {
 	if p.spent.tokens > 0 {
 		parts = append(parts, view.Tokens(p.spent.tokens))
 	}
-	return Joined(parts...)
+	return view.Joined(parts...)
 }
 
 type position struct {
@@ -165,7 +165,7 @@ func (d *drawing) row(at position, margin string) (r row) {
 			r.said = call.Said
 		}
 		if call.Turn > 0 {
-			r.detail = Joined(fmt.Sprintf("turn %d", call.Turn+1), r.detail)
+			r.detail = view.Joined(fmt.Sprintf("turn %d", call.Turn+1), r.detail)
 		}
 	case t.frames > 0 && state == "":
 		r.detail = d.inside(t)

@@ -99,7 +99,7 @@ func TestLog(t *testing.T) {
 		time.Sleep(time.Second / 2)
 		stop := Log(&got, p)
 		wait()
-		time.Sleep(heartbeat + 2*logInterval)
+		time.Sleep(Heartbeat + 2*logInterval)
 		stop()
 		golden(t, "log.txt", got.String())
 	})

@@ -14,7 +14,7 @@ const Scripted = "scripted"
 
 // Spend is what the model calls of one cell used, over all its rounds and items.
 type Spend struct {
-	Cell      string         `json:"cell"` // its path, with * for a round or item
+	Cell      string         `json:"cell,omitzero"` // its path, with * for a round or item
 	Calls     int            `json:"calls"`
 	TokensIn  int64          `json:"tokensIn"`
 	TokensOut int64          `json:"tokensOut"`
@@ -31,15 +31,15 @@ func Spending(r *receipt.Receipt) []Spend {
 	places, prices, total := map[string]int{}, r.Prices(), Spend{Cell: "(total)"}
 	for i := range r.Effects {
 		e := &r.Effects[i]
-		if e.Kind != receipt.KindModel || !e.Counts() || e.Executor == Scripted || e.Usage == nil && e.Error.WasFree() {
+		if !Spends(e) {
 			continue
 		}
 		name := withoutIndices(r, e.Path)
 		if _, seen := places[name]; !seen {
 			places[name], cells = len(cells), append(cells, Spend{Cell: name})
 		}
-		cells[places[name]].add(e, prices)
-		total.add(e, prices)
+		cells[places[name]].Add(e, prices)
+		total.Add(e, prices)
 	}
 	slices.SortStableFunc(cells, func(a, b Spend) int {
 		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.TokensIn+b.TokensOut, a.TokensIn+a.TokensOut))
@@ -47,7 +47,13 @@ func Spending(r *receipt.Receipt) []Spend {
 	return append(cells, total)
 }
 
-func (s *Spend) add(e *receipt.Effect, prices receipt.Prices) {
+// Spends reports whether an effect is a call that a model may have charged for.
+func Spends(e *receipt.Effect) bool {
+	return e.Kind == receipt.KindModel && e.Counts() && e.Executor != Scripted && (e.Usage != nil || !e.Error.WasFree())
+}
+
+// Add counts an effect that [Spends].
+func (s *Spend) Add(e *receipt.Effect, prices receipt.Prices) {
 	s.Calls++
 	price, priced := prices[e.Executor]
 	if !priced && (e.Usage == nil || *e.Usage != receipt.Usage{} && e.Usage.Cost == 0) {

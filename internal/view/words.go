@@ -79,3 +79,15 @@ func Tokens(n int64) string {
 	}
 	return fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
 }
+
+// Joined lists the parts that are not empty.
+func Joined(parts ...string) string {
+	var line strings.Builder
+	for _, part := range parts {
+		if part != "" && line.Len() > 0 {
+			line.WriteString(" · ")
+		}
+		line.WriteString(part)
+	}
+	return line.String()
+}

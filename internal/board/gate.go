@@ -1,0 +1,213 @@
+package board
+
+import (
+	"path"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/morphogen-go/morphogen/internal/paper"
+	"github.com/morphogen-go/morphogen/manifests/pipeline"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// A Gate is a question that waits for a person.
+type Gate struct {
+	Kind   GateKind `json:"kind"`
+	Path   string   `json:"path"`
+	Labels []string `json:"choices"`
+
+	prompt string
+	inputs value.Value
+}
+
+// A GateKind says what a gate asks about.
+type GateKind string
+
+// The kinds of gate. Edited manifests may have others.
+const (
+	PRDGate       GateKind = "prd"
+	SpecGate      GateKind = "work-spec"
+	RepairGate    GateKind = "plan-repair"
+	RecoveryGate  GateKind = "recovery"
+	ExceptionGate GateKind = "review-exception"
+	ReleaseGate   GateKind = "release"
+	HaltGate      GateKind = "release-halt"
+	OtherGate     GateKind = "other"
+)
+
+func kindOf(cell string) GateKind {
+	switch string(pipeline.PhaseOf(cell)) + " " + path.Base(cell) {
+	case "spark approval":
+		return PRDGate
+	case "plan approval":
+		return SpecGate
+	case "plan repair":
+		return RepairGate
+	case "work recovery":
+		return RecoveryGate
+	case "review exception":
+		return ExceptionGate
+	case "ship approval":
+		return ReleaseGate
+	case "ship halt":
+		return HaltGate
+	}
+	return OtherGate
+}
+
+// Title is a name for the gate.
+func (k GateKind) Title() string {
+	switch k {
+	case PRDGate:
+		return "PRD"
+	case SpecGate:
+		return "Work spec"
+	case RepairGate:
+		return "Broken plan"
+	case RecoveryGate:
+		return "Stuck work"
+	case ExceptionGate:
+		return "Review exception"
+	case ReleaseGate:
+		return "Release"
+	case HaltGate:
+		return "Blocked release"
+	}
+	return "Gate"
+}
+
+func gateAt(path string, question *organism.Model, inputs value.Value) *Gate {
+	return &Gate{kindOf(path), path, question.Output.Labels, question.Prompt, inputs}
+}
+
+// GateOf reads a request for a decision. What is shown then comes from the very
+// request that the decision will be bound to.
+func GateOf(r *scheduler.Request) *Gate {
+	gate := gateAt(r.Path, r.Question, r.Body.Get("context").Get("inputs"))
+	if r.Cell.Kind != organism.KindGate {
+		gate.Kind = OtherGate // a tool's confirmation
+	}
+	return gate
+}
+
+// Reason says why the run stopped, at a gate that is no part of its usual course.
+func (g *Gate) Reason() string { return g.inputs.Get("reason").TextOrEmpty() }
+
+// A Choice is one answer to a gate.
+type Choice struct {
+	Label  string // as it is recorded
+	Key    rune   // that picks it on a terminal
+	Title  string
+	Effect string
+	Tone   paper.Tone
+	// Consents says that it lets the pipeline go further, so the gate must have been read.
+	Consents  bool
+	NeedsNote bool
+}
+
+// Choices are in the gate's own order.
+func (g *Gate) Choices() (choices []Choice) {
+	for i, label := range g.Labels {
+		c := g.choice(label)
+		if c.Title == "" {
+			c = Choice{Title: label, Consents: true}
+			if i < 9 {
+				c.Key = '1' + rune(i)
+			}
+		}
+		c.Label = label
+		choices = append(choices, c)
+	}
+	return choices
+}
+
+func (g *Gate) choice(label string) Choice {
+	effects := map[GateKind][2]string{ // of approve and of revise
+		PRDGate:       {"Planning begins. No file changes yet.", "The PRD is written again with your note."},
+		SpecGate:      {"Agents may change these files, and these commands run on this machine.", "The plan is made again with your note."},
+		RepairGate:    {"", "The plan is made again with your note."},
+		ExceptionGate: {"", "The findings go back to work with your note, and any files listed join the scope."},
+		ReleaseGate:   {"The version and changelog are committed to the pipeline's branch. Nothing is pushed.", "The release is prepared again with your note."},
+		HaltGate:      {"", "The release is prepared again with your note."},
+	}[g.Kind]
+	switch label {
+	case "approve":
+		return Choice{Key: 'a', Title: "Approve", Effect: effects[0], Tone: paper.Good, Consents: true}
+	case "revise":
+		widens := g.Kind == ExceptionGate
+		return Choice{Key: 'r', Title: "Revise", Effect: effects[1], Consents: widens, NeedsNote: g.Kind == PRDGate || g.Kind == SpecGate || g.Kind == ReleaseGate}
+	case "retry":
+		return Choice{Key: 'r', Title: "Retry", Effect: "The tasks are tried again, with the evidence and your note.", Consents: true}
+	case "widen":
+		return Choice{Key: 'w', Title: "Widen and retry", Effect: "The files listed join the approved scope, and the tasks are tried again.", Tone: paper.Wary, Consents: true}
+	case "accept":
+		return Choice{Key: 's', Title: "Ship anyway", Effect: "The release is prepared with these findings open.", Tone: paper.Wary, Consents: true}
+	case "abort":
+		return Choice{Key: 'd', Title: "Decline", Effect: "The pipeline ends unshipped. Its branch keeps any work.", Tone: paper.Bad}
+	}
+	return Choice{}
+}
+
+// Doc shows all that the gate was given.
+func (g *Gate) Doc() paper.Doc {
+	in := &inputs{all: g.inputs}
+	var doc paper.Doc
+	switch g.Kind {
+	case PRDGate:
+		doc = prdDoc(take[string](in, "idea"), take[pipeline.PRD](in, "prd"))
+	case SpecGate:
+		take[[][]string](in, "waves") // which the tasks tell
+		doc = specDoc(take[pipeline.Plan](in, "plan"), nil)
+	case RepairGate:
+		doc = specDoc(take[pipeline.Plan](in, "plan"), take[[]string](in, "problems"))
+	case RecoveryGate:
+		doc = stuckDoc(take[string](in, "reason"), take[[]pipeline.Progress](in, "stuck"), take[[]string](in, "wanted"))
+	case ExceptionGate:
+		doc = exceptionDoc(take[string](in, "reason"), take[pipeline.Review](in, "review"), take[[]string](in, "wanted"))
+	case ReleaseGate:
+		review := take[pipeline.Review](in, "review")
+		doc = releaseDoc(take[pipeline.Release](in, "release"), &review, take[bool](in, "overridden"))
+	case HaltGate:
+		doc = releaseDoc(take[pipeline.Release](in, "release"), nil, false)
+	}
+	if g.Kind == OtherGate || in.misread {
+		doc, in = paper.Doc{Title: g.Path}, &inputs{all: g.inputs}
+		doc.Add("The question", paper.Text(g.prompt))
+	}
+	for name, v := range in.all.Members() {
+		if !in.taken[name] {
+			doc.Add(name, paper.Code(readable(v)))
+		}
+	}
+	return doc
+}
+
+// inputs keeps track of what has been shown of a gate's inputs.
+type inputs struct {
+	all     value.Value
+	taken   map[string]bool
+	misread bool // one has a shape that is not ours, so our layout would hide some of it
+}
+
+func take[T any](in *inputs, name string) (decoded T) {
+	if in.taken == nil {
+		in.taken = map[string]bool{}
+	}
+	in.taken[name] = true
+	if v := in.all.Get(name); !v.IsZero() && json.Unmarshal([]byte(v.String()), &decoded, json.RejectUnknownMembers(true)) != nil {
+		in.misread = true
+	}
+	return decoded
+}
+
+func readable(v value.Value) string {
+	if text, isText := v.Text(); isText {
+		return text
+	}
+	text := jsontext.Value(v.String())
+	_ = text.Indent(jsontext.WithIndent("  ")) // it is valid
+	return string(text)
+}
