@@ -16,15 +16,15 @@ import (
 // through the public API with new arguments, and ends with its receipt's bytes
 // and digest. docs/performance.md has the figures.
 
+func step(in morphogen.Inputs) (value.Value, error) {
+	state := in.Get("state")
+	n, _ := state.Get("n").Int()
+	return state.With("n", value.Int(n+1)), nil
+}
+
 var benchFns = []organism.Callable{
-	morphogen.Fn{
-		Name: "step", Inputs: []morphogen.Port{{Name: "state", Type: organism.JSON}},
-		Run: func(in morphogen.Inputs) (value.Value, error) {
-			state := in.Get("state")
-			n, _ := state.Get("n").Int()
-			return state.With("n", value.Int(n+1)), nil
-		},
-	},
+	morphogen.Fn{Name: "step", Inputs: []morphogen.Port{{Name: "state", Type: organism.JSON}}, Run: step},
+	morphogen.Fn{Name: "branch", Inputs: []morphogen.Port{{Name: "label", Type: organism.Text}, {Name: "state", Type: organism.JSON}}, Run: step},
 	morphogen.Fn{
 		Name: "total", Inputs: []morphogen.Port{{Name: "states", Type: organism.JSON, Many: true}},
 		Run: func(in morphogen.Inputs) (value.Value, error) {
@@ -133,9 +133,9 @@ func BenchmarkTriage(b *testing.B) {
 	o := mustParse(b, workload([]string{
 		`{"id":"route","kind":"classifier","prompt":"Classify the ticket.","with":{"ticket":"in.state"},
 		  "output":{"kind":"choice","labels":["bug","feature","question"]}}`,
-		`{"id":"bug","kind":"fn","fn":"tag.v1","with":{"tag":{"from":"route.out","guard":{"equals":"bug"}},"value":"in.state"}}`,
-		`{"id":"feature","kind":"fn","fn":"tag.v1","with":{"tag":{"from":"route.out","guard":{"equals":"feature"}},"value":"in.state"}}`,
-		`{"id":"question","kind":"fn","fn":"tag.v1","with":{"tag":{"from":"route.out","guard":{"equals":"question"}},"value":"in.state"}}`,
+		`{"id":"bug","kind":"fn","fn":"branch","with":{"label":{"from":"route.out","guard":{"equals":"bug"}},"state":"in.state"}}`,
+		`{"id":"feature","kind":"fn","fn":"branch","with":{"label":{"from":"route.out","guard":{"equals":"feature"}},"state":"in.state"}}`,
+		`{"id":"question","kind":"fn","fn":"branch","with":{"label":{"from":"route.out","guard":{"equals":"question"}},"state":"in.state"}}`,
 		`{"id":"result","kind":"fn","fn":"coalesce.v1","with":{"a":"bug.value","b":"feature.value","c":"question.value"}}`,
 	}, "result.value"))
 	labels, asked := []value.Value{value.Text("bug"), value.Text("feature"), value.Text("question")}, 0

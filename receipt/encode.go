@@ -44,13 +44,13 @@ func (r *Receipt) Seal() {
 	r.Digest = value.Sum(e.text)
 
 	e.text = insert(e.text, manifestsAt, `,"manifests":`, r.Manifests.String())
-	e.text = insert(e.text, digestAt, `,"digest":`, `"`+r.Digest.String()+`"`)
+	e.text = insert(e.text, digestAt, `,"digest":`, append(r.Digest.Append(append(make([]byte, 0, 80), '"')), '"'))
 	r.text = e.text
 }
 
 // insert puts a member among those that are written already.
-func insert(text []byte, at int, key, v string) []byte {
-	if v == "" {
+func insert[T string | []byte](text []byte, at int, key string, v T) []byte {
+	if len(v) == 0 {
 		return text
 	}
 	size := len(key) + len(v)

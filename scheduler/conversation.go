@@ -136,11 +136,24 @@ func (c *conversation) body(context value.Value) value.Value {
 		tools = value.Value{} // no turn is left to read a result
 	}
 	return value.Object(
-		member("budget", value.Object(member("maxContextBytes", value.Int(c.maxContext)), member("maxOutputBytes", value.Int(c.maxOutput)))),
+		member("budget", c.machine.limits.encode(c.maxContext, c.maxOutput)),
 		member("cellId", fixed.CellID), member("context", context), member("contract", modelContract),
 		member("feedback", c.feedback), member("kind", fixed.Kind), member("output", fixed.Output),
 		member("params", fixed.Params), member("path", value.Text(c.at.path())), member("prefill", fixed.Prefill),
 		member("prompt", fixed.Prompt), member("route", fixed.Route), member("system", fixed.System), member("tools", tools))
+}
+
+// requestLimits remembers the last limits that a request stated, since nearly all state the same.
+type requestLimits struct {
+	maxContext, maxOutput int64
+	encoded               value.Value
+}
+
+func (l *requestLimits) encode(maxContext, maxOutput int64) value.Value {
+	if l.encoded.IsZero() || l.maxContext != maxContext || l.maxOutput != maxOutput {
+		*l = requestLimits{maxContext, maxOutput, value.Object(member("maxContextBytes", value.Int(maxContext)), member("maxOutputBytes", value.Int(maxOutput)))}
+	}
+	return l.encoded
 }
 
 func (c *conversation) isLastTurn() bool { return c.turn+1 == c.model.MaxTurns }

@@ -83,11 +83,10 @@ func (f *frame) output(end organism.End) value.Value {
 	return *f.port(end)
 }
 
-// outputs returns the frame's interface outputs, absent ones included.
-func (f *frame) outputs() []value.Member {
-	outputs := make([]value.Member, len(f.organism.Outputs))
-	for i, binding := range f.organism.Outputs {
-		outputs[i] = member(binding.Name, f.output(binding.End))
+// appendOutputs appends the frame's interface outputs, absent ones included.
+func (f *frame) appendOutputs(outputs []value.Member) []value.Member {
+	for _, binding := range f.organism.Outputs {
+		outputs = append(outputs, member(binding.Name, f.output(binding.End)))
 	}
 	return outputs
 }
@@ -186,11 +185,11 @@ func (m *Machine) closeIfSettled(f *frame) {
 	if f.unsettled > 0 {
 		return
 	}
-	outputs := f.outputs()
 	if f.parent == nil {
-		m.countBytes(place{f, frameEnd}, sizeOf(outputs))
+		m.countBytes(place{f, frameEnd}, sizeOf(f.appendOutputs(make([]value.Member, 0, 4))))
 		return
 	}
+	outputs := f.appendOutputs(make([]value.Member, 0, len(f.organism.Outputs)))
 	if cap(m.records)-len(m.records) < len(f.cells) { // append would grow a long list by a quarter at a time
 		m.records = slices.Grow(m.records, len(m.records)+len(f.cells))
 	}

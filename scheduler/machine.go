@@ -51,9 +51,14 @@ type Machine struct {
 	earlier  map[receipt.EffectID]*effect
 	setbacks int
 
-	// Scratch space, so that a pure cell allocates nothing but its result.
+	scratch
+}
+
+// Scratch space lets a pure cell allocate nothing but its result.
+type scratch struct {
 	inputs organism.Inputs
 	items  []value.Value
+	limits requestLimits
 }
 
 // A pass is all that the machine forgets when it starts over.
@@ -86,17 +91,26 @@ type Options struct {
 
 // New starts a run. args are by input cell and port.
 func New(o *organism.Organism, args value.Value, options Options) (*Machine, error) {
+	m := new(Machine)
+	if err := m.load(o, args, options); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// load starts a run on a machine that is new, or has forgotten its last.
+func (m *Machine) load(o *organism.Organism, args value.Value, options Options) error {
 	if args.IsZero() {
 		args = value.Object()
 	}
 	if err := cmp.Or(o.CheckArgs(document.FromValue("arguments", args).Root()), o.RequireArgs(args)); err != nil {
-		return nil, err
+		return err
 	}
-	m := &Machine{organism: o, args: args, options: options, budgets: o.Budgets, host: o.Signatures()}
+	m.organism, m.args, m.options, m.budgets, m.host = o, args, options, o.Budgets, o.Signatures()
 	if options.Budgets.Len() > 0 || len(options.Prices) > 0 {
 		var err error
 		if m.budgets, err = o.Budgets.With(document.FromValue("budgets", options.Budgets).Root()); err != nil {
-			return nil, err
+			return err
 		}
 		if m.host = m.host.With("prices", options.Prices.Value()); options.Budgets.Len() > 0 {
 			m.host = m.host.With("budgets", options.Budgets)
@@ -104,12 +118,32 @@ func New(o *organism.Organism, args value.Value, options Options) (*Machine, err
 	}
 	m.begin()
 	m.advance()
-	return m, nil
+	return nil
+}
+
+// forget keeps nothing of the run but the room that its lists have grown.
+func (m *Machine) forget() {
+	*m = Machine{
+		scratch: scratch{emptied(m.inputs), emptied(m.items), m.limits},
+		pass: pass{
+			ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
+			open: emptied(m.open), effects: emptied(m.effects),
+		},
+	}
+}
+
+// emptied returns a list's room, unless it has more than most runs need.
+func emptied[T any](list []T) []T {
+	if cap(list) > 64 {
+		return nil
+	}
+	clear(list[:cap(list)])
+	return list[:0]
 }
 
 func (m *Machine) begin() {
 	o := m.organism
-	m.pass = pass{root: &frame{organism: o, allowance: m.budgets.Allowance}}
+	m.root = &frame{organism: o, allowance: m.budgets.Allowance}
 	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + m.host.Size()
 	m.openFrame(m.root)
 	for _, end := range o.Arguments() {
@@ -145,6 +179,7 @@ func (m *Machine) startOver() {
 		}
 	}
 	m.setbacks++
+	m.pass = pass{}
 	m.begin()
 }
 

@@ -19,7 +19,7 @@ func (m *Machine) Receipt() *receipt.Receipt {
 		Manifests:      manifest.Closure(),
 		Host:           m.host,
 		Args:           m.args,
-		Outputs:        value.Object(m.root.outputs()...),
+		Outputs:        value.Object(m.root.appendOutputs(make([]value.Member, 0, 4))...),
 		Work:           receipt.Work{Steps: m.ledger.steps, Units: m.ledger.units},
 		Cells:          m.recordCells(),
 		Effects:        m.recordEffects(),

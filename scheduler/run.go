@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -18,14 +19,26 @@ import (
 // Run awaits the writes in flight, and returns a receipt in which the other
 // requests are waiting. It does the same, with an error, if the journal fails.
 func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host) (*receipt.Receipt, error) {
-	machine, err := New(o, args, Options{Budgets: host.Budgets, Prices: host.Prices, Trace: host.Trace})
-	if err != nil {
+	d := idleDrivers.Get().(*driver) //nolint:forcetypeassert // the pool holds nothing else
+	d.Host, d.root = host, o
+	r, err := d.run(ctx, args)
+	d.machine.forget()
+	*d = driver{machine: d.machine, starting: emptied(d.starting)}
+	idleDrivers.Put(d)
+	return r, err
+}
+
+// idleDrivers spare a short run a third of its allocations. So nothing that
+// outlives a run, such as a Request, may use its driver or machine.
+var idleDrivers = sync.Pool{New: func() any { return &driver{machine: new(Machine)} }}
+
+func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, error) {
+	if err := d.machine.load(d.root, args, Options{Budgets: d.Budgets, Prices: d.Prices, Trace: d.Trace}); err != nil {
 		return nil, err
 	}
-	d := &driver{machine: machine, world: world{Host: host, root: o}}
-	d.purse.prices, d.purse.quote = host.Prices, host.Quote
+	d.purse.prices, d.purse.quote = d.Prices, d.Quote
 	if d.Store == nil {
-		d.Store = &d.memory
+		d.Store = new(Memory)
 	}
 	if d.Concurrency <= 0 {
 		d.Concurrency = DefaultConcurrency
@@ -41,10 +54,10 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 	for d.step(ctx) {
 	}
 	for _, e := range d.recalled {
-		machine.Keep(*e)
+		d.machine.Keep(*e)
 	}
 	d.keepDoubts()
-	return machine.Receipt(), d.broken
+	return d.machine.Receipt(), d.broken
 }
 
 // A driver feeds one machine from one world. Only the world's perform runs on
@@ -52,7 +65,6 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 type driver struct {
 	world
 	machine *Machine
-	memory  Memory
 	diary
 
 	purse           purse
@@ -175,8 +187,8 @@ func (d *driver) afford(r *Request) {
 		r.Blobs = d.Store
 		if r.Kind == receipt.KindTool {
 			r.IdempotencyKey = d.idempotencyKey(r.EffectID)
-		} else if d.Stream != nil {
-			r.Stream = func(text string) { d.Stream(r.Path, text) }
+		} else if stream := d.Stream; stream != nil {
+			r.Stream = func(text string) { stream(r.Path, text) }
 		}
 		d.starting = append(d.starting, r)
 	}

@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Member is one name of an object, with its value.
@@ -43,10 +40,15 @@ var errBrokenText = errors.New("text is not valid UTF-8")
 // Text returns s as a value. If s is not UTF-8, the value and all that is
 // built from it fail [Value.Check].
 func Text[S ~string](s S) Value {
-	if !utf8.ValidString(string(s)) {
+	return fromText(appendText(make([]byte, 0, len(s)+2), string(s)))
+}
+
+// fromText takes over canonical text, unless something in it was not UTF-8.
+func fromText(text []byte, isUTF8 bool) Value {
+	if !isUTF8 {
 		return unsound(errBrokenText)
 	}
-	return fromCanonical(asString(AppendText(make([]byte, 0, len(s)+2), string(s))))
+	return fromCanonical(asString(text))
 }
 
 // List returns the list of those items that are not absent.
@@ -81,20 +83,20 @@ func Texts[S ~string](texts []S) Value {
 // come in canonical order.
 func Object(members ...Member) Value {
 	size, ordered := 2, true
-	for i, m := range members {
+	for i := range members {
+		m := &members[i]
 		if err := m.Value.broken(); err != nil {
 			return unsound(err)
 		}
-		if !utf8.ValidString(m.Name) {
-			return unsound(errBrokenText)
+		if !m.Value.IsZero() {
+			size += len(m.Name) + len(m.Value.text) + len(`"":,`)
 		}
-		size += len(m.Name) + len(m.Value.text) + len(`"":,`)
 		ordered = ordered && (i == 0 || CompareNames(members[i-1].Name, m.Name) < 0)
 	}
 	if !ordered {
 		members = lastOfEachName(members)
 	}
-	return fromCanonical(asString(AppendObject(make([]byte, 0, size), members)))
+	return fromText(appendObject(make([]byte, 0, size), members))
 }
 
 func lastOfEachName(members []Member) []Member {
@@ -110,19 +112,21 @@ func (v Value) With(name string, member Value) Value {
 	if err := cmp.Or(v.broken(), member.broken()); err != nil {
 		return unsound(err)
 	}
-	if v.Kind() != KindObject || !utf8.ValidString(name) {
+	if v.Kind() != KindObject {
 		return Object(Member{name, member})
 	}
 	before, after := v.around(name)
 	text := make([]byte, 0, len(before)+len(name)+len(member.text)+len(after)+len(`{,"":,}`))
 	text = append(append(text, '{'), before...)
+	isUTF8 := true
 	if !member.IsZero() {
-		text = appendMember(appendComma(text, 1), name, member)
+		text, isUTF8 = appendText(appendComma(text, 1), name)
+		text = append(append(text, ':'), member.text...)
 	}
 	if after != "" {
 		text = append(appendComma(text, 1), after...)
 	}
-	return fromCanonical(asString(append(text, '}')))
+	return fromText(append(text, '}'), isUTF8)
 }
 
 // around returns the text of the members that come before a name, and of those after it.
@@ -154,68 +158,6 @@ func (v Value) Append(item Value) Value {
 		return v
 	}
 	return fromCanonical(v.text[:len(v.text)-1] + "," + item.text + "]")
-}
-
-// AppendText appends the canonical form of the string s. Bytes that are not
-// UTF-8 become U+FFFD.
-func AppendText(dst []byte, s string) []byte {
-	if isPlain(s) {
-		return append(append(append(dst, '"'), s...), '"')
-	}
-	dst, _ = jsontext.AppendQuote(dst, s) // its only error is the replacement
-	return dst
-}
-
-// isPlain reports whether s is ASCII that needs no escape, as nearly every name is.
-func isPlain(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; c-' ' >= utf8.RuneSelf-' ' || c == '"' || c == '\\' {
-			return false
-		}
-	}
-	return true
-}
-
-// AppendObject appends the canonical form of an object whose members are
-// already in canonical order, leaving out those that are absent.
-func AppendObject(dst []byte, members []Member) []byte {
-	dst = append(dst, '{')
-	start := len(dst)
-	for i := range members {
-		if m := &members[i]; !m.Value.IsZero() {
-			dst = appendMember(appendComma(dst, start), m.Name, m.Value)
-		}
-	}
-	return append(dst, '}')
-}
-
-func appendMember(dst []byte, name string, v Value) []byte {
-	return append(append(AppendText(dst, name), ':'), v.text...)
-}
-
-// CompareNames orders names as canonical form does: by UTF-16 code unit.
-func CompareNames(a, b string) int {
-	for i := range min(len(a), len(b)) {
-		x, y := a[i], b[i]
-		if x == y {
-			continue
-		}
-		// UTF-8 and UTF-16 agree except that surrogates (lead bytes from 0xF0)
-		// come before U+E000 to U+FFFF (lead bytes 0xEE and 0xEF).
-		if min(x, y) >= 0xEE && (x >= 0xF0) != (y >= 0xF0) {
-			return cmp.Compare(y, x)
-		}
-		return cmp.Compare(x, y)
-	}
-	return cmp.Compare(len(a), len(b))
-}
-
-// appendComma separates what follows from anything written since start.
-func appendComma(dst []byte, start int) []byte {
-	if len(dst) > start {
-		return append(dst, ',')
-	}
-	return dst
 }
 
 // unsound keeps the constructors free of error results: the fault travels in

@@ -40,14 +40,7 @@ func valueEnd(text string) int {
 
 // stringEnd returns the offset just past the string that opens at start.
 func stringEnd(text string, start int) int {
-	const short = 16 // up to here, a loop beats a call of IndexByte
-	i := start + 1
-	for ; i < start+short && text[i] != '\\'; i++ {
-		if text[i] == '"' {
-			return i + 1
-		}
-	}
-	for ; ; i++ {
+	for i := start + 1; ; i++ {
 		i += strings.IndexByte(text[i:], '"')
 		backslashes := 0
 		for text[i-1-backslashes] == '\\' {
