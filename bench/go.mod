@@ -1,6 +1,6 @@
 module github.com/morphogen-go/morphogen/bench
 
-go 1.26.0
+go 1.26.5
 
 require (
 	github.com/cloudwego/eino v0.9.24
