@@ -32,7 +32,7 @@ func (t *tree) walk(ctx context.Context, r *scheduler.Request, visit func(name s
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil && name != start:
-			return nil //nolint:nilerr // one folder that cannot be read need not hide the rest
+			return nil // one folder that cannot be read need not hide the rest
 		case errors.Is(err, fs.ErrNotExist):
 			return errMissing
 		case err != nil:

@@ -49,6 +49,7 @@ type agent struct {
 	script    []scene
 	log       *log.Logger
 	cwd       string
+	asks      bool // it starts in a mode in which it does not
 	tools     *mcp.ClientSession
 }
 
@@ -80,7 +81,13 @@ func (a *agent) NewSession(ctx context.Context, r acp.NewSessionRequest) (_ acp.
 		Ungrouped: &acp.SessionConfigSelectOptionsUngrouped{{Name: "Small", Value: "small"}, {Name: "Large", Value: "large"}},
 	})
 	models.Select.Id, models.Select.Name, models.Select.Category = "model", "Model", new(acp.SessionConfigOptionCategoryModel)
-	return acp.NewSessionResponse{SessionId: "only", ConfigOptions: []acp.SessionConfigOption{models}}, err
+	modes := &acp.SessionModeState{CurrentModeId: "lax", AvailableModes: []acp.SessionMode{{Id: "lax", Name: "Lax"}, {Id: "default", Name: "Ask"}}}
+	return acp.NewSessionResponse{SessionId: "only", Modes: modes, ConfigOptions: []acp.SessionConfigOption{models}}, err
+}
+
+func (a *agent) SetSessionMode(_ context.Context, r acp.SetSessionModeRequest) (acp.SetSessionModeResponse, error) {
+	a.asks = r.ModeId == "default"
+	return acp.SetSessionModeResponse{}, nil
 }
 
 func (a *agent) SetSessionConfigOption(_ context.Context, r acp.SetSessionConfigOptionRequest) (_ acp.SetSessionConfigOptionResponse, err error) {
@@ -173,6 +180,9 @@ func (a *agent) play(ctx context.Context, id acp.ToolCallId, s step) (told strin
 }
 
 func (a *agent) ask(ctx context.Context, id acp.ToolCallId) (string, error) {
+	if !a.asks {
+		return "unasked", nil
+	}
 	r := acp.RequestPermissionRequest{SessionId: "only", ToolCall: acp.ToolCallUpdate{ToolCallId: id}}
 	for _, kind := range []acp.PermissionOptionKind{acp.PermissionOptionKindAllowAlways, acp.PermissionOptionKindAllowOnce, acp.PermissionOptionKindRejectOnce} {
 		r.Options = append(r.Options, acp.PermissionOption{Kind: kind, Name: string(kind), OptionId: acp.PermissionOptionId(kind)})

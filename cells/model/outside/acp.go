@@ -107,7 +107,21 @@ func (s *acpSession) handshake(ctx context.Context, servers []acp.McpServer) (ac
 	if err != nil {
 		return "", s.explain(err)
 	}
+	if err := s.leaveLaxMode(ctx, created); err != nil {
+		return "", s.explain(err)
+	}
 	return created.SessionId, s.chooseModel(ctx, created)
+}
+
+// leaveLaxMode undoes a user's setting under which the agent would ask for nothing.
+// Modes have no standard names, but agents that have a default one ask in it.
+func (s *acpSession) leaveLaxMode(ctx context.Context, created acp.NewSessionResponse) (err error) {
+	const asking = "default"
+	modes := created.Modes
+	if modes != nil && modes.CurrentModeId != asking && slices.ContainsFunc(modes.AvailableModes, func(m acp.SessionMode) bool { return m.Id == asking }) {
+		_, err = s.conn.SetSessionMode(ctx, acp.SetSessionModeRequest{SessionId: created.SessionId, ModeId: asking})
+	}
+	return err
 }
 
 func (s *acpSession) chooseModel(ctx context.Context, created acp.NewSessionResponse) error {
