@@ -12,6 +12,7 @@ import (
 	"math/big"
 	"sync"
 
+	"github.com/morphogen-go/morphogen/cells/internal/taskgraph"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -100,6 +101,18 @@ func builtinFns() []organism.Fn {
 		{
 			Name: "print-csv.v1", Description: "Prints rows, a list of objects, as CSV with the given columns, or else all of them.",
 			Inputs: ports{json("rows"), optional(many(text("columns")))}, Output: toText, Cost: 10, Run: printCSV,
+		},
+		{
+			Name: "order-tasks.v1", Description: "Checks the tasks of a plan, and puts them in an order that their dependencies and files allow.",
+			Inputs: ports{json("tasks"), json("shared")}, Cost: 10, Run: taskgraph.Order,
+		},
+		{
+			Name: "compile-tasks.v1", Description: "Returns a manifest that starts each task after its dependencies, and merges them in order.",
+			Inputs: ports{json("tasks")}, Cost: 10, Run: taskgraph.Compile,
+		},
+		{
+			Name: "match-paths.v1", Description: "Returns the paths that no pattern covers, and the patterns that cover no path.",
+			Inputs: ports{json("paths"), json("patterns")}, Cost: 10, Run: taskgraph.Match,
 		},
 	}
 }

@@ -99,7 +99,7 @@ func (d *draft) layOut() {
 // manifest embedded it.
 func (d *draft) hasRefusedChild() bool {
 	for i := range d.Cells {
-		if child := d.Cells[i].Child; child != nil && child.Organism == nil {
+		if slices.Contains(d.Cells[i].Embedded(), nil) {
 			return true
 		}
 	}

@@ -17,6 +17,8 @@ import (
 type Loader struct {
 	Registry *Registry
 	Find     Finder // for children named by digest; may be nil
+	// Read, unless it is nil, reads children named by path in place of [document.Read].
+	Read func(path string) (*document.Document, error)
 }
 
 // Load compiles a manifest or a bundle that was read from a file. Children
@@ -52,7 +54,7 @@ func (l Loader) Seal(doc *document.Document) (*Manifest, error) {
 // refuses a tree that uses anything of the host that allow does not list. found
 // is an object of the manifests that it had to look up, by reference.
 func (o *Organism) Spawn(manifest value.Value, allow *Allow, find Finder) (child *Organism, found value.Value, refusal *Failure) {
-	load := Loader{o.registry, find}.begin()
+	load := Loader{Registry: o.registry, Find: find}.begin()
 	load.allow = allow
 	child, err := load.finish(load.manifest(document.FromValue("", manifest).Root(), ""))
 	if err != nil {
@@ -83,6 +85,9 @@ type load struct {
 func (l Loader) begin() *load {
 	if l.Registry == nil {
 		l.Registry = new(Registry)
+	}
+	if l.Read == nil {
+		l.Read = document.Read
 	}
 	return &load{
 		Loader: l,
@@ -157,6 +162,8 @@ func (l *load) child(n document.Node, via, folder string) *Organism {
 		return l.byRef(name, via, n)
 	case strings.HasPrefix(name, "blake3:") || value.IsLegacyRef(name):
 		l.Add(n.Problem("%s is not a digest", n.Value.Excerpt()).WithHint("write all 64 hex digits, in lower case"))
+	case l.allow.module(name) != nil:
+		return l.allow.module(name)
 	case folder == "":
 		l.refuse(NotAllowed, n.Problem("this manifest may not name a file").WithHint("write the child inline, or give its digest"))
 	case filepath.IsAbs(name):
@@ -190,7 +197,7 @@ func (l *load) byPath(path string, at document.Node) *Organism {
 	}
 	return l.once(key, at, func() *Organism {
 		l.files = append(l.files, path)
-		doc, err := document.Read(path)
+		doc, err := l.Read(path)
 		if problems, ok := errors.AsType[document.Problems](err); ok && problems[0].Line > 0 {
 			for _, p := range problems {
 				l.Add(p)

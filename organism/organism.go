@@ -148,8 +148,30 @@ type Slot struct {
 	Default value.Value
 }
 
-// Allow lists what a spawned tree may use of the host.
-type Allow struct{ Tools, Transports, Slots []string }
+// Allow lists what a spawned tree may use of the host, and the modules that it may embed.
+type Allow struct {
+	Tools, Transports, Slots []string
+	Modules                  []Module // in the order of their names
+}
+
+// A Module is sealed with its spawn cell, and a spawned manifest embeds it by name.
+type Module struct {
+	Name     string
+	Organism *Organism
+}
+
+// Embedded returns the organisms that are sealed with a cell: its child, or its modules.
+func (c *Cell) Embedded() (organisms []*Organism) {
+	if c.Child != nil {
+		return []*Organism{c.Child.Organism}
+	}
+	if c.Allow != nil {
+		for _, module := range c.Allow.Modules {
+			organisms = append(organisms, module.Organism)
+		}
+	}
+	return organisms
+}
 
 // Edge brings a value to an input port, from an output port or from a literal.
 type Edge struct {
@@ -232,9 +254,11 @@ func (o *Organism) AllCells() iter.Seq[*Cell] {
 				if !yield(cell) {
 					return
 				}
-				if cell.Child != nil && !seen[cell.Child.Organism] {
-					seen[cell.Child.Organism] = true
-					queue = append(queue, cell.Child.Organism)
+				for _, inner := range cell.Embedded() {
+					if !seen[inner] {
+						seen[inner] = true
+						queue = append(queue, inner)
+					}
 				}
 			}
 		}

@@ -37,7 +37,7 @@ var (
 		KindStore:      takes(nil),
 		KindLoad:       takes(nil),
 		KindSlot:       takes([]string{"name", "mode"}, "default"),
-		KindSpawn:      takes(nil, "allow"),
+		KindSpawn:      takes(nil, "allow", "modules"),
 	}
 	kindNames = func() (names []string) {
 		for _, kind := range slices.Sorted(maps.Keys(grammars)) {
@@ -127,6 +127,7 @@ func (d *draft) readKind(cell *Cell, written *writtenCell) bool {
 		return d.readSlot(cell, n)
 	case KindSpawn:
 		d.readSpawn(cell, n.Get("allow"))
+		d.readModules(cell.Allow, written)
 	}
 	return true
 }
@@ -317,7 +318,7 @@ func (d *draft) readSpawn(cell *Cell, allow document.Node) {
 	}
 	tools, transports, slots := allow.Get("tools"), allow.Get("transports"), allow.Get("slots")
 	const most = 256
-	*cell.Allow = Allow{d.namesUpTo(tools, 0, most, maxToolNameLength), d.names(transports, 0, most), d.names(slots, 0, most)}
+	*cell.Allow = Allow{Tools: d.namesUpTo(tools, 0, most, maxToolNameLength), Transports: d.names(transports, 0, most), Slots: d.names(slots, 0, most)}
 	for _, n := range tools.Items() {
 		d.tool(n, d.Registry.toolNames)
 	}

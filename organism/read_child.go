@@ -44,7 +44,7 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 	written.set("manifest", value.Text(inner.Manifest.Digest.String()))
 	d.children = append(d.children, inner.Manifest)
 	d.depth = max(d.depth, inner.depth+1)
-	if inner.depth == maxDepth {
+	if inner.depth >= maxDepth {
 		d.refuse(DepthExceeded, named.Problem("organisms are nested deeper than the ceiling of %d", maxDepth))
 	}
 	if !inner.hasInterface {
@@ -68,6 +68,41 @@ func (d *draft) readChild(cell *Cell, written *writtenCell) bool {
 		d.readOver(cell, n.Get("over"))
 	}
 	return true
+}
+
+// readModules seals the manifests that a spawn cell offers to what it spawns.
+func (d *draft) readModules(allow *Allow, written *writtenCell) {
+	n := written.node.Get("modules")
+	if !d.named(n) {
+		return
+	}
+	var digests []value.Member
+	for name, named := range n.Members() {
+		inner := d.child(named, "", d.folder)
+		if allow.Modules = append(allow.Modules, Module{name, inner}); inner == nil {
+			continue
+		}
+		if !inner.hasInterface {
+			d.refuse(InterfaceMismatch, named.Problem("the module has no interface, so it has no ports").
+				WithHint("give it interface: {inputs, outputs}"))
+		}
+		digests = append(digests, member(name, value.Text(inner.Manifest.Digest.String())))
+		d.children = append(d.children, inner.Manifest)
+		d.depth = max(d.depth, inner.depth+2) // the spawned manifest stands between
+	}
+	written.set("modules", value.Object(digests...))
+}
+
+// module returns the one of that name, or nil.
+func (a *Allow) module(name string) *Organism {
+	if a != nil {
+		for _, module := range a.Modules {
+			if module.Name == name {
+				return module.Organism
+			}
+		}
+	}
+	return nil
 }
 
 // exposed returns one side of the interface as the ports of an embedding cell.

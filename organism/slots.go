@@ -69,6 +69,11 @@ func (c *Cell) ownUses() (uses []SlotUse) {
 		for _, name := range c.Allow.Slots {
 			uses = append(uses, SlotUse{Name: name, Write: true, KeyFrom: AnyKey})
 		}
+		for _, module := range c.Allow.Modules {
+			for _, use := range module.Organism.slots {
+				uses = append(uses, SlotUse{Name: use.Name, Write: use.Write, KeyFrom: AnyKey})
+			}
+		}
 	case c.Child != nil:
 		for _, use := range c.Child.Organism.slots {
 			changes := c.Kind == KindEach && use.KeyFrom == c.Child.Over ||

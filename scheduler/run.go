@@ -154,7 +154,7 @@ func (d *driver) pickRequests(ctx context.Context) {
 			d.park(r, notSent)
 		case !r.InDoubt && !d.machine.Needed(r):
 			d.answer(r, notSent)
-		case ctx.Err() != nil && !d.isDecided(r):
+		case ctx.Err() != nil && !d.isDecided(r), d.Hold != nil && d.Hold(r):
 			d.park(r, notSent)
 		default:
 			d.afford(r)

@@ -308,3 +308,24 @@ func TestStartingOverSpendsNoBudgetTwice(t *testing.T) {
 		t.Errorf("%v, after the writes %v", r.Failure, s.asked)
 	}
 }
+
+func TestHeldRequestWaitsWhileOthersGoOut(t *testing.T) {
+	o := parse(t, `cells: [{id: held, kind: agent, prompt: p, output: text}, {id: free, kind: agent, prompt: p, output: text}]`)
+	r, err := scheduler.Run(t.Context(), o, value.Object(), scheduler.Host{
+		Hold: func(r *scheduler.Request) bool { return r.Path == "held" },
+		Model: func(_ context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			return scheduler.Answer{Output: value.Text(r.Path)}, nil
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range r.Effects {
+		if waits := e.Status == receipt.StatusWaiting; waits != (e.Path == "held") || e.Sent {
+			t.Errorf("%s has the status %q, and sent is %t", e.Path, e.Status, e.Sent)
+		}
+	}
+	if r.Outcome != receipt.Waiting || len(r.Effects) != 2 {
+		t.Errorf("the run is %s, with %d effects", r.Outcome, len(r.Effects))
+	}
+}

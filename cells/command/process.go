@@ -26,6 +26,13 @@ func start(cmd *exec.Cmd, tty *terminal) (kill func(), err error) {
 	return sync.OnceFunc(group.kill), nil
 }
 
+// Run runs the command with no input, for a caller that reads its output in its
+// own way. All that it started has ended when Run returns. If stderr is stdout,
+// that gets both in the order in which they were written.
+func (c Command) Run(ctx context.Context, stdout, stderr io.Writer) error {
+	return c.run(ctx, nil, "", stdout, stderr)
+}
+
 func (c Command) process(ctx context.Context) *exec.Cmd {
 	cmd := shellCommand(ctx, c.Shell)
 	if len(c.Argv) > 0 {
@@ -46,11 +53,13 @@ func (c Command) run(ctx context.Context, tty *terminal, input string, stdout, s
 		return err
 	}
 	defer outPipe.drain()
-	errPipe, err := pipeTo(stderr)
-	if err != nil {
-		return err
+	errPipe := outPipe
+	if stderr != stdout {
+		if errPipe, err = pipeTo(stderr); err != nil {
+			return err
+		}
+		defer errPipe.drain()
 	}
-	defer errPipe.drain()
 
 	cmd := c.process(ctx)
 	cmd.Stdout, cmd.Stderr = outPipe.writeEnd, errPipe.writeEnd

@@ -139,6 +139,15 @@ func (k *Keeper) Blank(text string) string {
 	return secrets.blank(text)
 }
 
+// Harmless returns our environment less every variable that may hold a secret,
+// for a child that runs code which nobody has read.
+func (k *Keeper) Harmless() []string {
+	return slices.DeleteFunc(k.Environ(nil), func(pair string) bool {
+		name, text, _ := strings.Cut(pair, "=")
+		return len(secretsIn(name, text)) > 0
+	})
+}
+
 // Environ returns the environment for a child: ours, less the keys of providers
 // and the variables that were named, and with extra.
 func (k *Keeper) Environ(extra map[string]string) []string {

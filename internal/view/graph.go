@@ -24,7 +24,7 @@ type Node struct {
 	Inputs  []Port         `json:"inputs"`
 	Outputs []Port         `json:"outputs"`
 	Edges   []Edge         `json:"edges"` // into the cell
-	// Inside holds the cell's child, or in a run each of its rounds or items.
+	// Inside holds the cell's child or modules, or in a run each of its rounds or items.
 	Inside []*Graph `json:"inside,omitzero"`
 
 	Caught bool `json:"-"` // a fail edge leaves the cell
@@ -57,9 +57,11 @@ func GraphOf(o *organism.Organism) *Graph { return graphOf(o, map[*organism.Orga
 func graphOf(o *organism.Organism, drawn map[*organism.Organism]bool) *Graph {
 	g := flatGraph(o)
 	for i := range o.Cells {
-		if child := o.Cells[i].Child; child != nil && !drawn[child.Organism] {
-			drawn[child.Organism] = true
-			g.Nodes[i].Inside = []*Graph{graphOf(child.Organism, drawn)}
+		for _, inner := range o.Cells[i].Embedded() {
+			if !drawn[inner] {
+				drawn[inner] = true
+				g.Nodes[i].Inside = append(g.Nodes[i].Inside, graphOf(inner, drawn))
+			}
 		}
 	}
 	return g
