@@ -8,6 +8,9 @@ import (
 	"sync"
 )
 
+// DefaultFolder is where a project keeps its store.
+const DefaultFolder = ".morphogen"
+
 // FileName is the name of the database within a store's folder.
 const FileName = "store.db"
 

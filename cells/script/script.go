@@ -9,6 +9,7 @@ package script
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/morphogen-go/morphogen/cells/internal/decision"
@@ -22,7 +23,7 @@ const executorName = "scripted"
 
 // Responses are scripted answers. They are safe for concurrent use.
 type Responses struct {
-	hasQueues, hasDigests, hasLegacyRefs bool
+	hasQueues, hasSharedQueues, hasDigests, hasLegacyRefs bool
 
 	mu      sync.Mutex // guards what is in the entries
 	entries map[string]*entry
@@ -52,6 +53,7 @@ func Read(doc *document.Document) (*Responses, error) {
 			r.hasDigests = true
 		case v.Kind() == value.KindList:
 			r.hasQueues, e = true, &entry{queue: slices.Collect(v.Items())}
+			r.hasSharedQueues = r.hasSharedQueues || !strings.Contains(key, "/")
 		}
 		r.entries[key] = e
 	}
@@ -61,6 +63,10 @@ func Read(doc *document.Document) (*Responses, error) {
 // HasQueues reports whether answers depend on the order of requests, so that a
 // run must make them one by one.
 func (r *Responses) HasQueues() bool { return r.hasQueues }
+
+// HasSharedQueues reports whether a queue stands under an id, which many cells
+// may have, and not under the path of one.
+func (r *Responses) HasSharedQueues() bool { return r.hasSharedQueues }
 
 // Covers reports whether some key is for the request, even one whose queue has run out.
 func (r *Responses) Covers(request *scheduler.Request) bool {

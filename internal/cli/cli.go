@@ -74,7 +74,7 @@ input; 3 waiting for a person.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentFlags().StringVar(&a.dir, "dir", ".morphogen", "the `folder` of the store")
+	root.PersistentFlags().StringVar(&a.dir, "dir", store.DefaultFolder, "the `folder` of the store")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report as JSON")
 
 	group := func(title string, commands ...*cobra.Command) {
@@ -86,6 +86,7 @@ input; 3 waiting for a person.`,
 	}
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
 	group("Runs", a.runCommand(), a.resumeCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
+	group("The coding pipeline", a.pipelineCommand())
 	group("People", a.serveCommand(), a.gatesCommand(), a.approveCommand(), a.resolveCommand())
 	group("Receipts", a.verifyCommand(), a.testCommand(), a.signCommand(), a.receiptCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())

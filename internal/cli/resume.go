@@ -49,6 +49,9 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if err != nil {
 		return err
 	}
+	if current, _, _ := a.currentPipeline(ctx); current.ID == run.ID { // a slot that cannot be read names no run
+		return a.resumePipeline(ctx, run.ID, note, flags)
+	}
 	journal, err := a.store.Adopt(ctx, run.ID)
 	ended := errors.Is(err, store.ErrFinished)
 	if err != nil && !ended {
@@ -120,17 +123,8 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for name := range header.Host.Get("tools").Members() {
-		names = append(names, name)
-	}
-	if err := errors.Join(c.box.connect(ctx, c.box.serversFor(names))...); err != nil {
+	if err := c.box.reconnect(ctx, header); err != nil {
 		return nil, err
-	}
-	for _, name := range names {
-		if err := sameSafety(c.box, name, header); err != nil {
-			return nil, err
-		}
 	}
 	p, err := a.newProject(ctx, ".", c.flags.sources)
 	if err != nil {
@@ -142,6 +136,23 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 	}
 	j.host.Budgets, j.host.Prices = header.Host.Get("budgets"), header.Prices()
 	return j, nil
+}
+
+// reconnect makes ready the tools that a run began with.
+func (b *toolbox) reconnect(ctx context.Context, header *receipt.Receipt) error {
+	var names []string
+	for name := range header.Host.Get("tools").Members() {
+		names = append(names, name)
+	}
+	if err := errors.Join(b.connect(ctx, b.serversFor(names))...); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := sameSafety(b, name, header); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sameSafety keeps a store from speaking for the config about what a tool may do.

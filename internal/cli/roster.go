@@ -21,10 +21,14 @@ type roster struct {
 	executors []config.Executor // those of the flags, and then those of the config
 	fromFlags int
 	box       *toolbox
+	roles     map[string]int // by preset, the place of a pipeline's executor
 }
 
 // routed returns the place of the executor that a route asks for, or -1.
 func (r *roster) routed(route organism.Route) int {
+	if i, isRole := r.roles[route.Preset]; isRole {
+		return i
+	}
 	if i := slices.IndexFunc(r.executors, func(e config.Executor) bool { return e.Serves(route) }); i >= 0 {
 		return i
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/cells/transport"
+	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -122,10 +123,35 @@ func (a *app) load(ctx context.Context, path string, s sources, box *toolbox) (*
 		return nil, nil, err
 	}
 	o, err := p.loader.Load(p.doc)
+	if problems, ok := errors.AsType[document.Problems](err); ok {
+		o, err = p.loadAsPipeline(problems)
+	}
 	if err == nil {
 		a.warn(o.Warnings())
 	}
 	return o, p, err
+}
+
+// loadAsPipeline tries again with the signatures of the pipeline's tools, in case
+// those are what is missing. No other manifest should pay for compiling them.
+func (p *project) loadAsPipeline(without document.Problems) (*organism.Organism, error) {
+	lacking := func(problems document.Problems) int {
+		return len(slices.DeleteFunc(slices.Clone(problems), func(p document.Problem) bool { return p.Code != string(organism.ToolUnknown) }))
+	}
+	if lacking(without) == 0 {
+		return nil, without
+	}
+	loader := p.loader
+	for _, entry := range new(forge.Repo).Tools() {
+		if more, err := loader.Registry.With(entry.Tool); err == nil { // or the user has one of that name
+			loader.Registry = more
+		}
+	}
+	o, err := loader.Load(p.doc)
+	if with, ok := errors.AsType[document.Problems](err); ok && lacking(with) == lacking(without) {
+		return nil, without
+	}
+	return o, err
 }
 
 // inspect is load for a command that runs nothing.

@@ -182,7 +182,10 @@ func (b *toolbox) registry() (*organism.Registry, error) {
 func (b *toolbox) executorsFor(o *organism.Organism) (map[string]scheduler.Executor, error) {
 	executors := map[string]scheduler.Executor{}
 	for name := range o.Signatures().Get("tools").Members() {
-		entry := b.entries[name]
+		entry, offered := b.entries[name]
+		if !offered {
+			return nil, fmt.Errorf(`only "morphogen pipeline" offers the tool %s; run these manifests with "morphogen pipeline run --manifests DIR"`, name)
+		}
 		if b.held && b.fromConfig[name] {
 			return nil, b.untrusted("the tool " + name)
 		}

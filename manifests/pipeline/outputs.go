@@ -87,6 +87,7 @@ type Progress struct {
 	Summary string        `json:"summary"`
 	Commit  string        `json:"commit"`
 	Changes []Change      `json:"changes"`
+	Patch   string        `json:"patch"` // its start; "" once the task is done
 	Checks  []CheckResult `json:"checks"`
 	Wanted  []string      `json:"wanted"` // files outside the scope that it changed or asked for
 }

@@ -1,0 +1,64 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/manifests/pipeline"
+)
+
+type checkRequest struct {
+	Commands []string `json:"commands"`
+}
+
+type checkResult struct {
+	Passed  bool                   `json:"passed"`
+	Results []pipeline.CheckResult `json:"results"`
+}
+
+// check runs commands until one fails, on a copy of what git sees of the tree.
+// So a file that git ignores, and that no merge would carry, cannot make them pass.
+func (t tree) check(ctx context.Context, in checkRequest) (out checkResult, err error) {
+	if len(in.Commands) == 0 {
+		return out, errors.New("there is no command to run")
+	}
+	scratch := t.scratch()
+	if err := t.copyTo(ctx, scratch); err != nil {
+		return out, err
+	}
+	for _, line := range in.Commands {
+		var output excerpt
+		failure := t.repo.run(ctx, command.Command{Shell: line, Dir: scratch.dir()}, &output, &output)
+		result := pipeline.CheckResult{Command: line, Passed: true, Status: "exit status 0", Output: output.text(t.repo.Secrets, maxPassed)}
+		if failure != nil {
+			result.Passed, result.Status, result.Output = false, failure.Error(), output.text(t.repo.Secrets, maxEvidence)
+		}
+		if out.Passed, out.Results = result.Passed, append(out.Results, result); !out.Passed {
+			break
+		}
+	}
+	return out, ctx.Err()
+}
+
+// copyTo keeps what earlier checks have installed and built in scratch, unless
+// a crash or a check has left that tree broken.
+func (t tree) copyTo(ctx context.Context, scratch tree) error {
+	files, err := t.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(scratch.dir(), ".git")); err == nil && scratch.restore(ctx, files) == nil {
+		return nil
+	}
+	head, err := t.git(ctx, "rev-parse", "HEAD")
+	if err == nil {
+		err = scratch.create(ctx, head)
+	}
+	if err == nil {
+		_, err = scratch.git(ctx, "read-tree", "--reset", "-u", files)
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/manifests/pipeline"
+)
+
+// keptRefs holds a ref for each commit that we make, so that git's gc leaves
+// it, and so that we know it for ours.
+const keptRefs = "refs/morphogen/"
+
+// A commitID is in full. Anything else could be an option, or a name that moves.
+type commitID string
+
+func (id *commitID) UnmarshalText(text []byte) error {
+	if *id = commitID(text); len(text) < 40 || strings.Trim(string(text), "0123456789abcdef") != "" {
+		return errors.New("it is not the full id of a commit")
+	}
+	return nil
+}
+
+// keepHead returns the tree's commit.
+func (t tree) keepHead(ctx context.Context) (string, error) {
+	commit, err := t.git(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return "", err
+	}
+	t.repo.unlock(keptRefs + commit)
+	_, err = t.repo.git(ctx, "update-ref", keptRefs+commit, commit)
+	return commit, err
+}
+
+type checkoutRequest struct {
+	Commit  commitID   `json:"commit"`
+	Merge   []commitID `json:"merge"`
+	Message string     `json:"message"`
+}
+
+type checkoutResult struct {
+	Tree     string `json:"tree,omitzero"`
+	Commit   string `json:"commit,omitzero"`
+	Conflict string `json:"conflict,omitzero"`
+}
+
+func (t tree) checkout(ctx context.Context, in checkoutRequest) (out checkoutResult, err error) {
+	out = checkoutResult{Tree: t.name, Commit: string(in.Commit)}
+	if err = t.create(ctx, out.Commit); err == nil {
+		_, err = t.git(ctx, "read-tree", "--reset", "-u", "HEAD")
+	}
+	if err != nil || len(in.Merge) == 0 {
+		return out, err
+	}
+	for _, commit := range in.Merge {
+		if _, err := t.git(ctx, "merge", "--quiet", "--ff", "--no-autostash", "--no-verify-signatures", "--message", in.Message, string(commit)); err != nil {
+			defer t.discard()
+			return t.explainMerge(ctx, err)
+		}
+	}
+	out.Commit, err = t.keepHead(ctx)
+	return out, err
+}
+
+// explainMerge returns the conflict that stopped a merge, or else its error.
+func (t tree) explainMerge(ctx context.Context, failure error) (checkoutResult, error) {
+	paths, err := t.git(ctx, "diff", "--name-only", "--diff-filter=U")
+	if err != nil || paths == "" {
+		return checkoutResult{}, fmt.Errorf("cannot merge: %w", failure)
+	}
+	hunks, err := t.git(ctx, "diff", "--no-ext-diff", "--no-color", "--diff-filter=U")
+	var evidence excerpt
+	fmt.Fprintf(&evidence, "conflicts in %s\n%s", strings.ReplaceAll(paths, "\n", ", "), hunks)
+	return checkoutResult{Conflict: evidence.text(t.repo.Secrets, maxEvidence)}, err
+}
+
+type commitRequest struct {
+	Parent  commitID `json:"parent"`
+	Message string   `json:"message"`
+}
+
+type commitResult struct {
+	diffResult
+	Commit  string `json:"commit,omitzero"`
+	Refusal string `json:"refusal,omitzero"`
+}
+
+// commit makes one commit of all that differs from the parent, whatever an agent
+// or an earlier call has committed since. The user's hooks have their say.
+func (t tree) commit(ctx context.Context, in commitRequest) (out commitResult, err error) {
+	parent := string(in.Parent)
+	staged, err := t.snapshot(ctx)
+	if err != nil {
+		return out, err
+	}
+	if out.diffResult, err = t.repo.diff(ctx, parent, staged); err != nil || len(out.Changes) == 0 {
+		out.Commit = parent
+		return out, err
+	}
+	if _, err := t.git(ctx, "update-ref", "--no-deref", "HEAD", parent); err != nil {
+		return out, err
+	}
+	if _, refusal := t.git(ctx, "commit", "--quiet", "--cleanup=whitespace", "--message", in.Message); refusal != nil {
+		out.Refusal = refusal.Error()
+		return out, ctx.Err()
+	}
+	if out.Commit, err = t.keepHead(ctx); err != nil {
+		return out, err
+	}
+	// A hook may have changed the commit, or only the files. What is checked and
+	// reviewed must be the commit.
+	if out.diffResult, err = t.repo.diff(ctx, parent, out.Commit); err != nil {
+		return out, err
+	}
+	return out, t.restore(ctx, out.Commit)
+}
+
+type diffResult struct {
+	Changes []pipeline.Change `json:"changes"`
+	Patch   string            `json:"patch"`
+}
+
+// diff uses plumbing, which follows no renames and heeds none of the user's settings.
+func (r *Repo) diff(ctx context.Context, from, to string) (out diffResult, err error) {
+	counts, err := r.git(ctx, "diff-tree", "-r", "--numstat", "-z", from, to)
+	if err != nil || counts == "" {
+		return out, err
+	}
+	for entry := range strings.SplitSeq(strings.TrimSuffix(counts, "\x00"), "\x00") {
+		added, rest, _ := strings.Cut(entry, "\t")
+		deleted, path, _ := strings.Cut(rest, "\t")
+		change := pipeline.Change{Path: strings.ToValidUTF8(path, "\uFFFD")}
+		change.Added, _ = strconv.Atoi(added) // "-" for a binary file
+		change.Deleted, _ = strconv.Atoi(deleted)
+		out.Changes = append(out.Changes, change)
+	}
+	var patch excerpt
+	err = r.gitTo(ctx, &patch, r.Root, []string{"-c", "core.quotePath=false", "diff-tree", "-r", "--patch", from, to})
+	out.Patch = patch.text(r.Secrets, maxPatch)
+	return out, err
+}

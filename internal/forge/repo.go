@@ -1,0 +1,191 @@
+// Package forge holds the coding pipeline's tools for git and for a project's checks.
+//
+// They work in trees of their own, and hand each other commits. The user's work
+// tree, index, stash and branch are never touched. A tool that was killed at any
+// point can be called again, and gives what it would have given.
+package forge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/cells/secret"
+)
+
+// DefaultTimeLimit is how long one check or git command may take.
+const DefaultTimeLimit = 10 * time.Minute
+
+// A Repo is the repository of the user's project.
+type Repo struct {
+	Root string // of the user's work tree
+
+	// TimeLimit is for each check and each git command, whose hooks are checks too.
+	TimeLimit time.Duration
+	// Secrets are kept from checks and hooks, and from what those print.
+	Secrets *secret.Keeper
+	// Env is given to checks and hooks, secret or not.
+	Env map[string]string
+
+	common string // git's own folder
+	hooks  string
+
+	// registry is held to add or remove a work tree, or to run a command that
+	// reads their list: git fails on one that is half made.
+	registry sync.Mutex
+	identity func() []string
+}
+
+// Open finds the repository that holds a folder.
+func Open(ctx context.Context, folder string) (*Repo, error) {
+	r := &Repo{Root: folder, TimeLimit: DefaultTimeLimit}
+	paths, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "hooks")
+	lines := strings.Split(paths, "\n")
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("the pipeline needs git, which is not on the PATH; install it")
+	case err != nil:
+		return nil, fmt.Errorf(`the pipeline works in a git repository, and cannot open one here (%w); go to your project, or start one with "git init" and a first commit`, err)
+	case len(lines) != 3:
+		return nil, errors.New("the pipeline needs git 2.31 or later; upgrade it")
+	}
+	r.Root, r.common, r.hooks = filepath.Clean(lines[0]), lines[1], lines[2]
+	r.identity = sync.OnceValue(func() []string { return r.missingIdentity(context.WithoutCancel(ctx)) })
+	return r, nil
+}
+
+// Create makes a repository of a folder, with all that it holds as its first commit.
+// The user's own signing and hooks, which could ask for input, do not apply to it.
+func Create(ctx context.Context, folder, message string) error {
+	if _, err := (&Repo{Root: folder, TimeLimit: DefaultTimeLimit}).git(ctx, "init", "--quiet", "--initial-branch=main"); err != nil {
+		return err
+	}
+	r, err := Open(ctx, folder)
+	if err != nil {
+		return err
+	}
+	for _, args := range [][]string{
+		{"config", "commit.gpgSign", "false"},
+		{"config", "core.hooksPath", ".git/hooks"},
+		{"config", "core.autocrlf", "false"},
+		{"add", "--all"},
+		append(r.identity(), "commit", "--quiet", "--message", message),
+	} {
+		if _, err := r.git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// missingIdentity returns the options that name an author, if the user has none.
+func (r *Repo) missingIdentity(ctx context.Context) []string {
+	if _, err := r.git(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"); err == nil {
+		return nil
+	}
+	return []string{"-c", "user.name=Morphogen", "-c", "user.email=morphogen@localhost"}
+}
+
+// Head returns the commit that the user has checked out, and whether their work
+// tree differs from it.
+func (r *Repo) Head(ctx context.Context) (commit string, modified bool, err error) {
+	if commit, err = r.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD^{commit}"); err != nil {
+		return "", false, errors.New(`the repository has no commit yet, and the pipeline starts from one; commit your files, or run "git commit --allow-empty -m Start"`)
+	}
+	status, err := r.git(ctx, "--no-optional-locks", "status", "--porcelain")
+	return commit, status != "", err
+}
+
+// git runs a command in the user's repository. It must be one that leaves their files alone.
+func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
+	return r.gitText(ctx, r.Root, args)
+}
+
+func (r *Repo) gitText(ctx context.Context, dir string, args []string) (string, error) {
+	var stdout bytes.Buffer
+	err := r.gitTo(ctx, &stdout, dir, args)
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+// gitTo keeps git from starting work that would outlive it, or that depends on the past.
+func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, dir string, args []string) error {
+	argv := []string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false", "-c", "rerere.enabled=false"}
+	var stderr excerpt
+	if err := r.run(ctx, command.Command{Argv: append(argv, args...), Dir: dir}, stdout, &stderr); err != nil {
+		return &gitError{cmp.Or(stderr.text(r.Secrets, maxEvidence), err.Error()), err}
+	}
+	return nil
+}
+
+// A gitError reads as what git said.
+type gitError struct {
+	said  string
+	cause error
+}
+
+func (e *gitError) Error() string { return strings.TrimPrefix(e.said, "fatal: ") }
+func (e *gitError) Unwrap() error { return e.cause }
+
+// errOverdue is the error of a command that has passed the time limit.
+var errOverdue = errors.New("it did not end")
+
+// run runs a command that may run what a model wrote.
+func (r *Repo) run(ctx context.Context, c command.Command, stdout, stderr io.Writer) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, r.TimeLimit, fmt.Errorf("%w in %v, which --check-timeout can raise", errOverdue, r.TimeLimit))
+	defer cancel()
+	c.Env, c.Secrets = r.Env, secret.NewKeeper(slices.DeleteFunc(r.Secrets.Harmless(), redirectsGit))
+	if err := c.Run(ctx, stdout, stderr); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+// redirectsGit reports whether a variable, as a hook or an alias has them set,
+// would point git at the user's own index or files.
+func redirectsGit(pair string) bool {
+	name, _, _ := strings.Cut(pair, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
+}
+
+// unlock removes the lock of a file in git's folder that only we write, which a
+// git that was killed leaves behind.
+func (r *Repo) unlock(name string) {
+	_ = os.Remove(filepath.Join(r.common, filepath.FromSlash(name)+".lock")) // if it stays, git says so
+}
+
+// Claim keeps every other pipeline from the project until release is called.
+func (r *Repo) Claim(ctx context.Context) (release func(), err error) {
+	if err := Hide(r.trees()); err != nil {
+		return nil, err
+	}
+	const patience = 2 * time.Second // its owner may be on its way out
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	lock := flock.New(filepath.Join(r.trees(), "lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, errors.New(`another process is driving this project's pipeline; see "morphogen pipeline status", or stop that process`)
+	} else if err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil // which frees it even if it reports an error
+}
+
+// Tracked returns a file of git's index that lies in one of the paths, or "".
+func (r *Repo) Tracked(ctx context.Context, paths ...string) (string, error) {
+	files, err := r.git(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
+	first, _, _ := strings.Cut(files, "\x00")
+	return first, err
+}

@@ -1,0 +1,134 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// treePrefix starts the name of each of our work trees, and so tells them from
+// the user's in git's list.
+const treePrefix = "morphogen-"
+
+// A tree is one of our git work trees.
+type tree struct {
+	repo *Repo
+	name string
+}
+
+// newTreeName is the same each time that a call is repeated.
+func newTreeName(idempotencyKey string) string {
+	digest := value.Sum([]byte(idempotencyKey))
+	return fmt.Sprintf("%s%x", treePrefix, digest[:6])
+}
+
+// trees lies inside the project, where a check finds what is installed above it.
+func (r *Repo) trees() string { return filepath.Join(r.Root, store.DefaultFolder, "trees") }
+
+func (r *Repo) tree(name string) (tree, error) {
+	id, ours := strings.CutPrefix(name, treePrefix)
+	if !ours || id == "" || strings.Trim(id, "0123456789abcdef") != "" {
+		return tree{}, fmt.Errorf("%s names no work tree", value.Text(name).Excerpt())
+	}
+	return tree{r, name}, nil
+}
+
+// Locate returns the folder of a work tree that the checkout tool has named.
+func (r *Repo) Locate(name string) (string, error) {
+	t, err := r.tree(name)
+	if err != nil {
+		return "", err
+	}
+	return t.dir(), nil
+}
+
+func (t tree) dir() string    { return filepath.Join(t.repo.trees(), t.name) }
+func (t tree) gitDir() string { return filepath.Join(t.repo.common, "worktrees", t.name) }
+
+// scratch is where the checks of a tree run, so that what they leave behind is
+// never taken for an agent's work.
+func (t tree) scratch() tree { return tree{t.repo, t.name + "-check"} }
+
+// git runs a command in the tree. Its folders are stated, since git would find
+// the user's if the tree's .git file were gone. So are the user's hooks, which a
+// relative path would take from the tree, where an agent can change them.
+func (t tree) git(ctx context.Context, args ...string) (string, error) {
+	options := []string{"--git-dir", t.gitDir(), "--work-tree", t.dir(), "-c", "core.hooksPath=" + t.repo.hooks}
+	return t.repo.gitText(ctx, t.dir(), slices.Concat(options, t.repo.identity(), args))
+}
+
+// create replaces the tree with an empty one whose HEAD is the commit.
+func (t tree) create(ctx context.Context, commit string) error {
+	t.repo.registry.Lock()
+	defer t.repo.registry.Unlock()
+	if err := errors.Join(t.delete(), Hide(t.repo.trees())); err != nil {
+		return err
+	}
+	_, err := t.repo.git(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", t.dir(), commit)
+	return err
+}
+
+// delete does without "git worktree prune", which would take the user's stale trees too.
+func (t tree) delete() error { return errors.Join(os.RemoveAll(t.gitDir()), os.RemoveAll(t.dir())) }
+
+// discard does what it can. A file that a check has left and that cannot be
+// removed is no reason to stop the work.
+func (t tree) discard() {
+	t.repo.registry.Lock()
+	defer t.repo.registry.Unlock()
+	_, _ = t.delete(), t.scratch().delete()
+}
+
+func (t tree) unlock() {
+	t.repo.unlock("worktrees/" + t.name + "/index")
+	t.repo.unlock("worktrees/" + t.name + "/HEAD")
+}
+
+// restore makes the files those of a commit or of a tree object, and keeps what git ignores.
+func (t tree) restore(ctx context.Context, object string) error {
+	t.unlock()
+	if _, err := t.git(ctx, "read-tree", "--reset", "-u", object); err != nil {
+		return err
+	}
+	_, err := t.git(ctx, "clean", "--force", "--force", "-d", "--quiet")
+	return err
+}
+
+// snapshot stages all that git does not ignore, and returns it as a tree object.
+func (t tree) snapshot(ctx context.Context) (string, error) {
+	t.unlock()
+	if _, err := t.git(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	return t.git(ctx, "write-tree")
+}
+
+// Hide makes a folder that git ignores, without a change to the project's own files.
+func Hide(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	ignore := filepath.Join(folder, ".gitignore")
+	if text, err := os.ReadFile(ignore); err == nil && string(text) == "*\n" {
+		return nil
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o600)
+}
+
+// Sweep removes the work trees that runs have left, in a repository that is claimed.
+func (r *Repo) Sweep() error {
+	entries, err := os.ReadDir(r.trees())
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), treePrefix) {
+			tree{r, entry.Name()}.discard()
+		}
+	}
+	return err
+}
