@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -112,17 +113,12 @@ func (a *app) afterSettling(ctx context.Context, run string, r *scheduler.Reques
 	return nil
 }
 
-// prefill returns what a person starts from, or nothing.
-func prefill(r *scheduler.Request) value.Value {
-	return r.Body.Get("context").Get("inputs").Get(r.Question.Prefill)
-}
-
 // edit has a person write an answer. If it is not taken, their text stays in its file.
 func edit(ctx context.Context, r *scheduler.Request) (value.Value, error) {
 	isJSON := r.Question.Output.Type == organism.JSON
-	start, pattern := jsontext.Value(prefill(r).TextOrEmpty()), "morphogen-*.txt"
+	start, pattern := jsontext.Value(view.Prefill(r).TextOrEmpty()), "morphogen-*.txt"
 	if isJSON {
-		start, pattern = jsontext.Value(cmp.Or(prefill(r).String(), "{}")), "morphogen-*.json"
+		start, pattern = jsontext.Value(cmp.Or(view.Prefill(r).String(), "{}")), "morphogen-*.json"
 		_ = start.Indent(jsontext.WithIndent("  ")) // it is valid
 	}
 	file, err := os.CreateTemp("", pattern)

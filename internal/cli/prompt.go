@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -157,7 +158,7 @@ func instructions(r *scheduler.Request) string {
 		return "Type " + flat(strings.Join(output.Labels, " or ")) + ", and any remark after it."
 	}
 	how := "Type the " + string(output.Type) + ", or /edit to use your editor"
-	if !prefill(r).IsZero() {
+	if !view.Prefill(r).IsZero() {
 		how += ", or /keep to accept " + r.Question.Prefill + " as it is"
 	}
 	return how + "."
@@ -181,8 +182,8 @@ func interpret(ctx context.Context, r *scheduler.Request, line string) (answer v
 		return value.Text(chosen), strings.TrimSpace(line[len(chosen):]), nil
 	case line == "/edit":
 		answer, err = edit(ctx, r)
-	case line == "/keep" && !prefill(r).IsZero():
-		answer = prefill(r)
+	case line == "/keep" && !view.Prefill(r).IsZero():
+		answer = view.Prefill(r)
 	case output.Type == organism.JSON:
 		answer, err = value.Parse([]byte(line))
 	default:

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/morphogen-go/morphogen/internal/browsertest"
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // A studio is "morphogen serve" in a project of its own.
@@ -106,18 +108,60 @@ func (s *studio) runExample(name string, flags ...string) string {
 
 func (s *studio) lastRun() string {
 	s.t.Helper()
-	_, rest, _ := strings.Cut(s.morphogen("runs", "--json", "-n", "1"), `"id":"`)
-	id, _, _ := strings.Cut(rest, `"`)
-	return id
+	return value.MustParse(s.morphogen("runs", "--json")).Index(0).Get("id").TextOrEmpty()
 }
 
 // browse returns a browser that has been admitted, at a page.
 func (s *studio) browse(page string) *browsertest.Browser {
 	s.t.Helper()
 	b := browsertest.Open(s.t)
+	b.ExpectError("404") // until a run has its page
 	b.Go(s.url)
 	if page != "/runs" {
 		b.Go(s.origin + page)
 	}
 	return b
 }
+
+// receipt returns a run's, as it now stands.
+func (s *studio) receipt(run string) value.Value {
+	s.t.Helper()
+	return value.MustParse(s.morphogen("receipt", run))
+}
+
+// outputs waits for a run to end, and returns its outputs.
+func (s *studio) outputs(run string) string {
+	s.t.Helper()
+	eventually(s.t, "the run ends", func() bool {
+		outcome := s.outcome(run)
+		return outcome == "complete" || outcome == "failed"
+	})
+	return s.receipt(run).Get("outputs").String()
+}
+
+func (s *studio) outcome(run string) string {
+	s.t.Helper()
+	for listed := range value.MustParse(s.morphogen("runs", "--json")).Items() {
+		if listed.Get("id").TextOrEmpty() == run {
+			return listed.Get("outcome").TextOrEmpty()
+		}
+	}
+	return ""
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+// shownRun waits for a run's page, and returns its id.
+func shownRun(b *browsertest.Browser) string {
+	b.WaitFor(`location.pathname.startsWith("/runs/")`)
+	return browsertest.Eval[string](b, `location.pathname.split("/")[2]`)
+}
+
+func named(field string) string { return `[name="` + field + `"]` }

@@ -7,6 +7,7 @@ import (
 )
 
 func TestStudioListsRunsAsTheyHappen(t *testing.T) {
+	t.Parallel()
 	s := startStudio(t, nil)
 	b := s.browse("/runs")
 	b.WaitText("main", "No runs yet")

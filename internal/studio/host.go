@@ -55,4 +55,5 @@ type Inspection struct {
 	// Err is why it did not load, or else why it cannot run.
 	Err      error
 	Warnings []string
+	Files    []string // on which all this depends
 }

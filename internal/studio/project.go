@@ -14,6 +14,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
 )
 
 const (
@@ -61,6 +62,9 @@ func (p *project) watch(paths ...string) {
 		p.watched = map[string]bool{}
 	}
 	for _, path := range paths {
+		if path == "" {
+			continue
+		}
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(p.folder, path)
 		}
@@ -117,4 +121,18 @@ func (p *project) locate(path string) (string, error) {
 		return "", NotFound(fmt.Sprintf("%q is not the path of a manifest in this project", path))
 	}
 	return local, nil
+}
+
+// line returns a line of a file in the project, or nothing.
+func (p *project) line(path string, number int) []rune {
+	if !filepath.IsLocal(path) {
+		return nil
+	}
+	text, _ := document.ReadFile(filepath.Join(p.folder, path), document.MaxSize)
+	for line := range strings.Lines(string(text)) {
+		if number--; number == 0 {
+			return []rune(strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return nil
 }

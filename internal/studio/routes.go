@@ -16,4 +16,15 @@ func (s *Server) routes() {
 	s.Page("/runs", s.runsPage)
 	s.Action("/runs/{id}/redo", s.redo)
 	s.Action("/runs/{id}/resume", s.resume)
+
+	s.AddSection(ui.Section{Title: "Gates", Path: "/gates", Icon: "inbox", CountURL: "/gates/count"})
+	s.Page("/gates", s.gatesPage)
+	s.Action("/gates", s.settle)
+	s.Handle("GET /gates/count", http.HandlerFunc(s.countWaits))
+	s.Handle("GET /files/{digest}", http.HandlerFunc(s.serveFile))
+
+	s.AddSection(ui.Section{Title: "Organisms", Path: "/organisms", Icon: "workflow"})
+	s.Page("/organisms", s.organismsPage)
+	s.Page("/organisms/{manifest...}", s.organismPage)
+	s.Action("/organisms/{manifest...}", s.start)
 }

@@ -18,9 +18,10 @@ function morph(old, fresh) {
     return;
   }
   if (old.hasAttribute("data-keep") && fresh.hasAttribute("data-keep")) return;
+  if (fresh.hasAttribute("data-shelve")) return old.setAttribute("hidden", ""); // until a later page has it again
   if (old instanceof HTMLDetailsElement) fresh.toggleAttribute("open", old.open);
   for (const name of old.getAttributeNames()) {
-    if (!fresh.hasAttribute(name) && name !== "style" && name !== "aria-busy") old.removeAttribute(name);
+    if (!fresh.hasAttribute(name) && name !== "style" && name !== "aria-invalid") old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
@@ -129,6 +130,7 @@ async function request(url, options) {
 const reload = coalesced(async () => {
   const url = location.href;
   const { response, text } = await request(url);
+  if (document.querySelector("form[aria-busy]")) return; // its reply comes first
   if (url !== location.href && location.pathname !== new URL(url).pathname) return;
   if (response.redirected && url === location.href) history.replaceState(null, "", response.url);
   show(new DOMParser().parseFromString(text, "text/html"));
@@ -230,6 +232,7 @@ document.addEventListener("submit", async (event) => {
     if (reply.next) return location.assign(reply.next);
     form.ariaBusy = null;
     refuse(form, reply);
+    if (main.dataset.live) reload();
   }
 });
 
