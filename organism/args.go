@@ -81,6 +81,35 @@ func (o *Organism) ArgsByName(named value.Value) (value.Value, error) {
 	return args, nil
 }
 
+// PlaceArgs puts each argument at its place among all the ports; see
+// [Cell.FirstOutput]. It refuses what CheckArgs or RequireArgs would.
+func (o *Organism) PlaceArgs(args value.Value, ports []value.Member) error {
+	fit, required := args.Kind() == value.KindObject, 0
+	for id, given := range args.Members() {
+		i, found := o.index[id]
+		if fit = fit && found && o.Cells[i].Kind == KindInput && given.Kind() == value.KindObject; !fit {
+			break
+		}
+		cell := &o.Cells[i]
+		for name, v := range given.Members() {
+			port := PortIndex(cell.Outputs, name)
+			if fit = port >= 0 && v.Check() == nil; !fit {
+				break
+			}
+			if ports[int(cell.FirstOutput)+port].Value = v; cell.Outputs[port].Required() {
+				required++
+			}
+		}
+	}
+	if !fit {
+		return o.CheckArgs(document.FromValue("arguments", args).Root())
+	}
+	if required < o.requiredArguments {
+		return o.RequireArgs(args)
+	}
+	return nil
+}
+
 // CheckArgs refuses arguments that are unknown or past a ceiling. Their types
 // are the business of the input cells.
 func (o *Organism) CheckArgs(args document.Node) error {

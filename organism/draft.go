@@ -85,7 +85,9 @@ func (d *draft) layOut() {
 		d.Ports += len(cell.Outputs)
 		if cell.Kind == KindInput {
 			for port := range cell.Outputs {
-				d.arguments = append(d.arguments, End{int32(i), int32(port)})
+				if d.arguments = append(d.arguments, End{int32(i), int32(port)}); cell.Outputs[port].Required() {
+					d.requiredArguments++
+				}
 			}
 		}
 	}

@@ -35,15 +35,16 @@ type Organism struct {
 	// Inputs and Outputs are the interface, in the order of their names.
 	Inputs, Outputs []Binding
 
-	registry     *Registry
-	hasInterface bool
-	depth        int // of the embedded organisms below this one
-	index        map[string]int32
-	arguments    []End
-	slots        []SlotUse
-	sourceFiles  []string
-	warnings     document.Problems
-	signatures   func() value.Value
+	registry          *Registry
+	hasInterface      bool
+	depth             int // of the embedded organisms below this one
+	index             map[string]int32
+	arguments         []End
+	requiredArguments int
+	slots             []SlotUse
+	sourceFiles       []string
+	warnings          document.Problems
+	signatures        func() value.Value
 }
 
 // End is one port of one cell: indices into [Organism.Cells], and into that

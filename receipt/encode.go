@@ -1,16 +1,21 @@
 package receipt
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
+var scratch = sync.Pool{New: func() any { return new(encoder) }}
+
 // Seal encodes the receipt and sets its digest. A scheduler calls it once.
 func (r *Receipt) Seal() {
-	e := &encoder{make([]byte, 0, r.likelySize())}
+	e := scratch.Get().(*encoder) //nolint:forcetypeassert // the pool holds nothing else
+	defer e.release()
 
 	// First the text that is hashed, noting where the two other keys belong.
 	e.open("", '{')
@@ -43,55 +48,23 @@ func (r *Receipt) Seal() {
 	e.close('}')
 	r.Digest = value.Sum(e.text)
 
-	e.text = insert(e.text, manifestsAt, `,"manifests":`, r.Manifests.String())
-	e.text = insert(e.text, digestAt, `,"digest":`, append(r.Digest.Append(append(make([]byte, 0, 80), '"')), '"'))
-	r.text = e.text
+	end := len(e.text)
+	e.digest("digest", r.Digest)
+	digestEnd := len(e.text)
+	if !r.Manifests.IsZero() {
+		e.key("manifests")
+	}
+	text := e.text
+	r.text = bytes.Join([][]byte{
+		text[:digestAt], text[end:digestEnd], text[digestAt:manifestsAt], text[digestEnd:], r.Manifests.Bytes(), text[manifestsAt:end],
+	}, nil)
 }
 
-// insert puts a member among those that are written already.
-func insert[T string | []byte](text []byte, at int, key string, v T) []byte {
-	if len(v) == 0 {
-		return text
+// release keeps the encoder for another receipt, unless it has grown large.
+func (e *encoder) release() {
+	if e.text = e.text[:0]; cap(e.text) <= 1<<20 {
+		scratch.Put(e)
 	}
-	size := len(key) + len(v)
-	text = slices.Grow(text, size)[:len(text)+size]
-	copy(text[at+size:], text[at:])
-	copy(text[at+copy(text[at:], key):], v)
-	return text
-}
-
-// likelySize is a little over the size of most receipts' text, so that it is
-// written in one place. The constants stand for keys, counts and digests.
-func (r *Receipt) likelySize() int {
-	const ofRun, ofFailure, ofCell, ofOutput, ofEffect, ofDigest, ofUsage = 360, 40, 52, 4, 64, 90, 96
-	size := ofRun + r.Args.Size() + r.Host.Size() + r.Manifests.Size() + r.Outputs.Size()
-	failure := func(f *organism.Failure) {
-		if f != nil {
-			size += ofFailure + len(f.Code) + len(f.Message)*9/8
-		}
-	}
-	if r.Failure != nil {
-		failure(&r.Failure.Failure)
-	}
-	for i := range r.Cells {
-		c := &r.Cells[i]
-		size += ofCell + len(c.Path)
-		for i := range c.Outputs {
-			size += ofOutput + len(c.Outputs[i].Name) + c.Outputs[i].Value.Size()
-		}
-		if c.Details != nil {
-			size += ofCell + c.Details.OutputDigests.Size()
-			failure(c.Details.Failure)
-		}
-	}
-	for i := range r.Effects {
-		e := &r.Effects[i]
-		size += ofEffect + len(e.Path) + len(e.Executor) + len(e.Note) + e.Output.Size() + e.Calls.Size() + e.Raw.Size() + max(e.Request.Size(), ofDigest)
-		if failure(e.Error); e.Usage != nil || !e.OutputDigest.IsZero() {
-			size += ofUsage
-		}
-	}
-	return size
 }
 
 // EncodeEffects returns a list of effects as a receipt would hold it.
@@ -110,24 +83,25 @@ func (e *encoder) effects(key string, effects []Effect) {
 	e.close(']')
 }
 
+// cell writes its keys as constants, since a receipt is mostly cells.
 func (e *encoder) cell(c *Cell) {
-	details := c.Details
-	if details == nil {
-		details = new(Details)
-	}
+	e.makeRoom()
 	e.open(c.Path, '{')
-	e.failure("failure", details.Failure)
-	e.count("items", details.Items)
-	e.value("outputDigests", details.OutputDigests)
-	if slices.ContainsFunc(c.Outputs, func(m value.Member) bool { return !m.Value.IsZero() }) {
-		e.key("outputs")
-		e.text = value.AppendObject(e.text, c.Outputs)
+	details := c.Details
+	if details != nil {
+		e.failure("failure", details.Failure)
+		e.count("items", details.Items)
+		e.value("outputDigests", details.OutputDigests)
 	}
-	e.count("rounds", details.Rounds)
-	e.value("shadowOut", details.ShadowOut)
-	e.word("status", string(c.Status))
-	e.number("work", c.Work)
-	e.close('}')
+	if slices.ContainsFunc(c.Outputs, func(m value.Member) bool { return !m.Value.IsZero() }) {
+		e.text = value.AppendObject(append(e.separated(), `"outputs":`...), c.Outputs)
+	}
+	if details != nil {
+		e.count("rounds", details.Rounds)
+		e.value("shadowOut", details.ShadowOut)
+	}
+	text := append(append(e.separated(), `"status":"`...), c.Status...)
+	e.text = append(strconv.AppendInt(append(text, `","work":`...), c.Work, 10), '}')
 }
 
 func (e *encoder) effect(effect *Effect) {
@@ -135,6 +109,7 @@ func (e *encoder) effect(effect *Effect) {
 	if refusal == nil {
 		refusal = new(Refusal)
 	}
+	e.makeRoom()
 	e.open("", '{')
 	e.count("attempt", effect.Attempt)
 	e.string("budget", refusal.Budget)
@@ -180,16 +155,26 @@ func (e *encoder) effect(effect *Effect) {
 // number and word, its methods write nothing for a zero value.
 type encoder struct{ text []byte }
 
+// makeRoom doubles a long text's room, where append would add a quarter at a time.
+func (e *encoder) makeRoom() {
+	if used := len(e.text); used > MaxInline && cap(e.text)-used < used/16 {
+		e.text = slices.Grow(e.text, used)
+	}
+}
+
+// separated returns the text, with a comma unless a list or object has just opened.
+func (e *encoder) separated() []byte {
+	if n := len(e.text); n > 0 && e.text[n-1] != '{' && e.text[n-1] != '[' {
+		return append(e.text, ',')
+	}
+	return e.text
+}
+
 // key starts a member, or with "" an item.
 func (e *encoder) key(key string) {
-	text := e.text
-	if n := len(text); n > 0 && text[n-1] != '{' && text[n-1] != '[' {
-		text = append(text, ',')
+	if e.text = e.separated(); key != "" {
+		e.text = append(append(append(e.text, '"'), key...), '"', ':')
 	}
-	if key != "" {
-		text = append(append(append(text, '"'), key...), '"', ':')
-	}
-	e.text = text
 }
 
 func (e *encoder) open(key string, bracket byte) {

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -27,14 +26,18 @@ func (m *Machine) gather(at place, delivered []bool) (runs bool, failure *organi
 				return true, at.frame.edgeFailure("guard", edge, input, err)
 			}
 			if !v.IsZero() {
-				failure = cmp.Or(failure, m.receive(at.frame, edge, input, v))
+				if unfit := m.receive(at.frame, edge, input, v); failure == nil {
+					failure = unfit
+				}
 			}
 			if delivered != nil {
 				delivered[e] = len(m.items) > before
 			}
 		}
 		v, tooLarge := portValue(input, m.items)
-		failure = cmp.Or(failure, tooLarge)
+		if failure == nil {
+			failure = tooLarge
+		}
 		hasAny = hasAny || len(m.items) > 0
 		lacksOne = lacksOne || len(m.items) == 0 && input.Required()
 		m.inputs = append(m.inputs, member(input.Name, v))

@@ -27,8 +27,6 @@
 package scheduler
 
 import (
-	"cmp"
-
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -103,9 +101,6 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 	if args.IsZero() {
 		args = value.Object()
 	}
-	if err := cmp.Or(o.CheckArgs(document.FromValue("arguments", args).Root()), o.RequireArgs(args)); err != nil {
-		return err
-	}
 	m.organism, m.args, m.options, m.budgets, m.host = o, args, options, o.Budgets, o.Signatures()
 	if options.Budgets.Len() > 0 || len(options.Prices) > 0 {
 		var err error
@@ -116,7 +111,9 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 			m.host = m.host.With("budgets", options.Budgets)
 		}
 	}
-	m.begin()
+	if err := m.begin(); err != nil {
+		return err
+	}
 	m.advance()
 	return nil
 }
@@ -141,15 +138,16 @@ func emptied[T any](list []T) []T {
 	return list[:0]
 }
 
-func (m *Machine) begin() {
+func (m *Machine) begin() error {
 	o := m.organism
 	m.root = &frame{organism: o, allowance: m.budgets.Allowance}
 	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + m.host.Size()
 	m.openFrame(m.root)
-	for _, end := range o.Arguments() {
-		*m.root.port(end) = m.args.Get(o.Cells[end.Cell].ID).Get(o.Port(end).Name)
+	if err := o.PlaceArgs(m.args, m.root.ports); err != nil {
+		return err
 	}
 	m.closeIfSettled(m.root)
+	return nil
 }
 
 // advance runs cells until none is ready, or a budget cuts the run.
@@ -180,7 +178,7 @@ func (m *Machine) startOver() {
 	}
 	m.setbacks++
 	m.pass = pass{}
-	m.begin()
+	_ = m.begin() // the first pass has accepted the arguments
 }
 
 // Event reports that a cell has started, or has settled. A machine that starts

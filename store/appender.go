@@ -12,6 +12,8 @@ import (
 // An appender lets the runs of one process share their syncs: whoever writes
 // next takes along all the rows that have come meanwhile.
 type appender struct {
+	insert *sql.Stmt
+
 	mu      sync.Mutex
 	next    *batch
 	writing sync.Mutex
@@ -33,9 +35,16 @@ type journalRow struct {
 
 const insertJournalRow = `INSERT INTO journal (run, entry, checksum, body, times) VALUES (?, ?, ?, ?, ?)`
 
-func (r journalRow) insert(ctx context.Context, tx *sql.Tx) error {
-	_, err := tx.ExecContext(ctx, insertJournalRow, r.run, r.entry, value.Sum(r.body).String(), r.body, r.times)
-	return err
+// insertRows writes rows of journals, with a statement that is prepared once.
+func (s *Store) insertRows(ctx context.Context, tx *sql.Tx, rows ...journalRow) error {
+	insert := tx.StmtContext(ctx, s.appends.insert)
+	defer insert.Close()
+	for _, r := range rows {
+		if _, err := insert.ExecContext(ctx, r.run, r.entry, value.Sum(r.body).String(), r.body, r.times); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // append returns once the row is on disk. It cannot be cancelled, since others
@@ -64,13 +73,6 @@ func (s *Store) append(row journalRow) error {
 	a.mu.Unlock()
 	a.commits++
 	ctx := context.Background()
-	b.err = s.write(ctx, func(tx *sql.Tx) error {
-		for _, row := range b.rows {
-			if err := row.insert(ctx, tx); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	b.err = s.write(ctx, func(tx *sql.Tx) error { return s.insertRows(ctx, tx, b.rows...) })
 	return b.err
 }

@@ -37,9 +37,9 @@ var errDryRun = errors.New("rolled back")
 func (s *Store) Collect(ctx context.Context, keep Keep, dryRun bool) (Garbage, error) {
 	var garbage Garbage
 	err := s.write(ctx, func(tx *sql.Tx) error {
-		c := collector{ctx: ctx, tx: tx}
+		c := collector{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
 		if !dryRun {
-			c.each(`SELECT id FROM runs WHERE id NOT IN (`+resumable+`)`, s.removeRunLock)
+			c.each(`SELECT id FROM runs WHERE id NOT IN (`+resumable+`)`, s.runLockRemover())
 		}
 		// A run that starts after this look has to wait for the transaction.
 		if garbage = c.collect(keep, s.isDriven()); c.err == nil && dryRun {
@@ -106,18 +106,31 @@ func (s *Store) shrink(ctx context.Context) error {
 
 // A collector works in one transaction, and does nothing after its first error.
 type collector struct {
-	ctx context.Context
-	tx  *sql.Tx
-	err error
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt // which the transaction closes
+	err      error
+}
+
+// prepare returns nil after an error. Some statements run once for each receipt.
+func (c *collector) prepare(text string) *sql.Stmt {
+	if c.err == nil && c.prepared[text] == nil {
+		c.prepared[text], c.err = c.tx.PrepareContext(c.ctx, text) //nolint:sqlclosecheck // see the field
+	}
+	if c.err != nil {
+		return nil
+	}
+	return c.prepared[text]
 }
 
 // exec returns how many rows the statement changed.
-func (c *collector) exec(statement string, args ...any) (changed int64) {
-	if c.err != nil {
+func (c *collector) exec(text string, args ...any) (changed int64) {
+	statement := c.prepare(text)
+	if statement == nil {
 		return 0
 	}
 	var result sql.Result
-	if result, c.err = c.tx.ExecContext(c.ctx, statement, args...); c.err == nil {
+	if result, c.err = statement.ExecContext(c.ctx, args...); c.err == nil {
 		changed, c.err = result.RowsAffected()
 	}
 	return changed
@@ -132,11 +145,12 @@ func (c *collector) number(query string) (n int64) {
 
 // each visits the one column of a query, and holds only one row at a time.
 func (c *collector) each(query string, visit func(string), args ...any) {
-	if c.err != nil {
+	statement := c.prepare(query)
+	if statement == nil {
 		return
 	}
 	var rows *sql.Rows
-	if rows, c.err = c.tx.QueryContext(c.ctx, query, args...); c.err != nil {
+	if rows, c.err = statement.QueryContext(c.ctx, args...); c.err != nil {
 		return
 	}
 	defer rows.Close()

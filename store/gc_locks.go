@@ -12,7 +12,7 @@ import (
 // isDriven reports whether a process holds any run, even one that has no row
 // yet. Where it cannot tell, it says yes.
 func (s *Store) isDriven() bool {
-	folder := filepath.Join(s.dir, "locks")
+	folder := s.lockFolder()
 	files, err := os.ReadDir(folder)
 	if err != nil {
 		return !os.IsNotExist(err)
@@ -28,9 +28,14 @@ func (s *Store) isDriven() bool {
 	})
 }
 
-// removeRunLock is only for a run that has ended; see [Journal.Close].
-func (s *Store) removeRunLock(id string) {
-	if lock, err := s.lockFor("run", id); err == nil {
-		_ = os.Remove(lock.Path()) // most runs have removed their own
+// runLockRemover returns what removes the lock of a run that has ended; see
+// [Journal.Close]. Most runs have removed their own.
+func (s *Store) runLockRemover() func(id string) {
+	left, _ := os.ReadDir(s.lockFolder()) // in the order of their names
+	return func(id string) {
+		name := lockName("run", id)
+		if _, found := slices.BinarySearchFunc(left, name, func(file os.DirEntry, name string) int { return strings.Compare(file.Name(), name) }); found {
+			_ = os.Remove(filepath.Join(s.lockFolder(), name)) // one that stays does no harm
+		}
 	}
 }

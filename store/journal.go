@@ -134,7 +134,7 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 			return err
 		}
 		j.Header = header
-		return journalRow{j.id, 0, header.Bytes(), nil}.insert(ctx, tx)
+		return j.store.insertRows(ctx, tx, journalRow{j.id, 0, header.Bytes(), nil})
 	})
 }
 
@@ -165,7 +165,7 @@ func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry re
 			return err
 		}
 		j.Clock([]receipt.Effect{entry}, nil)
-		return j.row(entry).insert(ctx, tx)
+		return j.store.insertRows(ctx, tx, j.row(entry))
 	})
 }
 

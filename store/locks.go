@@ -20,11 +20,15 @@ var ErrOwned = errors.New("another process is driving this run")
 
 const lockRetry = 2 * time.Millisecond
 
-// lockFor hashes the name, which may have come from a store that is not ours.
+func (s *Store) lockFolder() string { return filepath.Join(s.dir, "locks") }
+
+// lockName hashes the name, which may have come from a store that is not ours.
+func lockName(kind, name string) string {
+	return kind + "-" + value.Sum([]byte(name)).String()[len("blake3:"):][:32]
+}
+
 func (s *Store) lockFor(kind, name string) (*flock.Flock, error) {
-	folder := filepath.Join(s.dir, "locks")
-	hash := value.Sum([]byte(name)).String()[len("blake3:"):][:32]
-	return flock.New(filepath.Join(folder, kind+"-"+hash), flock.SetPermissions(0o600)), os.MkdirAll(folder, 0o700)
+	return flock.New(filepath.Join(s.lockFolder(), lockName(kind, name)), flock.SetPermissions(0o600)), os.MkdirAll(s.lockFolder(), 0o700)
 }
 
 // own takes a run's lock. It tries for a moment, since IsOwned holds it for one.

@@ -61,7 +61,11 @@ func open(dir string) (*Store, error) {
 	db.SetMaxIdleConns(maxConnections)
 
 	s := &Store{db: db, turn: make(chan struct{}, 1), dir: filepath.Dir(path)}
-	if err := s.migrate(context.Background()); err != nil {
+	if err = s.migrate(context.Background()); err == nil {
+		s.appends.insert, err = db.PrepareContext(context.Background(), insertJournalRow)
+		err = explain(err)
+	}
+	if err != nil {
 		db.Close()
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (l *timeLog) take() []byte {
 func (j *Journal) keepTimes(ctx context.Context, tx *sql.Tx, waits bool) (err error) {
 	switch l := &j.times; {
 	case waits && l.taken < len(l.marks):
-		err = j.row().insert(ctx, tx)
+		err = j.store.insertRows(ctx, tx, j.row())
 	case !waits && len(l.marks) > 0:
 		_, err = tx.ExecContext(ctx, `INSERT INTO run_times (run, checksum, body) VALUES (?, ?, ?)`, j.id, value.Sum(l.marks).String(), l.marks)
 	}

@@ -56,6 +56,7 @@ type Cell struct {
 	cell      *organism.Cell
 	delivered []bool
 	started   int
+	order     []int // its place in declared order, from the root down
 }
 
 // Effect is one request of a cell, with its answer.
@@ -215,11 +216,13 @@ func (r *Run) sort() {
 			frameStarted[c.prefix()] = c.started
 		}
 	}
-	keys := make(map[*Cell][]int, len(r.Cells))
 	for _, c := range r.Cells { // a parent's path sorts before its children's
-		keys[c] = append(slices.Clip(keys[r.parentOf(c.prefix())]), frameStarted[c.prefix()], ranks[c.cell])
+		if parent := r.parentOf(c.prefix()); parent != nil {
+			c.order = slices.Clip(parent.order)
+		}
+		c.order = append(c.order, frameStarted[c.prefix()], ranks[c.cell])
 	}
-	slices.SortFunc(r.Cells, func(a, b *Cell) int { return slices.Compare(keys[a], keys[b]) })
+	slices.SortFunc(r.Cells, func(a, b *Cell) int { return slices.Compare(a.order, b.order) })
 }
 
 // prefix returns what the paths of the cell and its siblings start with.

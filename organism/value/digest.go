@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/blake3"
 )
@@ -22,7 +23,21 @@ const (
 )
 
 // Sum returns the digest of text that is already canonical.
-func Sum(canonical []byte) Digest { return blake3.Sum256(canonical) }
+func Sum(canonical []byte) (d Digest) {
+	const chunk = 1024
+	if len(canonical) <= chunk {
+		return blake3.Sum256(canonical)
+	}
+	h := hashers.Get().(*blake3.Hasher) //nolint:forcetypeassert // the pool holds nothing else
+	h.Reset()
+	_, _ = h.Write(canonical) // which cannot fail
+	h.Sum(d[:0])
+	hashers.Put(h)
+	return d
+}
+
+// Past one chunk, Sum256 would clear 10 KB for a hasher each time.
+var hashers = sync.Pool{New: func() any { return blake3.New() }}
 
 // Digest returns the digest of v. A large value is hashed only once.
 func (v Value) Digest() Digest {

@@ -2,7 +2,6 @@ package value
 
 import (
 	"cmp"
-	"encoding/binary"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,21 +24,25 @@ func appendText(dst []byte, s string) (_ []byte, isUTF8 bool) {
 
 // isPlain reports whether s is ASCII that needs no escape, as nearly every name is.
 func isPlain(s string) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for ; len(s) >= 8; s = s[8:] {
-		// A subtraction borrows, and so sets the top bit, in a byte that is too small or has become zero.
-		w := binary.LittleEndian.Uint64(asBytes(s))
-		if (w|(w-' '*ones)|((w^'"'*ones)-ones)|((w^'\\'*ones)-ones))&tops != 0 {
+		if w := word(s); (w|below(w, ' ')|equal(w, '"')|equal(w, '\\'))&topBits != 0 {
 			return false
 		}
 	}
 	for i := range len(s) {
-		if c := s[i]; c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' {
+		if !plain[s[i]] {
 			return false
 		}
 	}
 	return true
 }
+
+var plain = func() (table [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
 
 // AppendObject appends the canonical form of an object whose members are
 // already in canonical order, leaving out those that are absent.

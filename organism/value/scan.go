@@ -1,6 +1,10 @@
 package value
 
-import "strings"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+)
 
 // The functions here read canonical text, so they check nothing.
 
@@ -23,7 +27,11 @@ func valueEnd(text string) int {
 	for i, depth := 0, 0; ; i++ {
 		switch text[i] {
 		case '"':
-			i = stringEnd(text, i) - 1
+			if length := shortString(text[i+1:]); length >= 0 {
+				i += length + 1
+			} else {
+				i = stringEnd(text, i) - 1
+			}
 		case '[', '{':
 			depth++
 		case ']', '}':
@@ -37,6 +45,27 @@ func valueEnd(text string) int {
 		}
 	}
 }
+
+// shortString returns where the first quote is, if it is among the first eight
+// bytes and no backslash comes before it, or else -1. Most names are that short.
+func shortString(text string) int {
+	if len(text) < 8 {
+		return -1
+	}
+	w := word(text)
+	if i := bits.TrailingZeros64((equal(w, '"')|equal(w, '\\'))&topBits) / 8; i < 8 && text[i] == '"' {
+		return i
+	}
+	return -1
+}
+
+// These look at eight bytes at once. A subtraction borrows, and so sets a
+// byte's top bit, in the first byte that is below the amount, and in none before it.
+const ones, topBits = 0x0101010101010101, 0x8080808080808080
+
+func word(text string) uint64      { return binary.LittleEndian.Uint64(asBytes(text)) }
+func below(w, limit uint64) uint64 { return (w - limit*ones) &^ w }
+func equal(w, char uint64) uint64  { return below(w^char*ones, 1) }
 
 // stringEnd returns the offset just past the string that opens at start.
 func stringEnd(text string, start int) int {
