@@ -16,7 +16,7 @@ import (
 // FromFile does [workload.Chain] from a manifest's file to the receipt, in a new
 // process. The input is one of the cells.
 func FromFile(cells int) harness.Contender {
-	name := fmt.Sprintf("%s at %d cells", name, cells)
+	name := fmt.Sprintf("%s (%d cells)", name, cells)
 	return harness.Contender{Name: name, SetUp: func(ctx context.Context, rig *harness.Rig) (harness.Sampler, error) {
 		binary, err := rig.Build(ctx, "ours/fromfile")
 		if err != nil {

@@ -32,7 +32,7 @@ func add(state value.Value, amount int) value.Value {
 // bytes and digest, so that making them is timed however lazily it is done.
 func result(r *receipt.Receipt) (workload.State, error) {
 	if r.Outcome != receipt.Complete {
-		return workload.State{}, fmt.Errorf("the run ended as %s: %+v", r.Outcome, r.Failure)
+		return workload.State{}, fmt.Errorf("the run ended as %s: %w", r.Outcome, r.Failure)
 	}
 	if len(r.Bytes()) == 0 || r.Digest.IsZero() {
 		return workload.State{}, errors.New("the receipt is not sealed")
