@@ -137,6 +137,8 @@ func (c *control) press(key tea.KeyPressMsg) tea.Cmd {
 	case b != nil && !b.armed:
 		b.disarm()
 		return nil
+	case name == "enter" && (b == nil || b.choice == nil):
+		return nil // so that it does not clear the reason why there is nothing to confirm
 	}
 	if c.message = ""; b != nil && b.choice != nil {
 		c.confirm(key)
