@@ -277,8 +277,8 @@ func checksFigure(checks []pipeline.CheckResult) paper.Figure {
 }
 
 func checkEntries(checks []pipeline.CheckResult) (entries []paper.Block) {
-	for _, c := range checks {
-		entry := paper.Entry{Title: c.Command, Tag: "passed", Tone: paper.Good, Blocks: []paper.Block{paper.Code(c.Output)}}
+	for i, c := range checks {
+		entry := paper.Entry{Title: fmt.Sprintf("Check %d", i+1), Tag: "passed", Tone: paper.Good, Blocks: []paper.Block{paper.Code("$ " + c.Command + "\n" + c.Output)}}
 		if !c.Passed {
 			entry.Tag, entry.Tone = "failed: "+c.Status, paper.Bad
 		}

@@ -113,7 +113,7 @@ func (s *State) recoveryReport(t Task) paper.Doc {
 	doc.Add(fmt.Sprintf("Evidence of attempt %d", last.Attempt), evidence(last))
 	doc.Add("The task", append(taskBlocks(t.Task), paper.Facts{{Label: "Guidance", Values: t.Guidance}})...)
 	doc.Add("Latest result", paper.Text(t.Summary), paper.Facts{paper.Names("Commit", t.Commit), paper.Names("Wanted outside the scope", t.Wanted...)})
-	doc.Add("Files that it changed", changeFacts(t.Changes))
+	doc.Add("Files that it changed", changeFacts(t.Changes), paper.Code(t.Patch))
 	doc.Add("Checks", checkEntries(t.Checks)...)
 	var earlier []paper.Block
 	for _, f := range slices.Backward(t.Failures[:len(t.Failures)-1]) {
@@ -126,7 +126,7 @@ func (s *State) recoveryReport(t Task) paper.Doc {
 func (s *State) finalReport(others []Report) paper.Doc {
 	doc := paper.Doc{Title: s.Title(), Subtitle: "Final report of the pipeline's run " + s.Run, Verdict: s.Verdict(), Figures: s.Figures()}
 	if s.Scripted > 0 {
-		doc.Warnings = []string{"No model was asked for " + view.Count(s.Scripted, "answer") + " of this run: they were scripted."}
+		doc.Warnings = []string{"This run has " + view.Count(s.Scripted, "scripted answer") + ", which no model gave."}
 	}
 	if s.PRD != nil {
 		doc.Add("Overview", paper.Text(s.PRD.VisionStatement), paper.List(s.PRD.CoreFeatures))
@@ -137,10 +137,11 @@ func (s *State) finalReport(others []Report) paper.Doc {
 	// The notes of a release that was declined would read as if it had happened.
 	if release := s.Release; s.Status == Shipped && release != nil {
 		doc.Warnings = append(doc.Warnings, releaseWarnings(*release, s.overridden())...)
-		doc.Add("Quickstart", paper.Code(release.Quickstart))
+		doc.Add("Quickstart", paper.Outline(release.Quickstart)...)
 		doc.Add("Release", paper.Facts{
 			paper.Says("Version", s.Outcome.Version), paper.Names("Branch", s.Outcome.Branch), paper.Names("Commit", s.Outcome.Commit),
-		}, paper.Code(release.Changelog))
+		})
+		doc.Add("Changelog", paper.Outline(release.Changelog)...)
 		doc.Add("Checks", checkEntries(release.Checks)...)
 		addOperations(&doc, *release)
 	}

@@ -18,6 +18,9 @@ import (
 // Contract is the version of a State's JSON.
 const Contract = "morphogen.pipeline-state.v1"
 
+// Slot is the one of a project's store that holds the id of its current run.
+const Slot = "pipeline"
+
 // State is a pipeline's run at one moment. It is not to be changed.
 type State struct {
 	Contract string           `json:"contract"`

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/store"
@@ -20,9 +21,9 @@ import (
 
 const (
 	// pipelineFolder holds the receipt and the projections of a project's pipeline.
-	pipelineFolder = ".morph"
+	pipelineFolder = board.Folder
 	// pipelineSlot holds the id of its run.
-	pipelineSlot = "pipeline"
+	pipelineSlot = board.Slot
 )
 
 type pipelineFlags struct {
@@ -31,6 +32,7 @@ type pipelineFlags struct {
 	manifests    string
 	checkTimeout time.Duration
 	checkEnv     []string
+	wait, plain  bool
 
 	set *pflag.FlagSet
 }
@@ -42,6 +44,8 @@ func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
 	f.set.StringVar(&f.manifests, "manifests", "", "a `folder` from \"pipeline eject\", in place of the built-in manifests")
 	f.set.DurationVar(&f.checkTimeout, "check-timeout", forge.DefaultTimeLimit, "the `time` that one check or git hook may take")
 	f.set.StringArrayVar(&f.checkEnv, "check-env", nil, "a `variable` that checks get although it looks like a secret (repeatable)")
+	f.set.BoolVar(&f.wait, "wait", false, "without a terminal, stay at each gate and print its page's address")
+	f.set.BoolVar(&f.plain, "plain", false, "on a terminal, print lines in place of mission control")
 }
 
 func (a *app) pipelineCommand() *cobra.Command {
@@ -51,7 +55,7 @@ func (a *app) pipelineCommand() *cobra.Command {
 		a.phaseCommand(pipeline.Work, "Go on until every task is done"),
 		a.phaseCommand(pipeline.Audit, "Go on until the review lets the work ship"),
 		a.phaseCommand(pipeline.Ship, "Go on until the release is on the pipeline's branch"),
-		a.pipelineTeamCommand(), a.pipelineResetCommand(), a.pipelineEjectCommand(), a.pipelineDemoCommand())
+		a.pipelineStatusCommand(), a.pipelineTeamCommand(), a.pipelineResetCommand(), a.pipelineEjectCommand(), a.pipelineDemoCommand())
 	cmd.Long = `Take an idea through spark, plan, work, review and ship, in the git repository that
 you are in. The work goes on a branch of its own: your files, index, stash and branch
 are never touched, and nothing is pushed.

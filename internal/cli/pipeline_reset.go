@@ -85,5 +85,6 @@ func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) erro
 		return err
 	}
 	p.stdout.line("the pipeline is back at the start of %s; go on with \"morphogen pipeline run\"", phase)
-	return errors.Join(p.repo.Sweep(), p.writeReceipt(p.past))
+	_, unwritten := p.writeFiles(p.current.ID, p.past)
+	return errors.Join(p.repo.Sweep(), unwritten)
 }

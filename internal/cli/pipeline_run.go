@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
@@ -244,13 +245,14 @@ func (p *pipelineProject) drivePipeline(ctx context.Context, j *job, last pipeli
 	if p.adjust != nil {
 		p.adjust(&j.host)
 	}
-	run, status, err := p.attended(ctx, j, journal.Header.Args, &p.flags.job, journal)
+	run, status, err := p.attend(ctx, j, journal)
 	if err != nil {
 		return err
 	}
 	if held != "" && len(run.waits) == 0 && errors.Is(status, exitWaiting) {
 		p.stderr.line("the %s phase is done; go on with \"morphogen pipeline %s\", or to the end with \"morphogen pipeline run\"", last, held)
-		return cmp.Or(run.unsaved, p.writeReceipt(run.receipt))
+		_, unwritten := p.writeFiles(run.id, run.receipt)
+		return cmp.Or(run.unsaved, unwritten)
 	}
 	return p.conclude(run, status)
 }
@@ -258,7 +260,10 @@ func (p *pipelineProject) drivePipeline(ctx context.Context, j *job, last pipeli
 // conclude says how the run stands, and returns the exit status that this calls for.
 func (p *pipelineProject) conclude(run finished, status error) error {
 	r := run.receipt
-	unwritten := p.writeReceipt(r)
+	state, unwritten := p.writeFiles(run.id, r)
+	if state != nil {
+		printTotals(p.stderr, state)
+	}
 	outcome, _ := value.To[pipeline.Outcome](r.Outputs.Get("outcome")) // without one, it has not shipped
 	switch {
 	case outcome.Status == pipeline.Shipped:
@@ -291,9 +296,11 @@ func howToGoOn(failure *organism.Failure) string {
 	return `mend the cause, and go on with "morphogen pipeline run"`
 }
 
-func (p *pipelineProject) writeReceipt(r *receipt.Receipt) error {
+// writeFiles writes a run's receipt, and its reports. The state is nil if the run cannot be replayed.
+func (p *pipelineProject) writeFiles(run string, r *receipt.Receipt) (*board.State, error) {
 	if err := forge.Hide(pipelineFolder); err != nil {
-		return err
+		return nil, err
 	}
-	return writeFile(filepath.Join(pipelineFolder, "run.receipt.json"), append(slices.Clip(r.Bytes()), '\n'))
+	state, _, err := writeReports(r, run)
+	return state, errors.Join(err, writeFile(filepath.Join(pipelineFolder, "run.receipt.json"), append(slices.Clip(r.Bytes()), '\n')))
 }

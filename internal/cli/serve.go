@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -84,9 +85,16 @@ func (a *app) printStudioURL(url string) error {
 	return a.stdout.flush()
 }
 
-func openBrowser(url string) {
+func browse(url string) error {
 	browser.Stdout, browser.Stderr = io.Discard, io.Discard
-	if err := browser.OpenURL(url); err != nil {
-		notice("no browser could be opened, so open the address yourself")
+	if browser.OpenURL(url) != nil {
+		return errors.New("no browser could be opened, so open the address yourself")
+	}
+	return nil
+}
+
+func openBrowser(url string) {
+	if err := browse(url); err != nil {
+		notice("%v", err)
 	}
 }

@@ -62,10 +62,14 @@ func (m *markdown) blocks(blocks []Block) {
 			}
 		case Facts:
 			for _, fact := range b.filled() {
-				lines = append(lines, "- **"+prose(fact.Label)+":** "+factInMarkdown(fact))
+				lines = append(lines, "- **"+prose(fact.Label)+":**"+factInMarkdown(fact))
 			}
 		case Entry:
-			m.part(strings.TrimSuffix("### "+prose(b.Title)+" ("+prose(b.Tag)+")", " ()"))
+			heading := "### " + prose(b.Title)
+			if b.Tag != "" {
+				heading += " (" + prose(b.Tag) + ")"
+			}
+			m.part(heading)
 			m.blocks(b.Blocks)
 		}
 		m.part(lines...)
@@ -84,7 +88,10 @@ func factInMarkdown(f Fact) string {
 		}
 		values[i] = backticks(v, 1) + v + backticks(v, 1)
 	}
-	return strings.Join(values, ", ")
+	if len(values) > 1 {
+		return "\n  - " + strings.Join(values, "\n  - ")
+	}
+	return " " + values[0]
 }
 
 // relative returns a URL that can only lead to a file.
@@ -102,10 +109,11 @@ func backticks(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// markup finds what could be read as more than text. Its last character is the one to escape.
+// markup finds what could be read as more than text. The character to escape is
+// the last of the match, or of its group.
 var markup = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("[\\\\`*_\\[\\]<>#|~&$@]" + // anywhere
-		`|^[-+=]|^\d+[.)]` + // at the start of a block
+		`|^(-|\+|\d+[.)])(?:[ -]|$)` + // a list or a rule
 		`|(?i:www\.|(?:https?|ftp|mailto|xmpp):)`) // a bare link
 })
 
@@ -114,8 +122,12 @@ func prose(text string) string {
 	text = view.Squeezed(text)
 	var escaped strings.Builder
 	from := 0
-	for _, match := range markup().FindAllStringIndex(text, -1) {
-		if at := match[1] - 1; !joinsWords(text, at) {
+	for _, match := range markup().FindAllStringSubmatchIndex(text, -1) {
+		at := match[1] - 1
+		if match[3] > 0 {
+			at = match[3] - 1
+		}
+		if !joinsWords(text, at) {
 			escaped.WriteString(text[from:at] + `\`)
 			from = at
 		}

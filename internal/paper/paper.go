@@ -127,3 +127,27 @@ func (t Text) paragraphs() (paragraphs []string) {
 func (c Code) shown() string {
 	return view.Inert(strings.Trim(strings.ReplaceAll(string(c), "\r\n", "\n"), "\n"))
 }
+
+// Outline reads the fences and the bullets of someone's Markdown. All else in it stays text.
+func Outline(markdown string) (blocks []Block) {
+	var code Code
+	var list List
+	flush := func() { blocks, code, list = append(blocks, code, list), "", nil }
+	fenced := false
+	for line := range strings.Lines(markdown) {
+		switch trimmed := strings.TrimSpace(line); {
+		case strings.HasPrefix(trimmed, "```"):
+			flush()
+			fenced = !fenced
+		case fenced:
+			code += Code(line)
+		case strings.HasPrefix(trimmed, "- ") || strings.HasPrefix(trimmed, "* "):
+			list = append(list, trimmed[2:])
+		case trimmed != "":
+			flush()
+			blocks = append(blocks, Text(line))
+		}
+	}
+	flush()
+	return filled(blocks)
+}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
@@ -108,5 +109,13 @@ func TestALinkLeadsOnlyToAFile(t *testing.T) {
 	d.Add("Files", Links{"javascript:alert(1) >.md"})
 	if got, want := d.Markdown(), "(<./javascript:alert%281%29%20%3E.md>)"; !strings.Contains(got, want) {
 		t.Errorf("%s lacks %s", got, want)
+	}
+}
+
+func TestOutline(t *testing.T) {
+	got := Outline("Install <it>:\n\n```sh\n- make\n\n  run\n```\n- one\n\n* two\n```\nopen")
+	want := []Block{Text("Install <it>:\n"), Code("- make\n\n  run\n"), List{"one", "two"}, Code("open")}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/morphogen-go/morphogen/internal/board"
+	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
@@ -42,10 +44,10 @@ func (s *Server) gatesPage(r *http.Request) (ui.Page, error) {
 	switch {
 	case place >= 0 && r.FormValue("at") != waits[place].Request.String():
 		return page, Redirect(waits[place].url())
+	case place >= 0 && s.isPipelines(r.Context(), waits[place]):
+		return pipelinepage.Gate(board.GateOf(waits[place].Request), waits[place].form, gatesPager(waits, place)), nil
 	case place >= 0:
-		var assets []ui.Asset
-		content, assets = s.waitView(r, waits[place])
-		page.Title, page.Assets = waits[place].Request.Path+" · Gates", append(page.Assets, assets...)
+		content, page.Title = s.waitView(r, waits[place]), waits[place].Request.Path+" · Gates"
 	case r.FormValue("run") != "":
 		var err error
 		if content, err = s.settledView(r, waits); err != nil {
@@ -106,18 +108,8 @@ func (w Wait) nature() (icon, words string) {
 	return "user", "a decision"
 }
 
-func (s *Server) waitView(r *http.Request, w Wait) (g.Node, []ui.Asset) {
-	var subject g.Node
-	var assets []ui.Asset
-	for _, present := range s.presenters {
-		if subject, assets = present(r.Context(), w); subject != nil {
-			break
-		}
-	}
-	if subject == nil {
-		subject = s.subjectOf(r.Context(), w.Request)
-	}
-	answer := doubtForms
+func (s *Server) waitView(r *http.Request, w Wait) g.Node {
+	subject, answer := s.subjectOf(r.Context(), w.Request), doubtForms
 	if w.Request.Question != nil {
 		answer = answerForm
 	}
@@ -130,7 +122,7 @@ func (s *Server) waitView(r *http.Request, w Wait) (g.Node, []ui.Asset) {
 		h.Div(h.ID("about"), h.Class("row"), ui.Badge(ui.Warn, icon, nature), runLink(w.Run),
 			h.Span(h.Class("mono muted"), ui.Text(w.Request.String())), h.Span(h.Class("muted small"), g.Text("started "), ui.Time(w.Run.Started))),
 		h.Div(h.ID("ask-"+w.Run.ID+"-"+w.Request.String()), h.Class("split"), h.Div(h.Class("stack"), subject), h.Div(h.Class("stack answer"), answer(r, w))),
-	}, assets
+	}
 }
 
 func runLink(run store.Run) g.Node {
@@ -248,6 +240,9 @@ func (s *Server) settle(r *http.Request) (string, error) {
 	}
 	if s.Launcher.Resume(ctx, w.Run.ID) != nil {
 		return here, nil //nolint:nilerr // the answer stands, and that page offers to resume, which says why not
+	}
+	if s.isPipelines(ctx, w) {
+		return pipelinepage.Path, nil
 	}
 	if len(waits) == 1 {
 		return ui.RunURL(w.Run.ID), nil

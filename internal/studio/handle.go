@@ -90,6 +90,7 @@ func reply(w http.ResponseWriter, next string, err error) {
 }
 
 func (s *Server) send(w http.ResponseWriter, r *http.Request, status int, page ui.Page, seen uint64) {
+	s.visited.Store(true)
 	for _, asset := range page.AllAssets() {
 		s.assets.Store(asset.URL(), asset)
 	}

@@ -9,12 +9,13 @@ import (
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
+	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
 
 // pipelineState is that of the project's current run of the pipeline.
 func (s *Server) pipelineState(ctx context.Context) (*board.State, error) {
-	current, err := s.Store.Slot(ctx, "pipeline", "")
+	current, err := s.Store.Slot(ctx, board.Slot, "")
 	run := current.TextOrEmpty()
 	if err != nil || run == "" {
 		return board.NoRun(), err
@@ -27,6 +28,12 @@ func (s *Server) pipelineState(ctx context.Context) (*board.State, error) {
 		return nil, err
 	}
 	return board.Project(r, cells.Builtins(), board.Run{ID: run, IsLive: isLive})
+}
+
+// isPipelines reports whether a wait is a choice at a gate of that run.
+func (s *Server) isPipelines(ctx context.Context, w Wait) bool {
+	current, _ := s.Store.Slot(ctx, board.Slot, "") // without it, the gate is shown like any other
+	return current.TextOrEmpty() == w.Run.ID && w.Request.Kind == receipt.KindGate && len(w.Request.Question.Output.Labels) > 0
 }
 
 func (s *Server) pipelinePage(r *http.Request) (ui.Page, error) {

@@ -3,6 +3,7 @@ package studio
 import (
 	"net/http"
 
+	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 )
 
@@ -27,4 +28,9 @@ func (s *Server) routes() {
 	s.Page("/organisms", s.organismsPage)
 	s.Page("/organisms/{manifest...}", s.organismPage)
 	s.Action("/organisms/{manifest...}", s.start)
+
+	s.AddSection(ui.Section{Title: "Pipeline", Path: pipelinepage.Path, Icon: "layers"})
+	s.Page(pipelinepage.Path, s.pipelinePage)
+	s.Page(pipelinepage.GatePath, s.pipelineGate)
+	s.Page(pipelinepage.ReportsPath+"{file...}", s.pipelineReport)
 }

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
@@ -31,13 +32,13 @@ type Config struct {
 type Server struct {
 	Config
 
-	mux        *http.ServeMux
-	sections   []ui.Section
-	presenters []Presenter
-	assets     sync.Map // of ui.Asset, by URL
-	changes    *broadcast
-	waits      waitCache
-	project    project
+	mux      *http.ServeMux
+	sections []ui.Section
+	visited  atomic.Bool
+	assets   sync.Map // of ui.Asset, by URL
+	changes  *broadcast
+	waits    waitCache
+	project  project
 
 	listener net.Listener
 	guard    *guard
@@ -53,6 +54,9 @@ func New(c Config) *Server {
 
 // AddSection adds an entry to the navigation.
 func (s *Server) AddSection(section ui.Section) { s.sections = append(s.sections, section) }
+
+// WasVisited reports whether a browser has been sent a page.
+func (s *Server) WasVisited() bool { return s.visited.Load() }
 
 // Listen takes a loopback address. The port 0 picks a free one.
 func (s *Server) Listen(ctx context.Context, address string) error {
