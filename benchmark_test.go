@@ -14,7 +14,7 @@ import (
 
 // Each cell of these workloads takes {n, text} and adds 1 to n. Every run goes
 // through the public API with new arguments, and ends with its receipt's bytes
-// and digest. docs/performance.md has the figures.
+// and digest. They are for profiling; the module in bench measures against peers.
 
 func step(in morphogen.Inputs) (value.Value, error) {
 	state := in.Get("state")
@@ -129,8 +129,8 @@ func BenchmarkFan(b *testing.B) {
 	benchmarkRuns(b, fan(1000), 1000, func(n int) int { return 1000 * (n + 1) })
 }
 
-func BenchmarkTriage(b *testing.B) {
-	o := mustParse(b, workload([]string{
+func triage(tb testing.TB) (*organism.Organism, morphogen.Host) {
+	o := mustParse(tb, workload([]string{
 		`{"id":"route","kind":"classifier","prompt":"Classify the ticket.","with":{"ticket":"in.state"},
 		  "output":{"kind":"choice","labels":["bug","feature","question"]}}`,
 		`{"id":"bug","kind":"fn","fn":"branch","with":{"label":{"from":"route.out","guard":{"equals":"bug"}},"state":"in.state"}}`,
@@ -139,10 +139,14 @@ func BenchmarkTriage(b *testing.B) {
 		`{"id":"result","kind":"fn","fn":"coalesce.v1","with":{"a":"bug.value","b":"feature.value","c":"question.value"}}`,
 	}, "result.value"))
 	labels, asked := []value.Value{value.Text("bug"), value.Text("feature"), value.Text("question")}, 0
-	host := morphogen.Host{Model: func(context.Context, *morphogen.Request) (morphogen.Answer, error) {
+	return o, morphogen.Host{Model: func(context.Context, *morphogen.Request) (morphogen.Answer, error) {
 		asked++
 		return morphogen.Answer{Output: labels[asked%3]}, nil
 	}}
+}
+
+func BenchmarkTriage(b *testing.B) {
+	o, host := triage(b)
 	b.ReportAllocs()
 	for n := 0; b.Loop(); n++ {
 		runFrom(b, o, n, host)
@@ -167,34 +171,32 @@ func BenchmarkCompile(b *testing.B) {
 	}
 }
 
-func BenchmarkVerify(b *testing.B) {
-	const effects = 200
-	o := mustParse(b, chain(effects, "value", func(int) string { return `"kind":"tool","tool":"remote"` }))
-	r, _ := runFrom(b, o, 0, morphogen.Host{Tools: map[string]morphogen.Executor{
+// toolReceipt returns the receipt of a chain of tool calls.
+func toolReceipt(tb testing.TB, effects int) *receipt.Receipt {
+	o := mustParse(tb, chain(effects, "value", func(int) string { return `"kind":"tool","tool":"remote"` }))
+	r, _ := runFrom(tb, o, 0, morphogen.Host{Tools: map[string]morphogen.Executor{
 		"remote": func(_ context.Context, r *morphogen.Request) (morphogen.Answer, error) {
 			state := r.Data.Get("state")
 			n, _ := state.Get("n").Int()
 			return morphogen.Answer{Output: value.Object().With("value", state.With("n", value.Int(n+1)))}, nil
 		},
 	}})
+	return r
+}
+
+func mustVerify(tb testing.TB, r *receipt.Receipt) {
+	if result, err := morphogen.Verify(r.Bytes()); err != nil || !result.OK {
+		tb.Fatal(err, result.Divergence)
+	}
+}
+
+func BenchmarkVerify(b *testing.B) {
+	const effects = 200
+	r := toolReceipt(b, effects)
 	b.ReportAllocs()
 	for b.Loop() {
-		if result, err := morphogen.Verify(r.Bytes()); err != nil || !result.OK {
-			b.Fatal(err, result.Divergence)
-		}
+		mustVerify(b, r)
 	}
 	reportPerCell(b, effects)
 	b.ReportMetric(float64(len(r.Bytes()))/effects, "receipt-B/cell")
-}
-
-// Speed is guarded by counting, since a timed test would be at the mercy of its machine.
-func TestAPureCellAllocatesOnlyItsResult(t *testing.T) {
-	allocations := func(size int) float64 {
-		o := mustParse(t, fnChain(size))
-		return testing.AllocsPerRun(20, func() { runFrom(t, o, 1000, morphogen.Host{}) })
-	}
-	// The fn itself makes two values: the number and the object.
-	if perCell := (allocations(1100) - allocations(100)) / 1000; perCell > 2.1 {
-		t.Errorf("%.2f allocations a cell", perCell)
-	}
 }

@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -67,6 +68,15 @@ func TestPlaces(t *testing.T) {
 	wantError(t, document.Node{}.Get("a").Problem("x\x1B"), `x\x1b`)
 }
 
+func TestPlacesOutliveYAMLsTree(t *testing.T) {
+	root := mustParse(t, "a.yaml", "base: &base {z: 1}\nuses:\n  <<: *base\n  a: [1, 2]")
+	runtime.GC()
+	wantError(t, root.Get("uses").Get("z").Problem("x"), "a.yaml:1:17: uses.z: x")
+	if got := root.Get("uses").WrittenKeys(); !slices.Equal(got, []string{"z", "a"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWrittenKeys(t *testing.T) {
 	for _, n := range []document.Node{
 		mustParse(t, "a.json", `{"c": {"x": 1}, "\u0061": [], "b": 1}`),
@@ -82,10 +92,10 @@ func TestWrittenKeys(t *testing.T) {
 	}
 }
 
-func TestWalkingAllocatesOncePerObject(t *testing.T) {
+func TestWalkingDoesNotAllocate(t *testing.T) {
 	const cells, overhead = 1000, 10
 	root := mustParse(t, "cells.json", manifestOf("cells.json", cells))
-	if got := testing.AllocsPerRun(5, func() { _ = checkManifest(root) }); got > cells+overhead {
+	if got := testing.AllocsPerRun(5, func() { _ = checkManifest(root) }); got > overhead {
 		t.Errorf("got %v allocations for %d cells", got, cells)
 	}
 }

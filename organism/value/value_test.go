@@ -160,3 +160,50 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// awkward draws text in which a special byte may stand at any place of a word of eight.
+func awkward() *rapid.Generator[string] {
+	pieces := []string{"a", "b", "abcd", `"`, `\`, "\x1f", " ", "!", "#", "]", "}", ",", "\x7f", "é", "\U0001F600", "\uE000"}
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12), func(parts []string) string { return strings.Join(parts, "") })
+}
+
+func TestObjectsAgreeWithMaps(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want, object := map[string][]string{}, value.Object()
+		if rapid.Bool().Draw(t, "large enough for an index") {
+			want["m"] = []string{strings.Repeat("x", 2000)}
+			object = object.With("m", value.Texts(want["m"]))
+		}
+		for _, name := range rapid.SliceOfN(rapid.OneOf(awkward(), rapid.SampledFrom([]string{"", "a", "m", "z"})), 1, 12).Draw(t, "names") {
+			if texts := rapid.SliceOfN(awkward(), 0, 3).Draw(t, "texts"); len(texts) > 0 {
+				want[name], object = texts, object.With(name, value.Texts(texts))
+			} else {
+				delete(want, name)
+				object = object.With(name, value.Value{})
+			}
+		}
+		text, _ := json.Marshal(want)
+		if peer := jsontext.Value(text); peer.Canonicalize() != nil || string(peer) != object.String() {
+			t.Fatalf("got %s, want %s", object, peer)
+		}
+		for name, texts := range want {
+			last := object.Get(name).Index(len(texts) - 1)
+			if _, holder := object.PartAt(object.Offset(last)); last.TextOrEmpty() != texts[len(texts)-1] || holder.Name != name {
+				t.Fatalf("%q of %s ends in %s, which lies in %q", name, object, last, holder.Name)
+			}
+		}
+	})
+}
+
+func TestBrokenTextIsFoundAtEveryPlace(t *testing.T) {
+	for at := range 20 {
+		broken := strings.Repeat("a", at) + "\xff" + strings.Repeat("a", 19-at)
+		for _, v := range []value.Value{
+			value.Text(broken), value.Object(value.Member{Name: broken, Value: value.Null()}), value.Object().With(broken, value.Null()),
+		} {
+			if v.Check() == nil {
+				t.Errorf("%q passed as %s", broken, v)
+			}
+		}
+	}
+}
