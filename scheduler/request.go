@@ -39,6 +39,8 @@ type Request struct {
 
 	// [Run] sets the rest.
 
+	// RunID, of a model call, tells apart runs that share an executor.
+	RunID string
 	// IdempotencyKey is the same for every attempt at a tool call in this run,
 	// and for no other call.
 	IdempotencyKey string

@@ -185,6 +185,9 @@ func (d *driver) afford(r *Request) {
 			}
 		}
 		r.Blobs = d.Store
+		if r.Kind == receipt.KindModel {
+			r.RunID = d.runID()
+		}
 		if r.Kind == receipt.KindTool {
 			r.IdempotencyKey = d.idempotencyKey(r.EffectID)
 		} else if stream := d.Stream; stream != nil {
@@ -194,11 +197,15 @@ func (d *driver) afford(r *Request) {
 	}
 }
 
-func (d *driver) idempotencyKey(id receipt.EffectID) string {
+func (d *driver) runID() string {
 	if d.RunID == "" {
 		d.RunID = rand.Text()
 	}
-	return value.Sum(fmt.Appendf(nil, "%q %s %d %d", d.RunID, id.Path, id.Turn, id.Call)).String()
+	return d.RunID
+}
+
+func (d *driver) idempotencyKey(id receipt.EffectID) string {
+	return value.Sum(fmt.Appendf(nil, "%q %s %d %d", d.runID(), id.Path, id.Turn, id.Call)).String()
 }
 
 func (d *driver) launch(ctx context.Context, r *Request) {

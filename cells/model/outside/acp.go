@@ -44,7 +44,7 @@ type acpSession struct {
 	life     context.Context // it outlasts each turn's
 	end      context.CancelFunc
 	finished chan promptEnd
-	waiting  pendingCall
+	waiting  []pendingCall
 }
 
 type promptEnd struct {
@@ -166,20 +166,34 @@ const acpRules = "Nobody is there to answer questions. Work with the tools of th
 
 func (s *acpSession) resume(_ context.Context, b *brief, results []chat.Result) (move, error) {
 	defer s.client.watch(b)()
-	s.waiting.result <- results[0]
+	for i, call := range s.waiting {
+		call.result <- results[i]
+	}
 	return s.await()
 }
 
-// await takes calls one to a turn, since the protocol does not say which belong together.
 func (s *acpSession) await() (move, error) {
 	select {
-	case s.waiting = <-s.client.calls:
+	case first := <-s.client.calls:
 		// Tokens are told only at the end, for all the turns together.
-		return move{calls: []chat.Call{s.waiting.Call}, usage: &scheduler.Usage{Cost: s.client.takeCost()}}, nil
+		return move{calls: s.gather(first), usage: &scheduler.Usage{Cost: s.client.takeCost()}}, nil
 	case trespass := <-s.client.trespasses:
 		return move{usage: s.usage(nil)}, trespass
 	case end := <-s.finished:
 		return s.conclude(end)
+	}
+}
+
+// gather makes a turn of the calls that wait just now, since the protocol does
+// not say which belong together.
+func (s *acpSession) gather(next pendingCall) (calls []chat.Call) {
+	for s.waiting = nil; ; {
+		s.waiting, calls = append(s.waiting, next), append(calls, next.Call)
+		select {
+		case next = <-s.client.calls:
+		default:
+			return calls
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/model/outside"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 const done = `{"call": "give_final_answer", "inputs": {"answer": {"done": true}}}`
@@ -159,4 +160,18 @@ func TestReportedCostCountsAgainstTheBudget(t *testing.T) {
 	r := s.run(t.Context(), s.acp(`{"cost": 0.6}`, `{"read": "a.txt"}`, read, `{"cost": 1.2}`, `{"read": "a.txt"}`, read, read, done), reviewer)
 	s.contains(story(r), "workspace.read, workspace.read, BUDGET_EXHAUSTED")
 	s.equal("the cost", r.Work.Cost, organism.Dollars(1.2))
+}
+
+func TestRunsThatShareAnAgentKeepTheirOwnPrograms(t *testing.T) {
+	s := newSite(t)
+	agent := outside.New("outsider", s.acp(`{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, done))
+	defer agent.Close()
+	var inner *receipt.Receipt
+	outer := s.runWith(t.Context(), func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		if r.Turn == 1 { // its program is held, and another run comes to the same path
+			inner = s.runWith(ctx, agent.Execute, reviewer)
+		}
+		return agent.Execute(ctx, r)
+	}, reviewer)
+	s.equal("the runs", story(outer)+"; "+story(inner), `workspace.read, {"done":true}; workspace.read, {"done":true}`)
 }

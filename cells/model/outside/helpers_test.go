@@ -93,8 +93,13 @@ func (s *site) run(ctx context.Context, program outside.Program, keys string) *r
 	s.Helper()
 	agent := outside.New("outsider", program)
 	defer agent.Close()
+	return s.runWith(ctx, agent.Execute, keys)
+}
+
+func (s *site) runWith(ctx context.Context, model scheduler.Executor, keys string) *receipt.Receipt {
+	s.Helper()
 	host := scheduler.Host{
-		Model: agent.Execute, Tools: map[string]scheduler.Executor{}, Prices: s.prices,
+		Model: model, Tools: map[string]scheduler.Executor{}, Prices: s.prices,
 		Quote: func(*scheduler.Request) scheduler.Quote { return scheduler.Quote{Executor: "outsider"} },
 	}
 	var signatures []organism.Callable

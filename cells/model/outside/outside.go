@@ -22,7 +22,8 @@ import (
 
 const (
 	turnTimeout  = 30 * time.Minute // unless the cell has its own
-	probeTimeout = 2 * time.Minute  // a launcher such as npx may first have to fetch the agent
+	holdTimeout  = time.Hour
+	probeTimeout = 2 * time.Minute // a launcher such as npx may first have to fetch the agent
 )
 
 // A Program is a kind of outside agent: [Pi] or [ACP].
@@ -55,14 +56,16 @@ type move struct {
 }
 
 // Agent runs one program for each cell that is at work. Its Execute is a
-// [scheduler.Executor] for the models of one run.
+// [scheduler.Executor].
 type Agent struct {
 	name    string
 	program Program
 
 	mu   sync.Mutex
-	held map[string]*hold // by the cell's path
+	held map[place]*hold
 }
+
+type place struct{ run, path string }
 
 // A hold is a session that waits for the results of its calls.
 type hold struct {
@@ -70,11 +73,12 @@ type hold struct {
 	turn, attempt int
 	dropped       value.Value
 	calls         int
+	expiry        *time.Timer
 }
 
 // New returns an agent that receipts record by this name. It starts nothing.
 func New(name string, program Program) *Agent {
-	return &Agent{name: name, program: program, held: map[string]*hold{}}
+	return &Agent{name: name, program: program, held: map[place]*hold{}}
 }
 
 // Probe says why the program could not be started, without asking any model.
@@ -124,20 +128,36 @@ func (a *Agent) play(ctx context.Context, r *scheduler.Request) (answer schedule
 		s.close()
 		return answer, err
 	}
+	a.keep(place{r.RunID, r.Path}, &hold{session: s, turn: r.Turn, attempt: r.Attempt, dropped: b.dropped(), calls: len(next.calls)})
+	return answer, nil
+}
+
+// keep holds a session for only so long: nobody tells us of a cell that ends
+// between two turns. If a turn does come later, a new program takes it.
+func (a *Agent) keep(at place, h *hold) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.held[r.Path] = &hold{s, r.Turn, r.Attempt, b.dropped(), len(next.calls)}
-	return answer, nil
+	a.held[at], h.expiry = h, time.AfterFunc(holdTimeout, func() {
+		if h := a.take(at); h != nil {
+			h.close()
+		}
+	})
+}
+
+func (a *Agent) take(at place) *hold {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	h := a.held[at]
+	if delete(a.held, at); h != nil {
+		h.expiry.Stop()
+	}
+	return h
 }
 
 // release returns the session that a request continues and what to tell it, or nil.
 func (a *Agent) release(b *brief) (session, []chat.Result) {
 	r := b.request
-	a.mu.Lock()
-	h := a.held[r.Path]
-	delete(a.held, r.Path)
-	a.mu.Unlock()
-
+	h := a.take(place{r.RunID, r.Path})
 	switch results := b.LastResults(); {
 	case h == nil:
 		return nil, nil
@@ -156,6 +176,7 @@ func (a *Agent) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, h := range a.held {
+		h.expiry.Stop()
 		h.close()
 	}
 	clear(a.held)
