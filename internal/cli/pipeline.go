@@ -55,7 +55,7 @@ func (a *app) pipelineCommand() *cobra.Command {
 		a.phaseCommand(pipeline.Work, "Go on until every task is done"),
 		a.phaseCommand(pipeline.Audit, "Go on until the review lets the work ship"),
 		a.phaseCommand(pipeline.Ship, "Go on until the release is on the pipeline's branch"),
-		a.pipelineStatusCommand(), a.pipelineTeamCommand(), a.pipelineResetCommand(), a.pipelineEjectCommand(), a.pipelineDemoCommand())
+		a.pipelineStatusCommand(), a.pipelineGateCommand(), a.pipelineTeamCommand(), a.pipelineResetCommand(), a.pipelineEjectCommand(), a.pipelineDemoCommand())
 	cmd.Long = `Take an idea through spark, plan, work, review and ship, in the git repository that
 you are in. The work goes on a branch of its own: your files, index, stash and branch
 are never touched, and nothing is pushed.

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/morphogen-go/morphogen/internal/board"
+	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/store"
+)
+
+// A shownGate is all that another program needs to ask a person, and to record
+// their answer with approve.
+type shownGate struct {
+	Store   string        `json:"store"`
+	Run     string        `json:"run"`
+	Path    string        `json:"path"`
+	Title   string        `json:"title"`
+	Text    string        `json:"text"`
+	Choices []shownChoice `json:"choices"`
+
+	howToSettle string
+}
+
+type shownChoice struct {
+	Label  string `json:"label"`
+	Title  string `json:"title"`
+	Effect string `json:"effect"`
+}
+
+func (a *app) pipelineGateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "gate",
+		Short: "Show the gate at which the pipeline waits",
+		Args:  operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			gate, err := a.waitingGate(cmd.Context(), cmd.Flags())
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return report(a.stdout, gate)
+			case gate == nil:
+				a.stderr.line("the pipeline waits at no gate")
+			default:
+				a.stdout.line("%s\n\n%s", gate.Text, gate.howToSettle)
+			}
+			return nil
+		},
+	}
+}
+
+// waitingGate returns nil if there is none.
+func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate, error) {
+	if _, err := a.enterProject(ctx, flags); err != nil {
+		return nil, err
+	}
+	run, found, err := a.currentPipeline(ctx)
+	if !found {
+		return nil, err
+	}
+	s, err := a.snapshotOf(ctx, run.ID)
+	if err != nil && !errors.Is(err, store.ErrFinished) {
+		return nil, err
+	}
+	for _, r := range s.waits {
+		if !r.Kind.IsDecision() {
+			continue
+		}
+		const width = 76 // what a reader wraps again is harder to read
+		gate := board.GateOf(r)
+		shown := &shownGate{
+			Run: run.ID, Path: r.String(), Title: gate.Kind.Title(), howToSettle: howToSettle(run.ID, r),
+			Text: strings.Join(gate.Doc().Lines(terminal.Palette{}, width), "\n"),
+		}
+		for _, c := range gate.Choices() {
+			shown.Choices = append(shown.Choices, shownChoice{c.Label, c.Title, c.Effect})
+		}
+		shown.Store, err = filepath.Abs(a.dir)
+		return shown, err
+	}
+	return nil, nil
+}

@@ -1,0 +1,61 @@
+// Asks the person in pi about the gate at which the pipeline waits.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { output } from "./binary.ts";
+
+/** As `morphogen pipeline gate --json` prints it. */
+interface Gate {
+  store: string;
+  run: string;
+  path: string;
+  title: string;
+  text: string;
+  choices: Choice[];
+}
+
+interface Choice {
+  label: string;
+  title: string;
+  effect: string;
+}
+
+const pollMs = 1000;
+// It comes first, so that an Enter meant for the editor decides nothing.
+const later = "Not now";
+
+async function waitingGate(cwd: string): Promise<Gate | null> {
+  return JSON.parse(await output(["pipeline", "gate", "--json"], { cwd }));
+}
+
+/** Reports whether the gate now has an answer, given here or anywhere else. */
+export async function settleGate(ctx: ExtensionContext, show: (text: string) => void, stop: AbortSignal): Promise<boolean> {
+  const { cwd } = ctx;
+  const gate = await waitingGate(cwd);
+  if (!gate) return false;
+  show(gate.text);
+
+  const race = new AbortController();
+  const signal = AbortSignal.any([race.signal, stop]);
+  const decision = await Promise.race([ask(ctx, gate, signal), answeredElsewhere(cwd, gate, signal)]).finally(() => race.abort());
+  if (decision === "elsewhere") return true;
+  if (!decision) return false;
+  await output(["approve", `--dir=${gate.store}`, `--choice=${decision.label}`, `--note=${decision.note}`, gate.run, gate.path], { cwd });
+  return true;
+}
+
+async function ask({ ui }: ExtensionContext, gate: Gate, signal: AbortSignal): Promise<{ label: string; note: string } | undefined> {
+  const options = gate.choices.map(({ title, effect }) => (effect ? `${title}: ${effect}` : title));
+  const picked = await ui.select(gate.title, [later, ...options], { signal });
+  const choice = gate.choices[options.indexOf(picked ?? later)];
+  if (!choice) return undefined;
+  const note = await ui.input(`${choice.title}: a note, if you have one`, "", { signal });
+  return note === undefined ? undefined : { label: choice.label, note };
+}
+
+async function answeredElsewhere(cwd: string, gate: Gate, signal: AbortSignal): Promise<"elsewhere"> {
+  for (;;) {
+    await sleep(pollMs, undefined, { signal });
+    const now = await waitingGate(cwd);
+    if (now?.run !== gate.run || now.path !== gate.path) return "elsewhere";
+  }
+}
