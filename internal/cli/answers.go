@@ -21,6 +21,7 @@ import (
 type answers struct {
 	responses   string
 	model       string
+	agent       string
 	executorCmd string
 	executors   string
 	gateCmd     string
@@ -29,6 +30,7 @@ type answers struct {
 func (f *answers) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.model, "model", "", "the model that answers, as `PROVIDER/ID` with openai, anthropic or ollama, or an executor of the config")
+	flags.StringVar(&f.agent, "agent", "", "a coding `agent` that answers, and is handed --model: pi, acp:COMMAND or "+noAgent)
 	flags.StringVar(&f.responses, "responses", "", "a `file` of scripted answers for models and gates")
 	flags.StringVar(&f.executorCmd, "executor-cmd", "", "a shell `command` that answers model calls")
 	flags.StringVar(&f.executors, "executors", "", "a `file` of named shell commands, among which a cell's route picks")
@@ -49,9 +51,11 @@ func (f *answers) roster(box *toolbox) (*roster, error) {
 	if f.executorCmd != "" {
 		add(command.Command{Name: "cmd", Shell: f.executorCmd})
 	}
-	if f.model != "" {
+	if f.model != "" || f.hasAgent() {
 		e, err := f.chosenModel(box)
-		if err != nil {
+		if err != nil && f.hasAgent() {
+			return nil, fmt.Errorf("--agent: %w", err)
+		} else if err != nil {
 			return nil, fmt.Errorf("--model: %w", err)
 		}
 		r.executors = append(r.executors, e)
@@ -69,6 +73,8 @@ func (f *answers) roster(box *toolbox) (*roster, error) {
 	return r, nil
 }
 
+func (f *answers) hasAgent() bool { return f.agent != "" && f.agent != noAgent }
+
 func (f *answers) chosenModel(box *toolbox) (config.Executor, error) {
 	var names []string
 	for _, e := range box.config.Executors {
@@ -77,6 +83,9 @@ func (f *answers) chosenModel(box *toolbox) (config.Executor, error) {
 		} else if e.Name == f.model {
 			return e, nil
 		}
+	}
+	if f.hasAgent() {
+		return box.outsideAgent(f.agent, f.model)
 	}
 	if len(names) > 0 && !strings.Contains(f.model, "/") {
 		return config.Executor{}, fmt.Errorf("%q is neither PROVIDER/ID nor an executor of %s; %s", f.model, box.config.Path, document.Suggest(f.model, names))

@@ -93,6 +93,7 @@ input; 3 waiting for a person.`,
 	group("Models and tools", a.toolsCommand(), a.doctorCommand(), a.trustCommand())
 	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())
 	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand(), a.gcCommand())
+	root.AddCommand(a.relayToolsCommand())
 	return root
 }
 

@@ -111,16 +111,16 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.staff(c, o, p)
+	return a.staff(ctx, c, o, p)
 }
 
-func (a *app) staff(c *crew, o *organism.Organism, p *project) (*job, error) {
+func (a *app) staff(ctx context.Context, c *crew, o *organism.Organism, p *project) (*job, error) {
 	given, budgets, err := c.flags.overrides(o.Budgets)
 	if err != nil {
 		return nil, err
 	}
 	tools, toolErr := c.box.executorsFor(o)
-	casting, castErr := c.roster.cast(o, budgets)
+	casting, castErr := c.roster.cast(ctx, o, budgets)
 	if err := errors.Join(toolErr, castErr); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func isKeptFlag(name string) bool {
 }
 
 // pathFlags are those whose values are relative to the working folder.
-var pathFlags = []string{"responses", "executors", "tools", "config", "modules", "manifests", "transports", "output", "sign", "allow-read", "allow-write"}
+var pathFlags = []string{"responses", "executors", "tools", "config", "modules", "manifests", "transports", "output", "sign", "allow-read", "allow-write", "workspace"}
 
 func valuesOf(flag *pflag.Flag) []string {
 	if list, ok := flag.Value.(pflag.SliceValue); ok {

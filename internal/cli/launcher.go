@@ -110,7 +110,7 @@ func (l *launcher) Inspect(ctx context.Context, manifests ...string) []studio.In
 		o, p, err := e.load(ctx, path, c.flags.sources, c.box)
 		if err == nil {
 			found[i].Organism, found[i].Files = o, slices.Concat(o.Files(), c.box.files)
-			_, err = e.staff(c, o, p)
+			_, err = e.staff(ctx, c, o, p)
 		}
 		found[i].Err, found[i].Warnings = err, e.warnings()
 	}

@@ -43,6 +43,7 @@ func (a *app) gatherTeam(ctx context.Context, f *pipelineFlags, repo *forge.Repo
 		return t, err
 	}
 	t.box.add(false, repo.Tools()...)
+	t.box.locate = repo.Locate
 	if t.project, err = a.newProject(ctx, ".", f.job.sources); err != nil {
 		return t, err
 	}
@@ -87,7 +88,7 @@ func (t *team) castRoles(f *pipelineFlags) error {
 		if !slices.Contains(names, role) {
 			return fmt.Errorf("--role %s: there is no such role; %s", pair, cmp.Or(document.Suggest(role, names), `see "morphogen pipeline team"`))
 		}
-		e, err := (&answers{model: model}).chosenModel(t.box)
+		e, err := (&answers{model: model, agent: f.job.answers.agent}).chosenModel(t.box)
 		if err != nil {
 			return fmt.Errorf("--role %s: %w", pair, err)
 		}
@@ -111,7 +112,7 @@ func (p *pipelineProject) staffPipeline(ctx context.Context, recorded *receipt.R
 	case err != nil:
 		return nil, nil, err
 	case len(t.uncast) > 0:
-		return nil, nil, fmt.Errorf("no model is set for %s; give --model PROVIDER/ID, or name an executor in %s", some(t.uncast), config.FileName)
+		return nil, nil, fmt.Errorf("no model is set for %s; give --model PROVIDER/ID or --agent pi, or name an executor in %s", some(t.uncast), config.FileName)
 	case f.checkTimeout <= 0:
 		return nil, nil, errors.New("--check-timeout must be a time such as 90s or 20m")
 	}
@@ -121,7 +122,7 @@ func (p *pipelineProject) staffPipeline(ctx context.Context, recorded *receipt.R
 			return nil, nil, fmt.Errorf("--check-env %s: the variable is not set", name)
 		}
 	}
-	j, err := p.staff(t.crew, t.organism, t.project)
+	j, err := p.staff(ctx, t.crew, t.organism, t.project)
 	if responses := t.roster.responses; err == nil && responses != nil {
 		j.host.Model = freeIfScripted(j.host.Model)
 		if !responses.HasSharedQueues() {

@@ -130,7 +130,7 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 	if err != nil {
 		return nil, err
 	}
-	j, err := a.staff(c, o, p)
+	j, err := a.staff(ctx, c, o, p)
 	if err != nil {
 		return nil, err
 	}

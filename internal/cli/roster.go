@@ -91,7 +91,7 @@ type casting struct {
 }
 
 // cast checks that every model cell has an executor that can serve it.
-func (r *roster) cast(o *organism.Organism, budgets organism.Budgets) (casting, error) {
+func (r *roster) cast(ctx context.Context, o *organism.Organism, budgets organism.Budgets) (casting, error) {
 	c := casting{prices: receipt.Prices{}}
 	var problems []error
 	used, capped := map[int]bool{}, budgets.Allowance.Cost != organism.NoLimit
@@ -127,7 +127,15 @@ func (r *roster) cast(o *organism.Organism, budgets organism.Budgets) (casting, 
 	for i := range r.executors {
 		if e := &r.executors[i]; used[i] {
 			problems = append(problems, r.unusable(e))
-			if !r.price(c.prices, e.Name) && capped {
+			if e.Agent != nil {
+				problems = append(problems, e.Probe(ctx))
+			}
+			switch priced := r.price(c.prices, e.Name); {
+			case priced || !capped:
+			case e.Agent != nil:
+				c.prices[e.Name] = receipt.Price{}
+				c.warnings = append(c.warnings, e.Name+" has no price, so maxCostUsd counts only the cost that it reports")
+			default:
 				problems = append(problems, fmt.Errorf("%s has no price, so maxCostUsd cannot be kept; in %s, add prices: {%s: {input: DOLLARS, output: DOLLARS}} for a million tokens",
 					e, config.FileName, e.Name))
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/morphogen-go/morphogen/internal/acptest"
 	"github.com/morphogen-go/morphogen/internal/cli"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -21,7 +22,10 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected files inside the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"morphogen": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){
+		"morphogen":    func() { os.Exit(cli.Main()) },
+		"scripted-acp": func() { acptest.Main(os.Args[1:]) },
+	})
 }
 
 func TestScripts(t *testing.T) {

@@ -15,9 +15,11 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/cells/mcp"
+	"github.com/morphogen-go/morphogen/cells/model/outside"
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/system"
 	"github.com/morphogen-go/morphogen/cells/tools"
+	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -28,6 +30,7 @@ import (
 type toolFlags struct {
 	config                string
 	tools                 string
+	workspace             string
 	allowRead, allowWrite []string
 	passEnv               []string
 	withoutConfig         bool
@@ -37,6 +40,7 @@ func (f *toolFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "a config `file` to use, and trust, in place of ./"+config.FileName)
 	flags.StringVar(&f.tools, "tools", "", "a `file` of the host's tools")
+	flags.StringVar(&f.workspace, "workspace", "", "a `folder` for the workspace tools to read and change, as the tree \".\"")
 }
 
 // acceptToolsFlag lets one set of flags serve every command of a script, also
@@ -63,6 +67,8 @@ type toolbox struct {
 	entries    map[string]tools.Entry
 	fromConfig map[string]bool
 	connected  map[*mcp.Server]bool
+	agents     []*outside.Agent
+	locate     workspace.Locate
 	files      []string // that were read
 }
 
@@ -70,7 +76,7 @@ type toolbox struct {
 func (a *app) openToolbox(f toolFlags) (*toolbox, error) {
 	b := &toolbox{
 		secrets: secret.NewKeeper(os.Environ()), passEnv: map[string]string{}, files: []string{f.tools},
-		entries: map[string]tools.Entry{}, fromConfig: map[string]bool{}, connected: map[*mcp.Server]bool{},
+		entries: map[string]tools.Entry{}, fromConfig: map[string]bool{}, connected: map[*mcp.Server]bool{}, locate: noWorkspace,
 	}
 	if f.withoutConfig {
 		b.config = new(config.Config)
@@ -90,6 +96,11 @@ func (a *app) openToolbox(f toolFlags) (*toolbox, error) {
 	hasOnlyHeldFolders := b.held && len(b.config.ReadFolders)+len(b.config.WriteFolders) > 0 && len(read)+len(write) == 0
 	for _, entry := range system.Tools(read, write) {
 		b.add(hasOnlyHeldFolders && strings.HasPrefix(entry.Tool.Name, "fs."), entry)
+	}
+	if f.workspace != "" {
+		if err := b.offerWorkspace(f.workspace); err != nil {
+			return nil, err
+		}
 	}
 	b.add(true, b.config.Tools...)
 	listed, err := readWith(f.tools, func(doc *document.Document) ([]tools.Entry, error) {
@@ -166,6 +177,9 @@ func (b *toolbox) close() {
 	for server := range b.connected {
 		closing.Go(server.Close)
 	}
+	for _, agent := range b.agents {
+		closing.Go(agent.Close)
+	}
 	closing.Wait()
 }
 
@@ -183,6 +197,9 @@ func (b *toolbox) executorsFor(o *organism.Organism) (map[string]scheduler.Execu
 	executors := map[string]scheduler.Executor{}
 	for name := range o.Signatures().Get("tools").Members() {
 		entry, offered := b.entries[name]
+		if !offered && strings.HasPrefix(name, "workspace.") { // a pipeline's own tools sort before these
+			return nil, fmt.Errorf("the tool %s needs a folder to work in; give --workspace FOLDER", name)
+		}
 		if !offered {
 			return nil, fmt.Errorf(`only "morphogen pipeline" offers the tool %s; run these manifests with "morphogen pipeline run --manifests DIR"`, name)
 		}

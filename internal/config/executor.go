@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/command"
 	"github.com/morphogen-go/morphogen/cells/model"
+	"github.com/morphogen-go/morphogen/cells/model/outside"
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -27,15 +28,19 @@ type Executor struct {
 	// no error until a run needs it.
 	Unready error
 	Execute scheduler.Executor
-	Client  model.Client // nil unless it is a provider's
+	Client  model.Client   // nil unless it is a provider's
+	Agent   *outside.Agent // nil unless it is one
 }
 
 // Probe says what would stop a call, without spending any tokens.
 func (e *Executor) Probe(ctx context.Context) error {
-	if e.Unready != nil || e.Client == nil {
-		return e.Unready
+	switch {
+	case e.Unready == nil && e.Client != nil:
+		return e.Client.Probe(ctx)
+	case e.Unready == nil && e.Agent != nil:
+		return e.Agent.Probe(ctx)
 	}
-	return e.Client.Probe(ctx)
+	return e.Unready
 }
 
 var (
