@@ -72,17 +72,21 @@ func writeFile(path string, data []byte) error {
 // checkWritable finds out before a run, and not after, that its receipt would
 // have nowhere to go, or would replace one of the run's own inputs or a store.
 func checkWritable(path string, inputs ...string) error {
+	return checkDestination("receipt", "-o", path, inputs...)
+}
+
+func checkDestination(what, flag, path string, inputs ...string) error {
 	if strings.HasPrefix(filepath.Base(path), store.FileName) { // its journals too
-		return fmt.Errorf("%s: the receipt could replace a store; give -o another name", path)
+		return fmt.Errorf("%s: the %s could replace a store; give %s another name", path, what, flag)
 	}
 	if existing, err := os.Stat(path); err == nil {
 		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && existing.Mode().IsRegular() && os.SameFile(existing, info) {
-				return fmt.Errorf("%s: the receipt would replace this input of the run; give -o another name", path)
+				return fmt.Errorf("%s: the %s would replace this input of the run; give %s another name", path, what, flag)
 			}
 		}
 		if existing.IsDir() {
-			return fmt.Errorf("%s: this is a folder; give -o the name of a file", path)
+			return fmt.Errorf("%s: this is a folder; give %s the name of a file", path, flag)
 		}
 		if !existing.Mode().IsRegular() {
 			return nil
@@ -90,7 +94,7 @@ func checkWritable(path string, inputs ...string) error {
 	}
 	probe, err := os.CreateTemp(filepath.Dir(path), ".receipt-*")
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: cannot write the receipt there: %w", path, fault.Err)
+		return fmt.Errorf("%s: cannot write the %s there: %w", path, what, fault.Err)
 	} else if err != nil {
 		return err
 	}

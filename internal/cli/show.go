@@ -17,7 +17,8 @@ import (
 )
 
 func (a *app) showCommand() *cobra.Command {
-	return &cobra.Command{
+	var page string
+	cmd := &cobra.Command{
 		Use:     "show RUN [PATH]",
 		Aliases: []string{"inspect"},
 		Short:   "Show what a run did, or what one cell was asked and returned",
@@ -25,10 +26,16 @@ func (a *app) showCommand() *cobra.Command {
 request and answer, and its outputs, in full.
 
 ` + runHelp,
-		Example:           "  morphogen show last\n  morphogen show last loop/r2/draft",
+		Example:           "  morphogen show last\n  morphogen show last loop/r2/draft\n  morphogen show last --html run.html",
 		Args:              operands(1, 2),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("html") {
+				if page == "" || len(args) == 2 || a.json {
+					return errors.New("--html writes the whole run to a file; give it the file's name, and no PATH or --json")
+				}
+				return a.writePage(cmd.Context(), args[0], page)
+			}
 			r, err := a.findReceipt(cmd.Context(), args[0])
 			if err != nil {
 				return err
@@ -39,18 +46,20 @@ request and answer, and its outputs, in full.
 			} else {
 				err = a.showRun(run)
 			}
-			return cmp.Or(err, a.doubt(run))
+			return cmp.Or(err, a.doubt(run.Unverified))
 		},
 	}
+	cmd.Flags().StringVar(&page, "html", "", "write the run's page to this `file`, which works offline")
+	return cmd
 }
 
 // doubt says so if what was shown is only what the receipt claims.
-func (a *app) doubt(run *view.Run) error {
-	if run.Unverified == nil {
+func (a *app) doubt(unverified error) error {
+	if unverified == nil {
 		return nil
 	}
-	a.stderr.line("shown as recorded, not verified: %v", run.Unverified)
-	if errors.Is(run.Unverified, verify.ErrDiverges) {
+	a.stderr.line("shown as recorded, not verified: %v", unverified)
+	if errors.Is(unverified, verify.ErrDiverges) {
 		return exitFailed
 	}
 	return nil

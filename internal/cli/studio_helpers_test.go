@@ -115,7 +115,6 @@ func (s *studio) lastRun() string {
 func (s *studio) browse(page string) *browsertest.Browser {
 	s.t.Helper()
 	b := browsertest.Open(s.t)
-	b.ExpectError("404") // until a run has its page
 	b.Go(s.url)
 	if page != "/runs" {
 		b.Go(s.origin + page)

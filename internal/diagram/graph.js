@@ -227,7 +227,7 @@ export class CellGraph extends HTMLElement {
     const { width, height } = this.getBoundingClientRect();
     const margin = 8;
     const whole = Math.min(1, (width - 2 * margin) / this.#size.width, (height - 2 * margin) / this.#size.height);
-    const scale = Math.max(whole, legibly ? 0.62 : 0.01);
+    const scale = Math.max(whole, legibly ? 0.7 : 0.01);
     this.#look((width - this.#size.width * scale) / 2, Math.max(margin, (height - this.#size.height * scale) / 2), scale);
   }
 

@@ -3,6 +3,7 @@ package diagram
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"unicode"
@@ -119,13 +120,47 @@ func (p *plan) inLayers(links []*link) error {
 		}
 		in.Edges = append(in.Edges, edge)
 	}
-	var out dagro.LayoutOutput
-	if err := dagro.LayoutTyped(&in, &out); err != nil {
+	out, err := neatest(in)
+	if err != nil {
 		return fmt.Errorf("laying out the graph: %w", err)
 	}
-
-	p.follow(&out, links)
+	p.follow(out, links)
 	return nil
+}
+
+// neatest gives a small graph to Dagro with its edges in a few orders, since
+// that decides whether some of them cross. It keeps the layout in which they go
+// the least way sideways.
+func neatest(in dagro.LayoutInput) (best *dagro.LayoutOutput, _ error) {
+	const small, tries = 60, 6
+	edges, least := in.Edges, math.Inf(1)
+	order := make([]int, len(edges))
+	for i := range order {
+		order[i] = i
+	}
+	random := rand.New(rand.NewPCG(0, 0)) // the same each time
+	for try := 0; try == 0 || try < tries && least > 0 && len(edges) <= small; try++ {
+		in.Edges = make([]dagro.LayoutEdge, len(edges))
+		for i, place := range order {
+			in.Edges[place] = edges[i]
+		}
+		var out dagro.LayoutOutput
+		if err := dagro.LayoutTyped(&in, &out); err != nil {
+			return nil, err
+		}
+		routes, sideways := make([]dagro.EdgeLayout, len(edges)), 0.0
+		for i, place := range order {
+			routes[i] = out.Edges[place]
+			for j, point := range routes[i].Points[1:] {
+				sideways += math.Abs(point.X - routes[i].Points[j].X)
+			}
+		}
+		if out.Edges = routes; sideways < least-1 {
+			best, least = &out, sideways
+		}
+		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	}
+	return best, nil
 }
 
 // follow takes its places from a layout, and draws each link through its points.

@@ -29,7 +29,7 @@ var JS string
 const (
 	mostInFile   = 3000  // unfolded
 	mostInFigure = 12000 // folded, in a figure that is not partial
-	mostAtFirst  = 24    // unfolded in a figure, before anyone asks
+	mostAtFirst  = 12    // unfolded in a figure, before anyone asks
 )
 
 // SVG draws a graph as a file, unfolded as far as its size allows.
@@ -74,10 +74,11 @@ type Figure struct {
 // Figure draws the element cell-graph. If a page changes its content, the
 // element keeps its pan, zoom and folds.
 func (d *Diagram) Figure(f Figure) (g.Node, error) {
-	var open []string
-	if boxes, all := d.levels(mostAtFirst); all {
-		open = keysOf(boxes)
+	boxes, all := d.levels(mostAtFirst)
+	if !all { // then only the outermost, or some rounds would be unfolded and others not
+		boxes = slices.DeleteFunc(boxes, func(b *box) bool { return b.parent != d.root })
 	}
+	open := keysOf(boxes)
 	for _, path := range f.Reveal {
 		open = append(open, d.Trail(path)...)
 	}

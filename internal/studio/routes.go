@@ -15,6 +15,11 @@ func (s *Server) routes() {
 
 	s.AddSection(ui.Section{Title: "Runs", Path: "/runs", Icon: "activity"})
 	s.Page("/runs", s.runsPage)
+	s.Page("/runs/{id}", s.runPage)
+	s.Handle("GET /runs/{id}/part", serveText(s.runPart))
+	s.Handle("GET /runs/{id}/page.html", http.HandlerFunc(s.serveRunFile))
+	s.Page("/compare", s.comparePage)
+	s.Handle("GET /compare/part", serveText(s.comparePart))
 	s.Action("/runs/{id}/redo", s.redo)
 	s.Action("/runs/{id}/resume", s.resume)
 

@@ -38,6 +38,7 @@ type Server struct {
 	assets   sync.Map // of ui.Asset, by URL
 	changes  *broadcast
 	waits    waitCache
+	replays  replays
 	project  project
 
 	listener net.Listener

@@ -6,7 +6,7 @@ const takesKeys = (element) =>
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  if (!(target instanceof HTMLElement) || event.defaultPrevented) return;
+  if (!(target instanceof HTMLElement || target instanceof SVGElement) || event.defaultPrevented) return;
   if (event.key === "Escape" && takesKeys(target)) return target.blur();
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     // Where there is a choice of buttons, no key makes it.

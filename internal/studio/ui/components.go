@@ -54,7 +54,7 @@ func Card(title string, children ...g.Node) g.Node {
 // Look returns the tone and icon for the outcome of a run, or the status of a cell.
 func Look[S ~string](status S) (_ Tone, icon string) {
 	switch status {
-	case "complete", "committed":
+	case "complete", "committed", "answered":
 		return OK, "circle-check"
 	case "failed":
 		return Bad, "circle-x"
@@ -68,6 +68,10 @@ func Look[S ~string](status S) (_ Tone, icon string) {
 		return Plain, "circle-minus"
 	case "cancelled":
 		return Plain, "ban"
+	case "retried":
+		return Bad, "rotate-ccw"
+	case "queued":
+		return Plain, "clock"
 	case "redone":
 		return Plain, "rotate-ccw"
 	}

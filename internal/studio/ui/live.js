@@ -251,6 +251,7 @@ document.addEventListener("click", (event) => {
   reload();
 });
 
+setInterval(() => !document.hidden && offline.hidden && main.dataset.live?.includes("clock") && reload(), 1000);
 addEventListener("popstate", reload);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("pagehide", () => events?.close());

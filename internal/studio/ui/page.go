@@ -39,6 +39,7 @@ type Topic string
 const (
 	StoreChanges Topic = "store" // by any process
 	FileChanges  Topic = "files" // to the project's manifests and config
+	Seconds      Topic = "clock" // for a page that shows a time as it grows
 )
 
 // Asset is a style sheet or a JavaScript module, told apart by its name.

@@ -56,19 +56,7 @@ func Time(t time.Time) g.Node {
 }
 
 // Duration shows a length of time to two or three digits.
-func Duration(d time.Duration) g.Node {
-	switch {
-	case d < time.Millisecond:
-		return g.Text("<1 ms")
-	case d < time.Second:
-		return g.Textf("%d ms", d.Milliseconds())
-	case d < time.Minute:
-		return g.Textf("%.1f s", d.Seconds())
-	case d < time.Hour:
-		return g.Textf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
-	}
-	return g.Textf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
-}
+func Duration(d time.Duration) g.Node { return g.Text(view.Duration(d)) }
 
 // Dollars shows an amount, or a dash for none.
 func Dollars(amount organism.Money) g.Node {
