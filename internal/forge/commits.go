@@ -36,9 +36,9 @@ func (t tree) keepHead(ctx context.Context) (string, error) {
 }
 
 type checkoutRequest struct {
-	Commit  commitID   `json:"commit"`
-	Merge   []commitID `json:"merge"`
-	Message string     `json:"message"`
+	Commit commitID   `json:"commit"`
+	Merge  []commitID `json:"merge"` // each with all of its history
+	Pick   commitID   `json:"pick"`  // alone, so that the history stays a line
 }
 
 type checkoutResult struct {
@@ -52,11 +52,21 @@ func (t tree) checkout(ctx context.Context, in checkoutRequest) (out checkoutRes
 	if err = t.create(ctx, out.Commit); err == nil {
 		_, err = t.git(ctx, "read-tree", "--reset", "-u", "HEAD")
 	}
-	if err != nil || len(in.Merge) == 0 {
+	var steps [][]string
+	for _, commit := range in.Merge {
+		// No branch will hold this merge, so it is no matter for hooks or signatures.
+		steps = append(steps, []string{
+			"merge", "--quiet", "--ff", "--no-edit", "--no-autostash", "--no-verify", "--no-verify-signatures", "--no-gpg-sign", string(commit),
+		})
+	}
+	if in.Pick != "" {
+		steps = append(steps, []string{"cherry-pick", "--ff", "--keep-redundant-commits", string(in.Pick)})
+	}
+	if err != nil || len(steps) == 0 {
 		return out, err
 	}
-	for _, commit := range in.Merge {
-		if _, err := t.git(ctx, "merge", "--quiet", "--ff", "--no-autostash", "--no-verify-signatures", "--message", in.Message, string(commit)); err != nil {
+	for _, step := range steps {
+		if _, err := t.git(ctx, step...); err != nil {
 			defer t.discard()
 			return t.explainMerge(ctx, err)
 		}

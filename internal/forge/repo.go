@@ -125,6 +125,9 @@ func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, dir string, args []s
 	argv := []string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false", "-c", "rerere.enabled=false"}
 	var stderr excerpt
 	if err := r.run(ctx, command.Command{Argv: append(argv, args...), Dir: dir}, stdout, &stderr); err != nil {
+		if errors.Is(err, errOverdue) {
+			fmt.Fprint(&stderr, "\n", err)
+		}
 		return &gitError{cmp.Or(stderr.text(r.Secrets, maxEvidence), err.Error()), err}
 	}
 	return nil
@@ -168,7 +171,7 @@ func (r *Repo) unlock(name string) {
 
 // Claim keeps every other pipeline from the project until release is called.
 func (r *Repo) Claim(ctx context.Context) (release func(), err error) {
-	if err := Hide(r.trees()); err != nil {
+	if err := errors.Join(Hide(filepath.Dir(r.trees())), Hide(r.trees())); err != nil {
 		return nil, err
 	}
 	const patience = 2 * time.Second // its owner may be on its way out

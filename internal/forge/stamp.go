@@ -88,7 +88,8 @@ func writeChangelog(root *os.Root, in stampRequest) error {
 	} else if err != nil {
 		return err
 	}
-	text, at := string(old), 0
+	text, at := strings.TrimPrefix(string(old), "\uFEFF"), 0
+	mark := string(old[:len(old)-len(text)])
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "#") && strings.ContainsAny(line, "0123456789") && strings.Contains(line, ".") {
 			break
@@ -103,7 +104,7 @@ func writeChangelog(root *os.Root, in stampRequest) error {
 	if at < len(text) {
 		entry += "\n"
 	}
-	return root.WriteFile(name, []byte(above+withLineEndsOf(text, entry)+text[at:]), 0o666)
+	return root.WriteFile(name, []byte(mark+above+withLineEndsOf(text, entry)+text[at:]), 0o666)
 }
 
 func withLineEndsOf(file, text string) string {

@@ -27,8 +27,8 @@ func (r *Repo) Tools() []tools.Entry {
 	}
 	return append(workspace.Tools(r.Locate),
 		entry(typed(r.checkoutTool), organism.Tool{
-			Name: "pipeline.checkout", Description: "Makes a work tree of a commit, with any others merged into it in order.",
-			Inputs:  ports{text("commit"), optional(json("merge")), optional(text("message"))},
+			Name: "pipeline.checkout", Description: "Makes a work tree of a commit, with any others merged into it, or the change of one applied.",
+			Inputs:  ports{text("commit"), optional(json("merge")), optional(text("pick"))},
 			Outputs: ports{optional(text("tree")), optional(text("commit")), optional(text("conflict"))},
 		}),
 		entry(inTree(r, tree.commit), organism.Tool{
@@ -86,7 +86,6 @@ func inTree[In, Out any](repo *Repo, call func(tree, context.Context, In) (Out, 
 }
 
 func (r *Repo) checkoutTool(ctx context.Context, request *scheduler.Request, in checkoutRequest) (checkoutResult, error) {
-	in.Message = cmp.Or(in.Message, "Merge the tasks that the next one needs")
 	return tree{r, newTreeName(request.IdempotencyKey)}.checkout(ctx, in)
 }
 

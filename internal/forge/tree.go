@@ -68,7 +68,7 @@ func (t tree) git(ctx context.Context, args ...string) (string, error) {
 func (t tree) create(ctx context.Context, commit string) error {
 	t.repo.registry.Lock()
 	defer t.repo.registry.Unlock()
-	if err := errors.Join(t.delete(), Hide(t.repo.trees())); err != nil {
+	if err := t.delete(); err != nil {
 		return err
 	}
 	_, err := t.repo.git(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", t.dir(), commit)
@@ -116,7 +116,7 @@ func Hide(folder string) error {
 		return err
 	}
 	ignore := filepath.Join(folder, ".gitignore")
-	if text, err := os.ReadFile(ignore); err == nil && string(text) == "*\n" {
+	if text, err := os.ReadFile(ignore); err == nil && len(text) > 0 {
 		return nil
 	}
 	return os.WriteFile(ignore, []byte("*\n"), 0o600)

@@ -67,6 +67,26 @@ cells:
           outcome: {enum: [implemented, needs-files, needs-decision]}
           neededFiles: {type: array, items: {type: string}, maxItems: 50}
           commitMessage: {type: string, pattern: '\S', maxLength: 2000, description: In the style of the project.}
+    check:
+      when: |
+        value.outcome != 'needs-files' || value.neededFiles.exists(file,
+          !scope.exists(each, each == file || each.endsWith('/**') && file.startsWith(each.substring(0, size(each) - 2))))
+      feedback: You have named no file outside the scope. Name the ones that you need, or go on with the task.
+
+  - id: stopped
+    kind: expr
+    inputs: {error: &maybe {type: json, optional: true}, answer: *maybe}
+    with:
+      error: {from: engineer.out, on: fail}
+      answer: {from: engineer.out, when: value.outcome != 'implemented'}
+    expr: "'Unfinished work'"
+    output: text
+
+  - id: unfinished
+    kind: tool
+    note: What an engineer had done when it stopped is shown to the next one, and is never merged.
+    tool: pipeline.commit
+    with: {tree: checkout.tree, parent: checkout.commit, message: stopped.out}
 
   - id: commit
     kind: tool
@@ -154,7 +174,7 @@ cells:
     note: The first test that the attempt did not pass, as a kind and its evidence, or null.
     inputs:
       errors: {type: json, many: true, optional: true}
-      peer_error: &maybe {type: json, optional: true}
+      peer_error: *maybe
       conflict: *maybe
       engineer: *maybe
       refusal: *maybe
@@ -164,7 +184,11 @@ cells:
       checks: *maybe
       peer: *maybe
     with:
-      errors: [{from: engineer.out, on: fail}, {from: commit.changes, on: fail}, {from: checks.passed, on: fail}]
+      errors:
+        - {from: engineer.out, on: fail}
+        - {from: unfinished.patch, on: fail}
+        - {from: commit.changes, on: fail}
+        - {from: checks.passed, on: fail}
       peer_error: {from: peer.out, on: fail}
       conflict: checkout.conflict
       engineer: engineer.out
@@ -202,7 +226,7 @@ cells:
       engineer: {type: json, default: {summary: "", neededFiles: []}}
       commit: {type: text, default: ""}
       changes: {type: json, default: []}
-      patch: {type: text, default: ""}
+      patches: {type: text, many: true, optional: true}
       scope: {type: json, default: {outside: []}}
       checks: {type: json, default: []}
     with:
@@ -211,7 +235,7 @@ cells:
       engineer: engineer.out
       commit: commit.commit
       changes: commit.changes
-      patch: commit.patch
+      patches: [commit.patch, unfinished.patch]
       scope: scope.value
       checks: checks.results
     expr: |
@@ -223,7 +247,7 @@ cells:
           'safe': !(failure[0] in ['CLI_LAUNCH_FAILURE', 'AUTH_OR_QUOTA_FAILURE', 'SCOPE_EXPANSION', 'TASK_UNDERSPECIFIED'])
         }]),
         'summary': engineer.summary, 'commit': commit, 'changes': changes, 'checks': checks,
-        'patch': patch != '' ? patch : progress.patch,
+        'patch': patches.filter(each, each != '').first().orValue(progress.patch),
         'wanted': failure != null && failure[0] == 'SCOPE_EXPANSION' ? engineer.neededFiles : scope.outside
       }, progress.transformMap(key, old, update[?key].orValue(old)))
 

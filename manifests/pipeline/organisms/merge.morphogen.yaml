@@ -20,8 +20,7 @@ cells:
     tool: pipeline.checkout
     with:
       commit: {from: in.ledger, select: value.head}
-      merge: {from: ready.out, select: "[value.commit]"}
-      message: {from: ready.out, select: "'Merge task ' + value.task.id"}
+      pick: {from: ready.out, select: value.commit}
     after: [ready]
 
   - id: checks
