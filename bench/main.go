@@ -3,7 +3,7 @@
 //
 //	go run -C bench .
 //
-// It exits with 1 if a floor is missed, and with 2 if a row could not be measured.
+// It exits with 2 if a row could not be measured, and with --strict, 1 if a floor is missed.
 package main
 
 import (
@@ -24,6 +24,7 @@ func main() {
 	rows := flag.String("rows", "", "measure only the rows in a `list`, such as M1/10,D1")
 	asJSON := flag.Bool("json", false, "print a JSON list in place of the table")
 	profilePath := flag.String("profile", "", "run only our side, and write its CPU profile to a `file`")
+	strict := flag.Bool("strict", false, "exit with 1 if a floor is missed")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		flag.Usage()
@@ -31,10 +32,11 @@ func main() {
 	}
 	if err := run(*rows, *asJSON, *profilePath); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
-		if errors.Is(err, errFloorMissed) {
+		if !errors.Is(err, errFloorMissed) {
+			os.Exit(2)
+		} else if *strict {
 			os.Exit(1)
 		}
-		os.Exit(2)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Output runs a command and returns what it printed, trimmed. An error quotes
@@ -48,6 +50,23 @@ func (r *Rig) Build(ctx context.Context, source string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(source))
 	build := exec.CommandContext(ctx, "go", "build", "-C", source, "-buildvcs=false", "-o", binary)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	_, err = Output(build)
-	return binary, err
+	if _, err := Output(build); err != nil {
+		return "", err
+	}
+	return binary, evict(binary)
+}
+
+// evict has a file read from the disk again, as an installed program is. The linker
+// leaves it in the page cache in large pieces, and a process that touches one
+// byte of a piece is charged for all of it.
+func evict(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
 }
