@@ -148,6 +148,30 @@ func TestStudioFollowsARunAndExplainsIt(t *testing.T) {
 	b.WaitText(".subtitle", "a redo of "+id)
 }
 
+func TestStudioResumesAKilledRunWithItsTimes(t *testing.T) {
+	s, goOn := incidentStudio(t)
+	b := s.browse("/runs")
+	run := s.command(runIncident("Checkout returns 502")...)
+	if err := run.Start(); err != nil {
+		t.Fatal(err)
+	}
+	b.Click("#runs a")
+	b.WaitFor(exists(box("brief")+".running") + " && " + exists(box("logs")+".committed"))
+	const took = `#timeline a[href="#cell=logs/i1/read"] .figure`
+	before := b.Text(took)
+	_ = run.Process.Kill()
+	_ = run.Wait()
+	b.WaitText(".outcome", "killed")
+	b.Shots("run-killed")
+
+	goOn()
+	b.Click("#resume button")
+	b.WaitFor(exists(box("wake") + ".waiting"))
+	if after := b.Text(took); after != before || before == "<1 ms" {
+		t.Errorf("a call of at least 200 ms took %s, and %s after the resume", before, after)
+	}
+}
+
 func TestStudioComparesTwoRuns(t *testing.T) {
 	s, goOn := incidentStudio(t)
 	goOn()

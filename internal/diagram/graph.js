@@ -5,6 +5,7 @@
 // sheet around the box is stretched to make room.
 
 const boxHeight = 52;
+const legible = 0.7; // the least scale at which text can be read
 const point = /(-?\d+),(-?\d+)/g;
 
 /** @typedef {{x: number, y: number}} Point */
@@ -140,7 +141,9 @@ export class CellGraph extends HTMLElement {
     for (const key of trail) this.#open.add(key);
     await this.#draw();
     const box = this.#box(path);
-    if (box) this.#bringIntoSight(part(box, ".face"));
+    if (!box) return;
+    if (this.#view.scale < legible) this.#zoom(1 / this.#view.scale, part(box, ".face").getBoundingClientRect());
+    this.#bringIntoSight(part(box, ".face"));
   }
 
   /** @param {string} key */
@@ -227,7 +230,7 @@ export class CellGraph extends HTMLElement {
     const { width, height } = this.getBoundingClientRect();
     const margin = 8;
     const whole = Math.min(1, (width - 2 * margin) / this.#size.width, (height - 2 * margin) / this.#size.height);
-    const scale = Math.max(whole, legibly ? 0.7 : 0.01);
+    const scale = Math.max(whole, legibly ? legible : 0.01);
     this.#look((width - this.#size.width * scale) / 2, Math.max(margin, (height - this.#size.height * scale) / 2), scale);
   }
 

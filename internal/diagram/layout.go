@@ -1,6 +1,7 @@
 package diagram
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -124,6 +125,9 @@ func (p *plan) inLayers(links []*link) error {
 	if err != nil {
 		return fmt.Errorf("laying out the graph: %w", err)
 	}
+	if readsBackwards(out) {
+		mirror(out)
+	}
 	p.follow(out, links)
 	return nil
 }
@@ -161,6 +165,31 @@ func neatest(in dagro.LayoutInput) (best *dagro.LayoutOutput, _ error) {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
 	return best, nil
+}
+
+// readsBackwards reports whether declared order mostly runs from right to left.
+func readsBackwards(out *dagro.LayoutOutput) bool {
+	last, balance := map[float64]float64{}, 0 // the last X, by row
+	for _, node := range out.Nodes {
+		if x, seen := last[node.Y]; seen {
+			balance += cmp.Compare(node.X, x)
+		}
+		last[node.Y] = node.X
+	}
+	return balance < 0
+}
+
+func mirror(out *dagro.LayoutOutput) {
+	for i := range out.Nodes {
+		out.Nodes[i].X = out.Width - out.Nodes[i].X
+	}
+	for i := range out.Edges {
+		edge := &out.Edges[i]
+		edge.X = out.Width - edge.X
+		for j := range edge.Points {
+			edge.Points[j].X = out.Width - edge.Points[j].X
+		}
+	}
 }
 
 // follow takes its places from a layout, and draws each link through its points.

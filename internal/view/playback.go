@@ -140,7 +140,9 @@ func (p *player) ask(machine *scheduler.Machine) {
 		} else {
 			p.Calls = append(p.Calls, call)
 		}
-		call.From, call.cause = len(p.Steps), p.last
+		if call.From, call.cause = p.Of(call.Cell).From, p.last; p.last != nil {
+			call.From = max(call.From, p.last.To)
+		}
 		p.time(call, request.EffectID)
 		if e := p.answers[request.EffectID]; e == nil || e.Status == receipt.StatusWaiting {
 			machine.Park(request)

@@ -64,7 +64,8 @@ func (r *Run) labels(cell *view.Cell, node *view.Node) (labels g.Group) {
 		labels = append(labels, ui.Tag(string(node.Kind)))
 	}
 	if cell != nil {
-		return append(labels, h.Span(from(r.playback.Of(cell).To), ui.Status(r.statusOf(cell))))
+		return append(labels, h.Span(from(r.playback.Of(cell).To), ui.Status(r.statusOf(cell))),
+			h.Span(h.Class("meanwhile muted small"), g.Text("not settled at this step")))
 	}
 	return append(labels, g.If(node != nil, ui.Status("not reached")))
 }
@@ -81,8 +82,7 @@ func (r *Run) record(m medium, cell *view.Cell, node *view.Node) g.Node {
 	const mostCalls = 2000
 	open := openAtFirst(cell)
 	return g.Group{
-		r.cellFacts(cell),
-		h.Div(h.Class("stack"), from(course.To), r.why(m, cell, node)),
+		h.Div(h.Class("stack"), from(course.To), r.cellFacts(cell), r.why(m, cell, node)),
 		about,
 		g.If(whole.Abridged, ui.Notice(ui.Plain, g.Text("This file leaves out the cell's large values. "),
 			h.Code(ui.Text("morphogen show "+r.name()+" "+cell.Path)), g.Text(" prints them."))),

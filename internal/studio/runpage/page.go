@@ -3,6 +3,7 @@ package runpage
 import (
 	_ "embed" // for the assets
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,7 +74,11 @@ func (r *Run) figure(id string, d func() *diagram.Diagram, reveal []string) (g.N
 	}
 	const most = 500
 	return h.Div(h.Class("records"), h.P(h.Class("muted"), g.Text("Only a run that replays can be drawn. These are its records.")),
-		upTo(most, r.view.Cells, func(c *view.Cell) g.Node { return h.Div(h.Class("row"), mark(c.Status), cellLink(c.Path, c.Path)) })), nil
+		upTo(most, r.view.Cells, cellRow)), nil
+}
+
+func cellRow(c *view.Cell) g.Node {
+	return h.Div(h.Class("row"), mark(c.Status), cellLink(c.Path, c.Path))
 }
 
 func (r *Run) heading(m medium) ui.Heading {
@@ -169,8 +174,10 @@ func (r *Run) overview(m medium) g.Node {
 	for cell, ports := range r.Receipt.Args.Members() {
 		arguments = append(arguments, m.entries(cell+".", ports))
 	}
+	failed := slices.DeleteFunc(slices.Clone(r.view.Cells), func(c *view.Cell) bool { return c.Status != receipt.StatusFailed })
 	return h.Div(h.ID("overview"), h.Class("details"),
-		h.P(h.Class("muted"), g.Text("Choose a cell to see what it was given, what it asked and what came of it.")),
+		ui.Empty("workflow", "Choose a cell", h.P(g.Text("See what it was given, what it asked, and what came of it."))),
+		section("Failed cells", upTo(mostRows/5, failed, cellRow)),
 		section("Outputs", m.entries("", r.Receipt.Outputs)),
 		section("Arguments", upTo(mostRows/5, arguments, func(n g.Node) g.Node { return n })),
 		section("Spending", r.spendingTable()),
