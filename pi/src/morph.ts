@@ -22,7 +22,7 @@ export default function (pi: ExtensionAPI): void {
 
   // What is shown here was written by models, so it is for the person alone, and as plain text.
   const show = (text: string) => pi.sendMessage({ customType, content: text.trimEnd(), display: true });
-  pi.registerMessageRenderer(customType, ({ content }) => new Text(String(content), 1, 0));
+  pi.registerMessageRenderer(customType, ({ content }) => new Text(String(content), 0, 0));
   pi.on("context", ({ messages }) => ({ messages: messages.filter((m) => m.role !== "custom" || m.customType !== customType) }));
 
   pi.registerFlag("morph-flags", { type: "string", description: "Flags for morphogen pipeline, in place of --agent pi with the current model" });

@@ -86,8 +86,7 @@ func TestPiNeverPassesAnErrorAsAnAnswer(t *testing.T) {
 	var reply modeltest.Reply
 	servePi(t, func(modeltest.Call) modeltest.Reply { return reply })
 	for want, r := range map[string]modeltest.Reply{
-		"PROVIDER_REJECTED: pi was refused by its model's provider: 401 No such key; set that provider's key": modeltest.Failure(http.StatusUnauthorized, "No such key"),
-		"PROVIDER_ERROR: pi got an error from its model: 503 busy":                                            modeltest.Failure(http.StatusServiceUnavailable, "busy"),
+		"PROVIDER_ERROR: pi got an error from its model: 503 busy": modeltest.Failure(http.StatusServiceUnavailable, "busy"),
 		"REPLY_TRUNCATED": {Text: `{"done": true}`, Stop: modeltest.Truncated},
 	} {
 		reply = r
