@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -31,6 +32,7 @@ type launcher struct {
 
 	running sync.WaitGroup
 	driven  sync.Map // by id, a func that interrupts the run and waits for it
+	awaited sync.Map // the ids of the runs whose owners are being waited out
 }
 
 func newLauncher(ctx context.Context, a *app, flags *pflag.FlagSet) *launcher {
@@ -109,7 +111,7 @@ func (l *launcher) Inspect(ctx context.Context, manifests ...string) []studio.In
 		}
 		o, p, err := e.load(ctx, path, c.flags.sources, c.box)
 		if err == nil {
-			found[i].Organism, found[i].Files = o, slices.Concat(o.Files(), c.box.files)
+			found[i].Organism, found[i].Files = o, slices.Concat(o.Files(), c.box.files, []string{config.FileName})
 			_, err = e.staff(ctx, c, o, p)
 		}
 		found[i].Err, found[i].Warnings = err, e.warnings()
@@ -162,7 +164,7 @@ func (l *launcher) keptManifest(ctx context.Context, id string) (string, error) 
 	return run.Manifest.String(), err
 }
 
-// flagsOf returns the flags for models and tools that a run began with, if they
+// flagsOf returns the flags for models, tools and budgets that a run began with, if they
 // are trusted and mean the same here.
 func (l *launcher) flagsOf(ctx context.Context, id string) [][2]string {
 	sealed, _ := l.app.store.Launch(ctx, id) // without them, the run's answers may be enough
@@ -170,7 +172,17 @@ func (l *launcher) flagsOf(ctx context.Context, id string) [][2]string {
 	if here, _ := os.Getwd(); !trusted || note.Folder != here {
 		return nil
 	}
-	return onlyJobFlags(note.Flags)
+	r, err := desk{l.app}.Receipt(ctx, id)
+	if err != nil {
+		return nil
+	}
+	flags := onlyJobFlags(note.Flags)
+	for _, b := range budgetFlags { // its model must not come without its limits
+		if limit := r.Host.Get("budgets").Get(b.key); !limit.IsZero() {
+			flags = append(flags, [2]string{b.flag, limit.String()})
+		}
+	}
+	return flags
 }
 
 // launch drives a run in this process. It stays at its gates, as on a terminal.
@@ -199,7 +211,7 @@ func (l *launcher) launch(e *errand, manifest string) (string, error) {
 			notice("%v", run.unsaved)
 		}
 	})
-	if !waitUntil(ended, func() bool { _, err := l.app.store.FindRun(ctx, id); return err == nil }) {
+	if !waitUntil(ended, time.Millisecond, func() bool { _, err := l.app.store.FindRun(ctx, id); return err == nil }) {
 		return id, err
 	}
 	return id, nil
@@ -209,12 +221,31 @@ func (l *launcher) Resume(ctx context.Context, id string) error {
 	if !l.app.store.IsOwned(id) {
 		return l.resume(ctx, id)
 	}
-	l.running.Go(func() {
-		if !l.app.outlives(id) { // its owner was on its way out
-			_ = l.resume(l.life, id) // which tells the terminal
-		}
-	})
+	if _, already := l.awaited.LoadOrStore(id, true); !already {
+		l.running.Go(func() { // its owner may be on its way out, and look for no more decisions
+			isFree := waitUntil(l.life.Done(), 100*time.Millisecond, func() bool { return !l.app.store.IsOwned(id) })
+			if l.awaited.Delete(id); isFree && l.missedADecision(id) {
+				_ = l.resume(l.life, id) // which tells the terminal
+			}
+		})
+	}
 	return nil
+}
+
+// missedADecision reports whether a run stopped to wait for something that has been decided.
+func (l *launcher) missedADecision(id string) bool {
+	run, err := l.app.store.FindRun(l.life, id)
+	if err != nil || run.Outcome != receipt.Waiting {
+		return false
+	}
+	r, err := l.app.store.Receipt(l.life, run.Digest)
+	return err == nil && slices.ContainsFunc(r.Effects, func(e receipt.Effect) bool {
+		if e.Status != receipt.StatusWaiting {
+			return false
+		}
+		decided, _ := l.app.store.IsDecided(l.life, id, e.EffectID)
+		return decided
+	})
 }
 
 // resume starts "morphogen resume". A run goes on in the folder where it began,
@@ -252,19 +283,19 @@ func (l *launcher) resume(ctx context.Context, id string) error {
 		run, _ := l.app.store.FindRun(l.life, id)
 		return run.Outcome == store.Running
 	}
-	if waitUntil(ended, begun) {
+	if waitUntil(ended, 5*time.Millisecond, begun) {
 		return nil
 	}
 	return refusal
 }
 
 // waitUntil reports whether a condition came to hold before something ended.
-func waitUntil(ended <-chan struct{}, holds func() bool) bool {
+func waitUntil(ended <-chan struct{}, pause time.Duration, holds func() bool) bool {
 	for !holds() {
 		select {
 		case <-ended:
 			return false
-		case <-time.After(5 * time.Millisecond):
+		case <-time.After(pause):
 		}
 	}
 	return true

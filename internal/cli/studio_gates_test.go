@@ -8,7 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/morphogen-go/morphogen/internal/browsertest"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 func (s *studio) waitingRefund(order string) string {
@@ -94,6 +97,29 @@ func TestStudioCorrectsValuesInTurn(t *testing.T) {
 	b.WaitText(".refusal", "due")
 	if got := s.outcome(runs[2]); got != "waiting" {
 		t.Errorf("after a refused answer, the run is %s", got)
+	}
+}
+
+func TestStudioGoesOnAfterAnOwnerThatMissedTheAnswer(t *testing.T) {
+	t.Parallel()
+	s := startStudio(t, nil)
+	run := s.waitingRefund("A-1")
+	kept, err := store.Open(filepath.Join(s.dir, ".morphogen"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer kept.Close()
+	leaving, err := kept.Adopt(t.Context(), run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := s.browse("/gates")
+	browsertest.Run(b, chromedp.DoubleClick(chromedp.CSS(`button[value='"decline"']`))) // which sends only the second click
+	b.Click(`button[value='"refund"']`)
+	shownRun(b)
+	leaving.Close()
+	if got := s.outputs(run); !strings.Contains(got, `"refund":120`) {
+		t.Errorf("the outputs are %s", got)
 	}
 }
 

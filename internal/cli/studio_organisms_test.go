@@ -55,6 +55,22 @@ func TestStudioRedrawsOrganismsOnSave(t *testing.T) {
 	b.Go(s.origin + "/organisms/examples/invoice.morphogen.yaml")
 	b.WaitText("#organism .notice", "nothing will answer")
 	b.Shots("organism")
+
+	// The studio has no model, so a redo takes the flags of the run.
+	from := s.runExample("triage", "--max-agent-calls", "7")
+	s.write("examples/triage.responses.json", `{"route": "billing"}`)
+	b.Go(s.origin + "/organisms/examples/triage.morphogen.json")
+	b.Click(`.stage [data-box="route"] .head`)
+	b.WaitText("#cell", "classifier")
+	b.Shots("organism-cell")
+	b.Click("#cell button")
+	redone := shownRun(b)
+	if s.outputs(redone) == s.outputs(from) {
+		t.Errorf("the cell was not asked again: %s", s.outputs(redone))
+	}
+	if got := s.receipt(redone).Get("host").Get("budgets").String(); got != `{"maxAgentCalls":7}` {
+		t.Errorf("the redo has the budgets %s", got)
+	}
 }
 
 func TestStudioTakesFilesAndShowsThemAtAGate(t *testing.T) {

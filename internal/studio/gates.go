@@ -59,7 +59,7 @@ func (s *Server) gatesPage(r *http.Request) (ui.Page, error) {
 		content = ui.Card("", ui.Empty("inbox", "Nothing waits for you",
 			h.P(g.Text("When a run reaches a gate, or a tool's call needs confirming, it shows here at once."))))
 	}
-	page.Wide = len(waits) > 1
+	page.Wide = len(waits) > 0 || r.FormValue("run") != ""
 	page.Body = g.Group{
 		ui.Header(ui.Heading{Title: "Gates", Actions: gatesPager(waits, place)}),
 		g.Iff(unread != nil, func() g.Node { return ui.Notice(ui.Warn, ui.Text("Some runs cannot be read:\n"+unread.Error())) }),
@@ -78,10 +78,10 @@ func gatesPager(waits []Wait, place int) g.Node {
 		}
 		return ui.LinkButton(ui.Plain, icon, label, waits[to].url(), ui.Key(key), h.Title("Key: "+key))
 	}
-	return g.Group{
+	return h.Div(h.Class("row pager"),
 		h.Span(h.ID("place"), h.Class("muted"), g.Textf("%d of %d", place+1, len(waits))),
 		step(place-1, "chevron-left", "Previous", "["), step(place+1, "chevron-right", "Next", "]"),
-	}
+	)
 }
 
 func gatesQueue(waits []Wait, place int) g.Node {
@@ -90,9 +90,11 @@ func gatesQueue(waits []Wait, place int) g.Node {
 	for i, w := range waits[from:to] {
 		icon, _ := w.nature()
 		entries = append(entries, h.A(h.Href(w.url()), h.Data("row", ""), g.If(from+i == place, h.Aria("current", "true")), ui.Icon(icon),
-			h.Span(h.Class("grow"), h.B(h.Class("clip"), ui.Text(titleOf(w.Run))), h.Span(h.Class("clip mono muted"), ui.Text(w.Request.Path)))))
+			h.Span(h.Class("grow"), h.B(h.Class("clip"), ui.Text(titleOf(w.Run))),
+				h.Span(h.Class("clip mono"), ui.Text(w.Request.Path)), h.Span(h.Class("clip muted small"), ui.Time(w.Run.Started)))))
 	}
 	return h.Nav(h.ID("queue"), h.Class("card queue"), h.Aria("label", "All that waits"), entries,
+		g.If(len(waits) == 0, h.P(h.Class("muted small"), g.Text("Nothing else waits."))),
 		g.If(to < len(waits), h.P(h.Class("muted small"), g.Textf("and %d more", len(waits)-to))))
 }
 
@@ -120,7 +122,7 @@ func (s *Server) waitView(r *http.Request, w Wait) g.Node {
 				h.A(h.Href(ui.RunURL(r.FormValue("done"))), g.Text("See that run")), g.Text(", or go on with this one.")))
 		}),
 		h.Div(h.ID("about"), h.Class("row"), ui.Badge(ui.Warn, icon, nature), runLink(w.Run),
-			h.Span(h.Class("mono muted"), ui.Text(w.Request.String())), h.Span(h.Class("muted small"), g.Text("started "), ui.Time(w.Run.Started))),
+			h.Span(h.Class("mono muted"), ui.Text(w.Run.ID+" · "+w.Request.String()))),
 		h.Div(h.ID("ask-"+w.Run.ID+"-"+w.Request.String()), h.Class("split"), h.Div(h.Class("stack"), subject), h.Div(h.Class("stack answer"), answer(r, w))),
 	}
 }
@@ -211,9 +213,8 @@ func (s *Server) settledView(r *http.Request, waits []Wait) (g.Node, error) {
 	return g.Group{
 		g.If(r.FormValue("late") != "", ui.Notice(ui.Warn, g.Text("Your answer was not recorded, since this had been settled already."))),
 		h.Div(h.ID("settled"), h.Role("status"), ui.Card("", ui.Empty(icon, title,
-			h.P(runLink(run), g.Text(" "), h.Span(h.Class("mono"), ui.Text(r.FormValue("at")))), answer, stalled,
-			h.Div(h.Class("row"), ui.LinkButton(ui.Plain, "", "See the run", ui.RunURL(run.ID)),
-				g.Iff(len(waits) > 0, func() g.Node { return ui.LinkButton(ui.Accent, "", "Next gate", waits[0].url(), ui.Key("]")) }))))),
+			h.Div(runLink(run), g.Text(" · "), h.Span(h.Class("mono"), ui.Text(r.FormValue("at")))), answer, stalled,
+			g.Iff(len(waits) > 0, func() g.Node { return ui.LinkButton(ui.Accent, "", "Next gate", waits[0].url(), ui.Key("]")) })))),
 	}, nil
 }
 

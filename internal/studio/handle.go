@@ -140,7 +140,9 @@ func errorPage(err error) (_ ui.Page, status int) {
 	if _, missing := errors.AsType[NotFound](err); missing || errors.Is(err, store.ErrNoRun) || errors.Is(err, fs.ErrNotExist) {
 		return troublePage("Not found", err), http.StatusNotFound
 	}
-	return troublePage("This page cannot be shown", err), http.StatusInternalServerError
+	page := troublePage("This page cannot be shown", err)
+	page.Live = []ui.Topic{ui.StoreChanges} // the fault may pass
+	return page, http.StatusInternalServerError
 }
 
 func troublePage(title string, err error) ui.Page {

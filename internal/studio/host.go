@@ -45,7 +45,8 @@ type Launcher interface {
 	// Redo reuses the answers of a run, but for those of a cell, if one is named.
 	// Without a manifest it uses the run's own.
 	Redo(ctx context.Context, from, manifest, cell string) (run string, err error)
-	// Resume goes on with a run, unless it has ended or some process is driving it.
+	// Resume goes on with a run that has not ended. If some process is driving it,
+	// that is only done should the process leave without a decision that has been made.
 	Resume(ctx context.Context, run string) error
 }
 

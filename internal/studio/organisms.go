@@ -2,15 +2,14 @@ package studio
 
 import (
 	"cmp"
+	"context"
+	_ "embed" // for the script
 	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -24,6 +23,9 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
 )
+
+//go:embed organism.js
+var organismJS string
 
 func organismURL(manifest string) string {
 	return (&url.URL{Path: "/organisms/" + manifest}).EscapedPath()
@@ -105,7 +107,7 @@ func organismCard(manifest string, found Inspection) g.Node {
 	if found.Organism != nil {
 		size = h.Span(h.Class("size"), g.Text(view.Count(len(found.Organism.Cells), "cell")))
 	} else {
-		about = problemsOf(found.Err)[0].Message
+		about = ui.Sentence(problemsOf(found.Err)[0].Message)
 	}
 	return h.A(h.Class("card tile"), h.Href(organismURL(manifest)), h.Data("row", ""),
 		h.Div(h.Class("row"), h.H2(h.Class("grow"), ui.Text(found.title(manifest))), found.badge()),
@@ -128,7 +130,7 @@ func (s *Server) organismPage(r *http.Request) (ui.Page, error) {
 	}
 	return ui.Page{
 		Title: found.title(name), Section: "/organisms", Live: []ui.Topic{ui.FileChanges}, Wide: true,
-		Assets: []ui.Asset{pagesStyle(), {Name: "graph.css", Text: diagram.CSS}, {Name: "graph.js", Text: diagram.JS}},
+		Assets: []ui.Asset{pagesStyle(), {Name: "graph.css", Text: diagram.CSS}, {Name: "graph.js", Text: diagram.JS}, {Name: "organism.js", Text: organismJS}},
 		Body: g.Group{
 			ui.Header(ui.Heading{
 				Crumbs: []ui.Link{{Title: "Organisms", URL: "/organisms"}}, Title: found.title(name), Badge: found.badge(),
@@ -147,7 +149,7 @@ func (s *Server) organismView(r *http.Request, name string, found Inspection) (g
 	if err != nil {
 		return nil, err
 	}
-	runs, err := s.search(r.Context(), runFilter{text: organism.Title(o.Manifest.Value)}, runsPerPage)
+	runs, err := s.runsOf(r.Context(), o)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +161,8 @@ func (s *Server) organismView(r *http.Request, name string, found Inspection) (g
 	)
 	return h.Div(h.ID("organism"), h.Class("bench"),
 		h.Section(h.Class("card drawing"), h.Aria("label", "Graph"), graph, facts),
-		h.Div(h.Class("stack"), ui.Card("Start a run", s.startForm(r, name, found)), recentRuns(name, o, runs)),
+		h.Div(h.Class("stack"), cellCard(name, o, r.FormValue("cell"), runs),
+			h.Div(h.ID("launch"), ui.Card("Start a run", s.startForm(r, name, found))), recentRuns(name, o, runs)),
 	), nil
 }
 
@@ -179,109 +182,69 @@ func (s *Server) problemView(p document.Problem) g.Node {
 		h.P(h.Class("strong"), ui.Text(p.Message)), g.If(p.Hint != "", h.P(ui.Text(p.Hint))), place, quote))
 }
 
-// argumentFields start from the file of arguments beside the manifest, if it has one that fits.
-func (s *Server) argumentFields(r *http.Request, manifest string, o *organism.Organism) []field {
-	var sample value.Value
-	name, _ := organism.IsManifestName(manifest)
-	s.project.watch(name + ".args.json")
-	if doc, err := document.Read(filepath.Join(s.Folder, name+".args.json")); err == nil && o.CheckArgs(doc.Root()) == nil {
-		sample = doc.Root().Value
-	}
-	var fields []field
-	for _, end := range o.Arguments() {
-		port := o.Port(end)
-		start := sample.Get(o.Cells[end.Cell].ID).Get(port.Name)
-		if port.Type == organism.File {
-			start = value.Value{}
-		}
-		fields = append(fields, portField(o.ArgumentName(end), port, start, wantsJSON(r)))
-	}
-	return fields
+// runsOf lists the newest runs of an organism, or of any with its name.
+func (s *Server) runsOf(ctx context.Context, o *organism.Organism) ([]store.Run, error) {
+	const most = 5
+	title := organism.Title(o.Manifest.Value)
+	runs, err := s.search(ctx, runFilter{text: title}, runsPerPage)
+	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.Manifest != o.Manifest.Digest && (title == "" || run.Title != title) })
+	return runs[:min(most, len(runs))], err
 }
 
-func (s *Server) startForm(r *http.Request, name string, found Inspection) g.Node {
-	fields := s.argumentFields(r, name, found.Organism)
-	return ui.Form(organismURL(name), h.Div(h.Class("stack"),
-		h.Div(h.ID("arguments"), h.Class("stack arguments"), g.Map(fields, field.html),
-			g.If(len(fields) == 0, h.P(h.Class("muted"), g.Text("It takes no arguments.")))),
-		g.Iff(found.Err != nil, func() g.Node { return ui.Notice(ui.Bad, ui.Text(found.Err.Error())) }),
-		g.Map(found.Warnings, func(warning string) g.Node { return ui.Notice(ui.Warn, ui.Text(warning)) }),
-		h.Div(h.ID("go"), h.Class("row"), ui.Button(ui.Accent, "play", "Run", h.ID("start")), jsonSwitch(r, fields...)),
-	))
+func redoForm(run store.Run, manifest, cell string, button g.Node) g.Node {
+	return ui.Form(ui.RunURL(run.ID)+"/redo", ui.Hidden("manifest", manifest), ui.Hidden("cell", cell), button)
 }
 
 // recentRuns offers to redo, with the file as it is now, those that an earlier version made.
-func recentRuns(name string, o *organism.Organism, candidates []store.Run) g.Node {
-	const most = 5
-	var rows g.Group
-	for _, run := range candidates {
-		isCurrent := run.Manifest == o.Manifest.Digest
-		if len(rows) < most && (isCurrent || run.Title != "" && run.Title == organism.Title(o.Manifest.Value)) {
-			rows = append(rows, h.Div(h.ID("run-"+run.ID), h.Class("row recent"), ui.Status(run.Outcome), h.A(h.Class("grow"), h.Href(ui.RunURL(run.ID)), ui.Time(run.Started)),
-				g.If(!isCurrent, ui.Form(ui.RunURL(run.ID)+"/redo", ui.Hidden("manifest", name),
-					ui.Button(ui.Plain, "rotate-ccw", "Redo", h.Title("Run this version, and reuse each answer whose request has not changed"))))))
-		}
-	}
-	return g.If(len(rows) > 0, ui.Card("Recent runs", rows))
+func recentRuns(name string, o *organism.Organism, runs []store.Run) g.Node {
+	redo := ui.Button(ui.Plain, "rotate-ccw", "Redo", h.Title("Run this version, and reuse each answer whose request has not changed"))
+	return g.If(len(runs) > 0, ui.Card("Recent runs", g.Map(runs, func(run store.Run) g.Node {
+		return h.Div(h.ID("run-"+run.ID), h.Class("row recent"), h.A(h.Class("grow"), h.Href(ui.RunURL(run.ID)), ui.Time(run.Started)),
+			g.If(run.Manifest != o.Manifest.Digest, redoForm(run, name, "", redo)), ui.Status(run.Outcome))
+	})))
 }
 
-func (s *Server) start(r *http.Request) (string, error) {
-	manifest, err := s.project.locate(r.PathValue("manifest"))
-	if err != nil {
-		return "", err
-	}
-	found := s.Launcher.Inspect(r.Context(), manifest)[0]
-	if found.Err != nil {
-		return "", found.Err
-	}
-	uploads, err := os.MkdirTemp("", "morphogen-uploads-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(uploads)
-	o, args, files := found.Organism, value.Object(), map[string]string{}
-	for i, f := range s.argumentFields(r, manifest, o) {
-		end := o.Arguments()[i]
-		if f.widget == fileWidget {
-			if _, upload, err := r.FormFile(f.name); err == nil {
-				if files[f.label], err = save(upload, uploads); err != nil {
-					return "", f.blame(err)
-				}
-			} else if f.required {
-				return "", f.blame(errors.New("choose a file"))
+// cellAt follows a path of ids. whole is the cell to redo for it, since no path
+// names all the rounds or items of an inner cell.
+func cellAt(o *organism.Organism, path string) (cell *organism.Cell, whole string) {
+	isPlain := true
+	for id := range strings.SplitSeq(path, "/") {
+		if cell != nil {
+			if cell.Child == nil {
+				return nil, ""
 			}
-			continue
+			o, isPlain = cell.Child.Organism, isPlain && cell.Kind == organism.KindOrganism
 		}
-		v, err := f.readWhole(r.PostForm)
-		if err != nil {
-			return "", err
-		} else if v.IsZero() {
-			continue
+		i := slices.IndexFunc(o.Cells, func(c organism.Cell) bool { return c.ID == id })
+		if i < 0 {
+			return nil, ""
 		}
-		if failure := o.Port(end).Check("argument", v); failure != nil { // which would otherwise cost a failed run
-			return "", fieldError{f.name, errors.New(failure.Message)}
+		if cell = &o.Cells[i]; isPlain {
+			whole += "/" + id
 		}
-		args = o.SetArgument(args, end, v)
 	}
-	run, err := s.Launcher.Start(r.Context(), manifest, args, files)
-	return ui.RunURL(run), err
+	return cell, whole[1:]
 }
 
-// save writes an upload under its own name, somewhere below a folder.
-func save(upload *multipart.FileHeader, below string) (path string, err error) {
-	content, err := upload.Open()
-	if err != nil {
-		return "", err
+func cellCard(name string, o *organism.Organism, path string, runs []store.Run) g.Node {
+	cell, whole := cellAt(o, path)
+	if cell == nil {
+		return nil
 	}
-	defer content.Close()
-	data, err := io.ReadAll(content)
-	if err != nil {
-		return "", err
+	part := func(title string, content g.Node) g.Node { return h.Section(h.Class("input"), h.H2(g.Text(title)), content) }
+	ports := func(title string, ports []organism.Port) g.Node {
+		return g.If(len(ports) > 0, part(title, h.Dl(h.Class("pairs"), g.Map(ports, func(port organism.Port) g.Node {
+			return g.Group{h.Dt(h.Class("mono"), ui.Text(port.Name)), h.Dd(ui.Text(view.Describe(&port)))}
+		}))))
 	}
-	folder, err := os.MkdirTemp(below, "")
-	if err != nil {
-		return "", err
-	}
-	path = filepath.Join(folder, filepath.Base(upload.Filename))
-	return path, os.WriteFile(path, data, 0o600)
+	return h.Div(h.ID("cell"), ui.Card("",
+		h.Div(h.Class("row"), h.H2(h.Class("mono"), ui.Text(path)), ui.Tag(string(cell.Kind)), h.Span(h.Class("grow")),
+			h.A(h.Class("icon-button"), h.Href(organismURL(name)), ui.Swap(), ui.Key("Escape"), h.Aria("label", "Close"), ui.Icon("x"))),
+		g.Iff(cell.Model != nil, func() g.Node { return part("Prompt", ui.Value(value.Text(cell.Model.Prompt))) }),
+		ports("Inputs", cell.Inputs), ports("Outputs", cell.Outputs),
+		g.Iff(len(runs) > 0, func() g.Node {
+			return redoForm(runs[0], name, whole, h.Div(h.Class("field"), ui.Button(ui.Plain, "rotate-ccw", "Redo from here"),
+				h.P(h.Class("muted small"), g.Text("Asks "), h.Code(ui.Text(whole)), g.Text(" again, writes included, and reuses what it can of the last run."))))
+		}),
+	))
 }

@@ -180,7 +180,7 @@ func runsPager(f runFilter, runs []store.Run) g.Node {
 	}
 	if len(runs) > runsPerPage {
 		older := runFilter{f.text, f.outcome, runs[runsPerPage-1].ID}
-		links = append(links, ui.LinkButton(ui.Plain, "chevron-right", "Older", older.url(), ui.Key("]"), h.Rel("next")))
+		links = append(links, ui.LinkButton(ui.Plain, "chevron-right", "Older", older.url(), ui.Key("]")))
 	}
 	return g.If(len(links) > 0, h.Nav(h.ID("pager"), h.Class("row pager"), h.Aria("label", "Pages"), links))
 }

@@ -26,29 +26,30 @@ const maxShownText = 1 << 20
 
 // subjectOf shows in full what a person is asked about.
 func (s *Server) subjectOf(ctx context.Context, r *scheduler.Request) g.Node {
-	var cards g.Group
+	var warning g.Node
 	inputs, inForm := r.Data, ""
-	context := r.Body.Get("context")
+	seen := r.Body.Get("context")
 	if r.Question == nil {
-		cards = append(cards, ui.Notice(ui.Warn, g.Text("This call of "), h.Code(ui.Text(r.Tool.Name)),
-			g.Text(" went out, and its answer was lost in a crash. Find out whether it happened. It is not sent again on a guess.")))
-	} else if inputs = context.Get("inputs"); len(r.Question.Output.Labels) == 0 && inputs.Len() > 1 {
+		warning = ui.Notice(ui.Warn, g.Text("This call of "), h.Code(ui.Text(r.Tool.Name)),
+			g.Text(" went out, and its answer was lost in a crash. Find out whether it happened. It is not sent again on a guess."))
+	} else if inputs = seen.Get("inputs"); len(r.Question.Output.Labels) == 0 && inputs.Len() > 1 {
 		inForm = r.Question.Prefill
+	}
+	var parts g.Group
+	add := func(name string, content g.Node) {
+		parts = append(parts, h.Section(h.Class("input"), h.H2(ui.Text(name)), content))
 	}
 	for name, v := range inputs.Members() {
 		if name != inForm {
-			cards = append(cards, ui.Card(name, s.exhibit(ctx, v)))
+			add(name, s.exhibit(ctx, v))
 		}
 	}
 	for _, key := range []string{"note", "cells"} {
-		if v := context.Get(key); !v.IsZero() {
-			cards = append(cards, ui.Card("("+key+")", ui.Value(v)))
+		if v := seen.Get(key); !v.IsZero() {
+			add("("+key+")", ui.Value(v))
 		}
 	}
-	if len(cards) == 0 {
-		return ui.Card("", h.P(h.Class("muted"), g.Text("This gate shows no inputs.")))
-	}
-	return cards
+	return g.Group{warning, ui.Card("", parts, g.If(len(parts) == 0, h.P(h.Class("muted"), g.Text("It has no inputs to show."))))}
 }
 
 // exhibit shows files as what they are, and a flat object as a table.

@@ -210,7 +210,7 @@ function refuse(form, { message = "", field = "" }) {
   refusal.hidden = false;
   refusal.scrollIntoView({ block: "nearest" });
   for (const marked of form.querySelectorAll("[aria-invalid]")) marked.removeAttribute("aria-invalid");
-  const culprit = form.querySelector(`[name="${CSS.escape(field)}"]`);
+  const culprit = form.querySelector(`[name="${CSS.escape(field)}"]:not(button)`);
   if (culprit instanceof HTMLElement) {
     culprit.setAttribute("aria-invalid", "true");
     culprit.focus();
@@ -252,6 +252,17 @@ document.addEventListener("click", (event) => {
 });
 
 setInterval(() => !document.hidden && offline.hidden && main.dataset.live?.includes("clock") && reload(), 1000);
+
+// The second half of a double click may land on the next gate.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
+document.addEventListener("studio:visit", (event) => {
+  history.pushState(null, "", /** @type {CustomEvent<string>} */ (event).detail);
+  reload();
+});
+
 addEventListener("popstate", reload);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 addEventListener("pagehide", () => events?.close());

@@ -21,12 +21,15 @@ func Text(text string) g.Node { return g.Text(visible(text)) }
 func visible(text string) string { return view.Inert(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // Code is a block of text in which every space counts.
-func Code(text string) g.Node { return h.Pre(h.Class("code"), h.TabIndex("0"), h.Code(Text(text))) }
+func Code(text string) g.Node { return h.Pre(h.Class("code"), h.Code(Text(text))) }
 
 // Value shows a value in full: a text as it reads, and the rest as JSON.
 func Value(v value.Value) g.Node {
 	if text, isText := v.Text(); isText && strings.TrimSpace(text) != "" {
-		return h.Div(h.Class("text"), h.TabIndex("0"), Text(text))
+		if strings.Contains(text, "\t") || strings.Contains(text, "   ") { // it has columns, or is a program
+			return Code(text)
+		}
+		return h.Div(h.Class("text"), Text(text))
 	}
 	return Code(Indented(v))
 }
