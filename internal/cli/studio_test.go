@@ -72,7 +72,7 @@ cells:
     kind: input
     outputs:
       text: {type: text, description: MARKUP}
-      data: {type: json, default: MARKUP, schema: {properties: {MARKUP: {description: MARKUP, enum: [MARKUP]}}, type: object}, optional: true}
+      data: {type: json, default: {MARKUP: MARKUP}, schema: {properties: {MARKUP: {description: MARKUP, enum: [MARKUP]}}, type: object}}
   - {id: ask, kind: agent, with: {text: {from: in.text, when: CEL}}, system: MARKUP, prompt: MARKUP, view: {note: MARKUP}, output: {kind: json, schema: {type: object}}}
   - {id: call, kind: tool, tool: echo, with: {text: in.text}}
   - {id: caught, kind: fn, fn: echo.v1, with: {value: {from: call.text, on: fail}}}
@@ -90,7 +90,7 @@ cells:
 	b := s.browse("/organisms")
 	check := func(selector string) {
 		t.Helper()
-		b.WaitText(selector, markup)
+		b.WaitText(selector, "</svg><b class=planted>")
 		if browsertest.Eval[bool](b, `document.querySelector(".planted, img, [href^='javascript']") != null`) {
 			t.Errorf("markup became an element at %s", browsertest.Eval[string](b, "location.href"))
 		}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -82,5 +81,8 @@ func Sentence(message string) string {
 	if first == "" || strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") != "" || strings.Contains(message, "\n") {
 		return message
 	}
-	return fmt.Sprintf("%s%s.", strings.ToUpper(message[:1]), strings.TrimSuffix(message[1:], "."))
+	if strings.TrimRight(message, ".?…") == message {
+		message += "."
+	}
+	return strings.ToUpper(message[:1]) + message[1:]
 }
