@@ -211,17 +211,17 @@ func releaseDoc(release pipeline.Release, review *pipeline.Review, overridden bo
 	if review != nil {
 		doc.Figures, doc.Warnings = append(doc.Figures, ReviewFigures(*review)...), append(doc.Warnings, reviewWarnings(*review)...)
 	}
-	recommend(&doc, "Approval commits the version and the changelog to the pipeline's branch. Nothing is merged or pushed.")
+	recommend(&doc, "Approval puts it on the pipeline's branch, with its version and changelog. Nothing is merged or pushed.")
 	if len(release.Blockers) > 0 {
 		doc.Verdict = paper.Verdict{Tone: paper.Bad, Title: "This release cannot be approved.", Text: "Remove what blocks it and revise, or decline."}
 	}
-	doc.Add("Changelog", paper.Code(release.Changelog))
+	doc.Add("Changelog", paper.Outline(release.Changelog)...)
 	doc.Add("Changed files", changeFacts(release.Changes))
 	doc.Add("Checks", checkEntries(release.Checks)...)
 	if review != nil {
 		addReview(&doc, *review)
 	}
-	doc.Add("Quickstart", paper.Code(release.Quickstart))
+	doc.Add("Quickstart", paper.Outline(release.Quickstart)...)
 	addOperations(&doc, release)
 	doc.Add("Where it is", paper.Facts{paper.Names("Branch", release.Branch), paper.Names("Commit", release.Commit)})
 	return doc
@@ -237,11 +237,6 @@ func releaseWarnings(release pipeline.Release, overridden bool) (warnings []stri
 	if len(release.Checks) == 0 {
 		warnings = append(warnings, "No check was run on this release.")
 	}
-	for _, item := range release.DeploymentChecklist {
-		if !item.Done {
-			warnings = append(warnings, "Not done: "+item.Item)
-		}
-	}
 	return warnings
 }
 
@@ -251,7 +246,7 @@ func addOperations(doc *paper.Doc, release pipeline.Release) {
 		if item.Done {
 			checklist = append(checklist, "Done: "+item.Item)
 		} else {
-			checklist = append(checklist, "Not done: "+item.Item)
+			checklist = append(checklist, "To do: "+item.Item)
 		}
 	}
 	doc.Add("Checklist", checklist)

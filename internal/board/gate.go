@@ -130,7 +130,7 @@ func (g *Gate) choice(label string) Choice {
 		SpecGate:      {"Agents may change these files, and these commands run on this machine.", "The plan is made again with your note."},
 		RepairGate:    {"", "The plan is made again with your note."},
 		ExceptionGate: {"", "The findings go back to work with your note, and any files listed join the scope."},
-		ReleaseGate:   {"The version and changelog are committed to the pipeline's branch. Nothing is pushed.", "The release is prepared again with your note."},
+		ReleaseGate:   {"The release, with its version and changelog, goes on the pipeline's branch. Nothing is pushed.", "The release is prepared again with your note."},
 		HaltGate:      {"", "The release is prepared again with your note."},
 	}[g.Kind]
 	switch label {

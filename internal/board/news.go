@@ -3,59 +3,67 @@ package board
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/paper"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-// Listen has each further event that a person would care about told in one inert
-// line, starting with the phase. listen must not call the record.
-func (r *Record) Listen(listen func(news string)) {
+// News is an event that a person would care about, in one inert line.
+type News struct {
+	Text    string
+	Tone    paper.Tone
+	IsPhase bool // one begins
+}
+
+// Listen has all further news told, starting with the phase. listen must not call the record.
+func (r *Record) Listen(listen func(News)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.listen = listen
 	r.tellPhase()
 }
 
-func (r *Record) tell(format string, args ...any) {
+func (r *Record) tell(tone paper.Tone, format string, args ...any) {
 	if r.listen != nil {
-		r.listen(view.Squeezed(fmt.Sprintf(format, args...)))
+		r.listen(News{Text: view.Squeezed(fmt.Sprintf(format, args...)), Tone: tone})
 	}
 }
 
 func (r *Record) tellPhase() {
-	switch phase := r.phase(r.state.Phase); {
-	case phase == nil:
-	case phase.Round > 1:
-		r.tell("== %s, round %d", phase.Name, phase.Round)
-	default:
-		r.tell("== %s", phase.Name)
+	if phase := r.phase(r.state.Phase); phase != nil && r.listen != nil {
+		r.listen(News{Text: strings.ToUpper(string(phase.Name)) + phase.again(), IsPhase: true})
 	}
 }
 
 func (r *Record) tellTurn(agent Agent, failure *organism.Failure) {
 	if agent.Status == receipt.StatusCommitted {
-		r.tell("%s has answered", agent.Role)
+		r.tell(paper.Neutral, "%s has answered", agent.Role)
 	} else if failure != nil {
-		r.tell("%s failed: %v", agent.Role, failure)
+		r.tell(paper.Bad, "%s failed: %v", agent.Role, failure)
 	}
 }
 
 func (r *Record) tellReview() {
 	if review := r.state.Review; review != nil {
-		r.tell("the verdict is %s, with %s", review.Status, view.Count(len(review.RequiredChanges), "finding"))
+		tone := paper.Wary
+		if review.Status == "APPROVED" {
+			tone = paper.Good
+		}
+		r.tell(tone, "the verdict is %s, with %s", review.Status, view.Count(len(review.RequiredChanges), "finding"))
 	}
 }
 
 func (r *Record) tellResult(before, after pipeline.Progress) {
 	id := after.Task.ID
 	for _, failure := range after.Failures[min(len(before.Failures), len(after.Failures)):] {
-		r.tell("%s, attempt %d: %s: %.160s", id, failure.Attempt, failure.Kind, append(slices.Clip(failure.Evidence), "")[0])
+		r.tell(paper.Bad, "%s, attempt %d: %s: %.160s", id, failure.Attempt, failure.Kind, append(slices.Clip(failure.Evidence), "")[0])
 	}
 	if after.Status == pipeline.Done && before.Status != pipeline.Done {
-		r.tell("%s is done and merged: %s, %s", id, view.Count(len(after.Changes), "file"), Delta(after.Changes...))
+		r.tell(paper.Good, "%s is done and merged: %s, %s", id, view.Count(len(after.Changes), "file"), Delta(after.Changes...))
 	}
 }
 

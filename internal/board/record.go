@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/morphogen-go/morphogen/internal/paper"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism"
@@ -47,7 +48,7 @@ type Record struct {
 	open    map[string]*organism.Cell // the agents and tools at work, by path
 	tools   map[string]string         // what each of those agents called last
 	changes map[string]pipeline.Change
-	listen  func(news string)
+	listen  func(News)
 }
 
 // NewRecord returns that of a run in which nothing has happened yet.
@@ -280,8 +281,11 @@ func (r *Record) Effect(e *receipt.Effect) {
 	if e.Executor == view.Scripted && e.Kind == receipt.KindModel {
 		s.Scripted++
 	}
-	if n := e.Calls.Len(); n > 0 && r.open[e.Path] != nil {
-		call := e.Calls.Index(n - 1)
+	call := e.Output // which is how a model without native calls makes one
+	if n := e.Calls.Len(); n > 0 {
+		call = e.Calls.Index(n - 1)
+	}
+	if e.Kind == receipt.KindModel && r.open[e.Path] != nil && call.Get("tool").TextOrEmpty() != "" {
 		r.tools[e.Path] = strings.TrimSpace(call.Get("tool").TextOrEmpty() + " " + call.Get("inputs").Get("path").TextOrEmpty())
 	}
 	if view.Spends(e) {
@@ -293,6 +297,6 @@ func (r *Record) Effect(e *receipt.Effect) {
 	if e.Kind == receipt.KindGate && e.Status == "" && e.Error == nil {
 		decision := Decision{kindOf(e.Path), e.Path, e.Output.TextOrEmpty(), e.Note, e.By, e.Executor == view.Scripted}
 		s.Decisions = append(s.Decisions, decision)
-		r.tell("%s", decision)
+		r.tell(paper.Neutral, "%s", decision)
 	}
 }

@@ -132,10 +132,14 @@ func (s *State) Detail(p Phase) string {
 	default:
 		text = string(p.Status)
 	}
+	return text + p.again()
+}
+
+func (p Phase) again() string {
 	if p.Round > 1 {
-		text += fmt.Sprintf(", round %d", p.Round)
+		return fmt.Sprintf(", round %d", p.Round)
 	}
-	return text
+	return ""
 }
 
 func (s *State) overridden() bool { return s.decided(ExceptionGate, "accept") }

@@ -259,7 +259,7 @@ func (c *control) header(width int) []string {
 		tabs.WriteString(c.Paint(style, " "+string(p)+" "))
 	}
 	totals := view.Joined(c.Cost(), c.Tokens(), view.Elapsed(c.elapsed))
-	return []string{terminal.Spread(title, totals, width), c.rule(tabs.String(), "", width)}
+	return []string{terminal.Spread(title, totals, width), c.rule(tabs.String(), "", width), ""}
 }
 
 func (c *control) rule(left, right string, width int) string {

@@ -34,11 +34,11 @@ func (c *control) dashboard(width, height int) []string {
 	const twoColumns, gutter = 110, 4
 	p := painter{c.Palette, c.moment}
 	if width < twoColumns {
-		return p.column(width, height, p.phases(width), p.agents(width), p.operator(width), p.changes(width), p.activity())
+		return p.column(width, height, p.phases(width), p.agents(width), p.operator(width), p.changes(width), p.activity(height))
 	}
 	half := (width - gutter) / 2
 	left := p.column(half, height, p.phases(half), p.operator(half), p.changes(half))
-	right := p.column(half, height, nil, p.agents(half), p.activity())
+	right := p.column(half, height, nil, p.agents(half), p.activity(height))
 	lines := make([]string, max(len(left), len(right)))
 	copy(lines, left)
 	for i, line := range right {
@@ -49,10 +49,13 @@ func (c *control) dashboard(width, height int) []string {
 
 // Status returns the dashboard of a run as lines to print.
 func Status(s *board.State, palette terminal.Palette, width int) []string {
+	if s.Status == board.Idle {
+		return []string{s.Verdict().Title}
+	}
 	p := painter{palette, moment{State: s}}
 	lines := paper.Doc{Title: s.Title(), Subtitle: "run " + s.Run, Verdict: s.Verdict(), Figures: s.Figures()}.Lines(palette, width)
 	const most = 200
-	lines = append(lines, p.column(width, most, p.phases(width), p.agents(width), p.operator(width), p.changes(width))...)
+	lines = append(append(lines, ""), p.column(width, most, p.phases(width), p.agents(width), p.operator(width), p.changes(width))...)
 	for i := range lines {
 		lines[i] = strings.TrimRight(lines[i], " ")
 	}
@@ -63,9 +66,9 @@ func Status(s *board.State, palette terminal.Palette, width int) []string {
 // The earlier panels get their headings first.
 func (p painter) column(width, height int, fixed []string, panels ...panel) []string {
 	const heading = 2
-	var lines []string
-	if fixed != nil {
-		lines = append([]string{""}, fixed...)
+	lines := fixed
+	if lines == nil {
+		height++ // for the gap above the first heading, which is not drawn
 	}
 	panels = slices.DeleteFunc(panels, func(p panel) bool { return len(p.rows) == 0 })
 	room, shares := height-len(lines), make([]int, len(panels))
@@ -95,10 +98,13 @@ func (p painter) column(width, height int, fixed []string, panels ...panel) []st
 		}
 		lines = append(append(lines, "", title), rows...)
 	}
+	if lines = lines[:min(height, len(lines))]; fixed == nil && len(lines) > 0 {
+		lines = lines[1:]
+	}
 	for i := range lines {
 		lines[i] = terminal.Fit(lines[i], width)
 	}
-	return lines[:min(height, len(lines))]
+	return lines
 }
 
 // spinner stands still in a picture that is printed once.
@@ -142,7 +148,7 @@ func (p painter) sweep(width int) string {
 	span := width - length
 	at := int(p.elapsed/terminal.Tick) % (2 * span)
 	at = min(at, 2*span-at)
-	return p.Paint(terminal.Faint, strings.Repeat("░", at)) + p.Paint(terminal.Busy, strings.Repeat("▒", length)) + p.Paint(terminal.Faint, strings.Repeat("░", span-at))
+	return p.Paint(terminal.Faint, strings.Repeat("─", at)) + p.Paint(terminal.Busy, strings.Repeat("━", length)) + p.Paint(terminal.Faint, strings.Repeat("─", span-at))
 }
 
 // aligned pads the texts to one width, within a limit.
@@ -193,13 +199,23 @@ func (p painter) agents(width int) panel {
 func (p painter) changes(width int) panel {
 	changes := panel{title: "Changed files", total: view.Joined(view.Count(len(p.Changes), "file"), board.Delta(p.Changes...))}
 	for _, c := range p.Changes {
-		delta := p.Paint(terminal.Good, fmt.Sprintf("+%d", c.Added)) + " " + p.Paint(terminal.Bad, fmt.Sprintf("-%d", c.Deleted))
-		changes.rows = append(changes.rows, terminal.Spread("  "+terminal.Tail(view.Flat(c.Path), width-ansi.StringWidth(delta)-4), delta, width))
+		delta := p.Paint(terminal.Good, fmt.Sprintf("%+6d", c.Added)) + p.Paint(terminal.Bad, fmt.Sprintf(" -%-5d", c.Deleted))
+		changes.rows = append(changes.rows, delta+terminal.Tail(view.Flat(c.Path), width-ansi.StringWidth(delta)))
 	}
 	return changes
 }
 
-func (p painter) activity() panel { return panel{title: "Activity", rows: p.news, keepsEnd: true} }
+func (p painter) activity(most int) panel {
+	activity := panel{title: "Activity", keepsEnd: true}
+	for _, b := range p.news[max(0, len(p.news)-most):] {
+		style := b.Tone.Style()
+		if b.IsPhase {
+			style = terminal.Bold
+		}
+		activity.rows = append(activity.rows, p.Paint(terminal.Faint, fmt.Sprintf("%7s  ", view.Elapsed(b.at)))+p.Paint(style, b.Text))
+	}
+	return activity
+}
 
 // operator is the panel of the phase that the run has reached.
 func (p painter) operator(width int) panel {

@@ -31,7 +31,7 @@ type Watch struct {
 
 	mu       sync.Mutex
 	question *scheduler.Request
-	news     []string
+	news     []bulletin
 	told     int // how many of those have been logged
 	lastTold time.Time
 	log      io.Writer
@@ -71,16 +71,19 @@ func (w *Watch) note(r *scheduler.Request, answer scheduler.Answer) {
 	}
 }
 
-func (w *Watch) hear(news string) {
+func (w *Watch) hear(news board.News) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.news = append(w.news, w.stamped(news))
+	w.news = append(w.news, bulletin{news, time.Since(w.started)})
 	w.flush()
 }
 
-func (w *Watch) stamped(line string) string {
-	return fmt.Sprintf("%8s %s", "["+view.Elapsed(time.Since(w.started))+"]", line)
+type bulletin struct {
+	board.News
+	at time.Duration
 }
+
+func (b bulletin) String() string { return "[" + view.Elapsed(b.at) + "] " + b.Text }
 
 // Log writes the news so far, and from then on as it comes.
 func (w *Watch) Log(out io.Writer) {
@@ -110,7 +113,7 @@ func (w *Watch) beat(s *board.State) {
 			doing = append(doing, t.Task.ID+": "+label)
 		}
 	}
-	fmt.Fprintln(w.log, w.stamped(view.Squeezed(strings.Join(doing, "; "))))
+	fmt.Fprintln(w.log, bulletin{board.News{Text: view.Squeezed(strings.Join(doing, "; "))}, time.Since(w.started)})
 	w.lastTold = time.Now()
 }
 
@@ -119,7 +122,7 @@ type moment struct {
 	*board.State
 	question *scheduler.Request
 	calls    []terminal.Call
-	news     []string
+	news     []bulletin
 	elapsed  time.Duration
 }
 

@@ -59,12 +59,18 @@ func (p *page) wrap(lead, margin string, style terminal.Style, text string) {
 	}
 }
 
-// code keeps every space.
+// code keeps every space. A line that goes on is marked, so that it cannot pass for two.
 func (p *page) code(lead, margin string, style terminal.Style, text string) {
-	p.set(lead, margin, style, ansi.Hardwrap(strings.ReplaceAll(text, "\t", "    "), p.room(margin), true))
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "    "), "\n") {
+		if ansi.StringWidth(line) > p.room(margin) {
+			line = strings.ReplaceAll(ansi.Hardwrap(line, p.room(margin)-2, true), "\n", "\n↪ ")
+		}
+		p.set(lead, margin, style, line)
+		lead = margin
+	}
 }
 
-func (p *page) room(margin string) int { return max(2, p.width-ansi.StringWidth(margin)) }
+func (p *page) room(margin string) int { return max(4, p.width-ansi.StringWidth(margin)) }
 
 func (p *page) set(lead, margin string, style terminal.Style, text string) {
 	for line := range strings.SplitSeq(text, "\n") {

@@ -128,6 +128,12 @@ func (c Code) shown() string {
 	return view.Inert(strings.Trim(strings.ReplaceAll(string(c), "\r\n", "\n"), "\n"))
 }
 
+// isFence allows a language's name, and nothing that it would be a loss to leave out.
+func isFence(line string) bool {
+	language, fenced := strings.CutPrefix(line, "```")
+	return fenced && len(language) < 12 && strings.Trim(language, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
 // Outline reads the fences and the bullets of someone's Markdown. All else in it stays text.
 func Outline(markdown string) (blocks []Block) {
 	var code Code
@@ -136,7 +142,7 @@ func Outline(markdown string) (blocks []Block) {
 	fenced := false
 	for line := range strings.Lines(markdown) {
 		switch trimmed := strings.TrimSpace(line); {
-		case strings.HasPrefix(trimmed, "```"):
+		case isFence(trimmed):
 			flush()
 			fenced = !fenced
 		case fenced:

@@ -49,7 +49,7 @@ func (p Palette) Bar(style Style, done, all, width int) string {
 	} else if done > 0 {
 		filled = max(1, done*width/all)
 	}
-	return p.Paint(style, strings.Repeat("█", filled)) + p.Paint(Faint, strings.Repeat("░", width-filled))
+	return p.Paint(style, strings.Repeat("━", filled)) + p.Paint(Faint, strings.Repeat("─", width-filled))
 }
 
 // Spinner returns the frame for a moment.
