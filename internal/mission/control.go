@@ -259,6 +259,9 @@ func (c *control) header(width int) []string {
 		tabs.WriteString(c.Paint(style, " "+string(p)+" "))
 	}
 	totals := view.Joined(c.Cost(), c.Tokens(), view.Elapsed(c.elapsed))
+	if ansi.StringWidth(totals) > width/2 {
+		totals = c.Cost()
+	}
 	return []string{terminal.Spread(title, totals, width), c.rule(tabs.String(), "", width), ""}
 }
 

@@ -73,9 +73,11 @@ func (p painter) column(width, height int, fixed []string, panels ...panel) []st
 	panels = slices.DeleteFunc(panels, func(p panel) bool { return len(p.rows) == 0 })
 	room, shares := height-len(lines), make([]int, len(panels))
 	for i := range panels {
-		if share := min(len(panels[i].rows), 3); heading+share <= room {
-			shares[i], room = share, room-heading-share
+		share := min(len(panels[i].rows), 3, room-heading)
+		if share < min(len(panels[i].rows), 2) {
+			break
 		}
+		shares[i], room = share, room-heading-share
 	}
 	for grew := true; grew; {
 		grew = false
