@@ -45,7 +45,8 @@ func (s *Server) gatesPage(r *http.Request) (ui.Page, error) {
 	case place >= 0 && r.FormValue("at") != waits[place].Request.String():
 		return page, Redirect(waits[place].url())
 	case place >= 0 && s.isPipelines(r.Context(), waits[place]):
-		return pipelinepage.Gate(board.GateOf(waits[place].Request), waits[place].form, gatesPager(waits, place)), nil
+		w := waits[place]
+		return pipelinepage.Gate(board.GateOf(w.Request), answerField(r, w).name, w.form, gatesPager(waits, place)), nil
 	case place >= 0:
 		content, page.Title = s.waitView(r, waits[place]), waits[place].Request.Path+" · Gates"
 	case r.FormValue("run") != "":
