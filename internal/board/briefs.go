@@ -105,10 +105,14 @@ func specWarnings(plan pipeline.Plan, scope []string) (warnings []string) {
 	return warnings
 }
 
-func taskBlocks(t pipeline.Task) []paper.Block {
-	return []paper.Block{paper.Text(t.Description), paper.Facts{
+func taskBlocks(t pipeline.Task, more ...paper.Fact) []paper.Block {
+	return []paper.Block{paper.Text(t.Description), append(paper.Facts{
 		paper.Names("Files", t.Files...), paper.Says("After", strings.Join(t.DependsOn, ", ")), {Label: "Done when", Values: t.AcceptanceCriteria},
-	}}
+	}, more...)}
+}
+
+func guidance(t pipeline.Progress) paper.Fact {
+	return paper.Fact{Label: "Guidance", Values: t.Guidance}
 }
 
 func architecture(plan pipeline.Plan) []paper.Block {
@@ -129,12 +133,15 @@ func stuckDoc(reason string, stuck []pipeline.Progress, wanted []string) paper.D
 	var entries []paper.Block
 	for _, t := range stuck {
 		attempts += t.Attempts
-		entry := paper.Entry{Title: t.Task.ID, Tag: string(t.Status), Tone: paper.Bad, Blocks: taskBlocks(t.Task)}
-		if n := len(t.Failures); n > 0 {
-			last := t.Failures[n-1]
-			entry.Tag = last.Kind
-			entry.Blocks = append(entry.Blocks, paper.Facts{paper.Says("Last result", t.Summary), paper.Says("Advice", adviceFor(last.Kind))}, evidence(last))
+		entry := paper.Entry{Title: t.Task.ID, Tag: string(t.Status), Tone: paper.Bad}
+		for _, f := range slices.Backward(t.Failures) {
+			if entry.Blocks == nil {
+				entry.Tag, entry.Blocks = f.Kind, []paper.Block{paper.Text(adviceFor(f.Kind))}
+			}
+			entry.Blocks = append(entry.Blocks, paper.Text(fmt.Sprintf("Attempt %d failed with %s:", f.Attempt, f.Kind)), evidence(f))
 		}
+		entry.Blocks = append(entry.Blocks, taskBlocks(t.Task, guidance(t), paper.Says("Last result", t.Summary))...)
+		entry.Blocks = append(entry.Blocks, paper.Code(t.Patch))
 		entries = append(entries, entry)
 	}
 	doc.Figures = []paper.Figure{figure("Stuck tasks", len(stuck)), figure("Attempts", attempts), figure("Files wanted", len(wanted))}

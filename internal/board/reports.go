@@ -111,7 +111,7 @@ func (s *State) recoveryReport(t Task) paper.Doc {
 		doc.Verdict = paper.Verdict{Tone: paper.Good, Title: "Recovered.", Text: fmt.Sprintf("Attempt %d passed and is merged. Nothing needs doing.", t.Attempts)}
 	}
 	doc.Add(fmt.Sprintf("Evidence of attempt %d", last.Attempt), evidence(last))
-	doc.Add("The task", append(taskBlocks(t.Task), paper.Facts{{Label: "Guidance", Values: t.Guidance}})...)
+	doc.Add("The task", taskBlocks(t.Task, guidance(t.Progress))...)
 	doc.Add("Latest result", paper.Text(t.Summary), paper.Facts{paper.Names("Commit", t.Commit), paper.Names("Wanted outside the scope", t.Wanted...)})
 	doc.Add("Files that it changed", changeFacts(t.Changes), paper.Code(t.Patch))
 	doc.Add("Checks", checkEntries(t.Checks)...)
