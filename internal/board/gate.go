@@ -2,6 +2,7 @@ package board
 
 import (
 	"path"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -77,6 +78,14 @@ func (k GateKind) Title() string {
 		return "Blocked release"
 	}
 	return "Gate"
+}
+
+// Subject is the title as the start of a sentence.
+func (k GateKind) Subject() string {
+	if k == PRDGate {
+		return "The PRD"
+	}
+	return "The " + strings.ToLower(k.Title())
 }
 
 func gateAt(path string, question *organism.Model, inputs value.Value) *Gate {

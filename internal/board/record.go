@@ -64,6 +64,9 @@ func (r *Record) State(run Run) *State {
 	s.Run, s.Status = run.ID, statusOf(&s, run)
 	s.Tasks, s.Phases, s.Decisions = slices.Clone(s.Tasks), slices.Clone(s.Phases), slices.Clone(s.Decisions)
 	s.Changes = slices.SortedFunc(maps.Values(r.changes), func(a, b pipeline.Change) int { return strings.Compare(a.Path, b.Path) })
+	if s.Status == Shipped && s.Release != nil { // only then are the version and changelog on the branch
+		s.Changes = s.Release.Changes
+	}
 	reached := slices.Index(pipeline.Phases, s.Phase)
 	for i := range s.Phases {
 		phase := &s.Phases[i]
@@ -146,7 +149,22 @@ func (r *Record) phase(name pipeline.Phase) *Phase {
 	return nil
 }
 
+// forgetCells is for a machine that starts over. Its answers are not told again.
+func (r *Record) forgetCells() {
+	before := r.state
+	r.state = *NoRun()
+	r.state.Decisions, r.state.Spent, r.state.Scripted = before.Decisions, before.Spent, before.Scripted
+	for i, phase := range before.Phases {
+		r.state.Phases[i].Spent = phase.Spent
+	}
+	clear(r.open)
+	clear(r.changes)
+}
+
 func (r *Record) start(e scheduler.Event) {
+	if e.Path == "start" {
+		r.forgetCells()
+	}
 	if e.Cell.Model == nil && e.Cell.Tool == nil {
 		return // a phase begins when it does something
 	}
@@ -215,9 +233,7 @@ func (r *Record) settle(e scheduler.Event) {
 		s.Review = read[pipeline.Review](port("out"))
 		r.tellReview()
 	case phase == pipeline.Ship && id == "release":
-		if s.Release = read[pipeline.Release](port("out")); s.Release != nil {
-			r.noteChanges(&s.Release.Changes)
-		}
+		s.Release = read[pipeline.Release](port("out"))
 	case e.Cell.Child != nil && (phase == pipeline.Work || phase == pipeline.Audit):
 		r.noteLedger(read[pipeline.Ledger](port("ledger")))
 	}

@@ -27,7 +27,7 @@ func (s *State) Verdict() paper.Verdict {
 	case Failed:
 		return say(paper.Bad, "Failed in "+cmp.Or(string(s.Phase), "the start")+".", "%s: %v", s.Failure.Path, &s.Failure.Failure)
 	case Waiting:
-		return say(paper.Wary, "Waiting for you.", "%s needs a decision.", s.Gate.Kind.Title())
+		return say(paper.Wary, "Waiting for you.", "%s needs a decision.", s.Gate.Kind.Subject())
 	case Paused:
 		return say(paper.Neutral, "Paused in "+cmp.Or(string(s.Phase), "the start")+".", "No process is driving the run, and nothing is lost.")
 	}

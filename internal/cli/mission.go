@@ -74,13 +74,18 @@ func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Wa
 	watch.Log(os.Stderr)
 	terminal.Hook(&j.host, scheduler.Host{Waiting: func(r *scheduler.Request) {
 		if r.Kind.IsDecision() && ctx.Err() == nil {
-			notice("%s waits for you at %s", board.GateOf(r).Kind.Title(), cmp.Or(desk.GateURL, r.Path))
+			notice("%s waits for you at %s", board.GateOf(r).Kind.Subject(), cmp.Or(desk.GateURL, r.Path))
 		}
 	}})
 	if j.host.Linger = func() bool { return true }; hasPerson {
-		p.promptAtGates(ctx, j, run, func() (resume func()) { return func() {} })
+		p.promptAtGates(ctx, j, run, func() (resume func()) { return func() {} }, printPipelineGate)
 	}
 	return stop
+}
+
+func printPipelineGate(p *printer, r *scheduler.Request) {
+	const width = 79
+	p.line("%s\n", strings.Join(board.GateOf(r).Doc().Lines(terminal.Palette{}, width), "\n"))
 }
 
 // openDesk serves the studio until ctx ends. A run can do without it.

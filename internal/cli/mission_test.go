@@ -79,7 +79,7 @@ func TestPipelineKeepsItsStateWhileItRuns(t *testing.T) {
 	}
 	w.wantEqual("the live state, against a replay", value.MustParse(w.read(".morph/state.json")).String(), w.status().String())
 	w.decide("ship/r0/approval", "approve", "")
-	w.wantIn(wait(), "Release waits for you at http://127.0.0.1:", "shipped 0.1.0")
+	w.wantIn(wait(), "The release waits for you at http://127.0.0.1:", "shipped 0.1.0")
 }
 
 func TestPipelineShowsOnlyTheCostThatIsKnown(t *testing.T) {
@@ -152,6 +152,7 @@ func TestPipelineShowsEachGateInFullAndNoDeclinedReleaseAsShipped(t *testing.T) 
 	w.pipeline(1, "run")
 
 	w.wantEqual("the status", w.status().Get("status").String(), `"aborted"`)
+	w.wantEqual("the changes", w.status().Get("changes").String(), `[{"added":1,"deleted":0,"path":"a.txt"}]`)
 	for _, said := range []string{w.pipeline(0, "status"), w.read(".morph/final-report.md"), w.read(".morph/final-report.html")} {
 		w.wantIn(said, "Not shipped.", "the release was not approved")
 		if said = strings.ToLower(said); strings.Contains(said, "git merge") || strings.Count(said, "shipped") != strings.Count(said, "not shipped") {

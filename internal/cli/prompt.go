@@ -25,15 +25,12 @@ type prompter struct {
 	out     *printer
 	input   *bufio.Reader
 	pause   func() (resume func()) // of whatever else draws on the terminal
-	reading chan typed             // the read that is under way, if any
+	show    func(*printer, *scheduler.Request)
+	reading chan typed // the read that is under way, if any
 
 	mu    sync.Mutex
 	queue []*scheduler.Request // the first is being asked about
 	left  bool                 // the person has ended their input
-}
-
-func (a *app) newPrompter(run string, pause func() (resume func())) *prompter {
-	return &prompter{app: a, run: run, out: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), pause: pause}
 }
 
 func (p *prompter) add(ctx context.Context, r *scheduler.Request) {
@@ -126,7 +123,7 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 		return false
 	}
 	p.out.line("\n%s waits for you:", r.EffectID)
-	printQuestion(p.out, r)
+	p.show(p.out, r)
 	for {
 		p.out.text("  " + instructions(r) + " Ctrl-D leaves all gates waiting.\n> ")
 		_ = p.out.flush() // a terminal that is gone will fail the read

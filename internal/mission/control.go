@@ -282,7 +282,7 @@ func (c *control) footer(width int) []string {
 		keys = append([]string{"↑↓ space", "scroll"}, keys...)
 	}
 	if b != nil && !b.cast {
-		hint, style, keys[len(keys)-1] = b.gate.Kind.Title()+" waits for you, on the page Gate.", terminal.Wary, "later"
+		hint, style, keys[len(keys)-1] = b.gate.Kind.Subject()+" waits for you: tab leads to the gate.", terminal.Wary, "later"
 	}
 	var above []string
 	if c.page == gatePage && b.choice != nil {

@@ -2,6 +2,7 @@ package paper
 
 import (
 	_ "embed" // for the style sheet
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -50,16 +51,21 @@ func Figures(figures []Figure) g.Node {
 func BlockHTML(block Block) g.Node {
 	switch b := block.(type) {
 	case Text:
-		return g.Map(b.paragraphs(), func(text string) g.Node { return h.P(ui.Text(text)) })
+		return g.Map(b.paragraphs(), func(text string) g.Node { return h.P(withSpans(text)) })
 	case Code:
 		return ui.Code(b.shown())
 	case List:
-		return h.Ul(g.Map(b, func(item string) g.Node { return h.Li(ui.Text(item)) }))
+		return h.Ul(g.Map(b, func(item string) g.Node { return h.Li(withSpans(item)) }))
 	case Links:
 		return h.Ul(g.Map(b, func(name string) g.Node { return h.Li(h.A(h.Href(relative(name)), ui.Text(name))) }))
 	case Facts:
 		return h.Dl(h.Class("pairs"), g.Map(b.filled(), func(f Fact) g.Node {
-			return g.Group{h.Dt(ui.Text(f.Label)), g.Map(f.shown(), func(v string) g.Node { return h.Dd(g.If(f.IsCode, h.Class("name")), ui.Text(v)) })}
+			return g.Group{h.Dt(ui.Text(f.Label)), g.Map(f.shown(), func(v string) g.Node {
+				if f.IsCode {
+					return h.Dd(h.Class("name"), ui.Text(v))
+				}
+				return h.Dd(withSpans(v))
+			})}
 		}))
 	case Entry:
 		return h.Div(h.Class("entry"),
@@ -67,4 +73,16 @@ func BlockHTML(block Block) g.Node {
 			g.Map(filled(b.Blocks), BlockHTML))
 	}
 	return nil
+}
+
+// withSpans sets in a fixed width what stands between backticks, as models write it.
+func withSpans(prose string) (nodes g.Group) {
+	for {
+		before, rest, _ := strings.Cut(prose, "`")
+		span, after, closed := strings.Cut(rest, "`")
+		if !closed || isBlank(span) {
+			return append(nodes, ui.Text(prose))
+		}
+		nodes, prose = append(nodes, ui.Text(before), h.Code(h.Class("span"), ui.Text(span))), after
+	}
 }

@@ -78,12 +78,13 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 }
 
 func TestTextStaysTextInHTML(t *testing.T) {
+	span := regexp.MustCompile(`<code class="span">([^<]*)</code>`)
 	staysText(t, func(d Doc) string {
 		var page strings.Builder
 		if err := d.Page().Body.Render(&page); err != nil {
 			t.Fatal(err)
 		}
-		return page.String()
+		return span.ReplaceAllString(page.String(), "`$1`")
 	})
 }
 
