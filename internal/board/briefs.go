@@ -69,7 +69,8 @@ func specDoc(plan pipeline.Plan, problems []string) paper.Doc {
 	scope = slices.Compact(scope)
 	doc := paper.Doc{Title: "Work spec", Warnings: specWarnings(plan, scope), Figures: []paper.Figure{
 		figure("Tasks", len(plan.Tasks)), figure("Waves", len(waves)), figure("Paths in scope", len(scope)),
-		figure("Checks", len(plan.Checks)), {Label: "Effort", Value: plan.EstimatedEffort},
+		figure("Checks", len(plan.Checks)),
+		{Label: "Effort", Value: plan.EstimatedEffort},
 	}}
 	recommend(&doc, "Approval lets agents change the files below, and runs the commands below on this machine, with code that the agents write.")
 	if len(problems) > 0 {
@@ -170,7 +171,8 @@ func exceptionDoc(reason string, review pipeline.Review, wanted []string) paper.
 // ReviewFigures sum up a review.
 func ReviewFigures(review pipeline.Review) []paper.Figure {
 	return []paper.Figure{
-		{Label: "Review", Value: review.Status}, {Label: "Score", Value: fmt.Sprintf("%d/10", review.EfficiencyScore)},
+		{Label: "Review", Value: review.Status},
+		{Label: "Score", Value: fmt.Sprintf("%d/10", review.EfficiencyScore)},
 		figure("Open findings", len(review.RequiredChanges)+len(review.SecurityIssues)),
 	}
 }

@@ -28,14 +28,18 @@ func (r *Record) Listen(listen func(News)) {
 }
 
 func (r *Record) tell(tone paper.Tone, format string, args ...any) {
-	if r.listen != nil {
-		r.listen(News{Text: view.Squeezed(fmt.Sprintf(format, args...)), Tone: tone})
+	r.send(News{Text: view.Squeezed(fmt.Sprintf(format, args...)), Tone: tone})
+}
+
+func (r *Record) send(news News) {
+	if r.listen != nil && !r.retells {
+		r.listen(news)
 	}
 }
 
 func (r *Record) tellPhase() {
-	if phase := r.phase(r.state.Phase); phase != nil && r.listen != nil {
-		r.listen(News{Text: strings.ToUpper(string(phase.Name)) + phase.again(), IsPhase: true})
+	if phase := r.phase(r.state.Phase); phase != nil {
+		r.send(News{Text: strings.ToUpper(string(phase.Name)) + phase.again(), IsPhase: true})
 	}
 }
 

@@ -49,6 +49,7 @@ type Record struct {
 	tools   map[string]string         // what each of those agents called last
 	changes map[string]pipeline.Change
 	listen  func(News)
+	retells bool // the machine has started over, and has had no new answer since
 }
 
 // NewRecord returns that of a run in which nothing has happened yet.
@@ -152,7 +153,7 @@ func (r *Record) phase(name pipeline.Phase) *Phase {
 // forgetCells is for a machine that starts over. Its answers are not told again.
 func (r *Record) forgetCells() {
 	before := r.state
-	r.state = *NoRun()
+	r.state, r.retells = *NoRun(), before.Phase != ""
 	r.state.Decisions, r.state.Spent, r.state.Scripted = before.Decisions, before.Spent, before.Scripted
 	for i, phase := range before.Phases {
 		r.state.Phases[i].Spent = phase.Spent
@@ -294,6 +295,7 @@ func (r *Record) Effect(e *receipt.Effect) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := &r.state
+	r.retells = false
 	if e.Executor == view.Scripted && e.Kind == receipt.KindModel {
 		s.Scripted++
 	}

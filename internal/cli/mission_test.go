@@ -284,3 +284,11 @@ func TestMissionControlLeavesAGateForLaterAndPausesWork(t *testing.T) {
 	p.shows("ended with 130")
 	w.wantIn(w.pipeline(0, "status"), "Paused in work.", "0/1 task")
 }
+
+func TestPipelineTellsARunThatABudgetCutsOnlyOnce(t *testing.T) {
+	w := oneTask(t)
+	if said := w.start(1, "--max-steps=80"); strings.Count(said, "] PLAN\n") != 1 {
+		t.Errorf("it said:\n%s", said)
+	}
+	w.wantIn(w.pipeline(0, "status"), "Failed in ", "maxSteps", "morphogen pipeline run")
+}

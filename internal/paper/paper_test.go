@@ -34,7 +34,8 @@ func everywhere(text string) Doc {
 	return Doc{
 		Title: text, Subtitle: text, Verdict: Verdict{Bad, text, text}, Figures: []Figure{{text, text}}, Warnings: []string{text},
 		Sections: []Section{{text, []Block{
-			Text(text), Code(text), List{text},
+			Text(text), Code(text),
+			List{text},
 			Entry{Title: text, Tag: text, Blocks: []Block{Facts{Says(text, text), Names("names", text)}}},
 		}}},
 	}
