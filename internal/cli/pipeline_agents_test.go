@@ -40,6 +40,7 @@ func planned(t *testing.T) *workshop {
 // installPi puts the real pi on the PATH, with a scripted model.
 func (w *workshop) installPi(answer func(modeltest.Call) modeltest.Reply) *modeltest.Server {
 	server := modeltest.Start(w, answer)
+	w.env = append(w.env, "TMPDIR="+w.home) // which a kill leaves a folder in
 	for name, setting := range npmtest.PiEnv(w.T, server.URL) {
 		w.env = append(w.env, name+"="+setting)
 	}
