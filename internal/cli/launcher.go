@@ -71,7 +71,7 @@ func (l *launcher) newErrand(flags [][2]string) (*errand, error) {
 	e, cmd := new(errand), new(cobra.Command)
 	out := &printer{out: bufio.NewWriter(&e.said)}
 	e.app = &app{stdout: out, stderr: out, dir: l.app.dir, store: l.app.store}
-	e.runFlags.addFlags(cmd)
+	e.addFlags(cmd)
 	e.flags = cmd.Flags()
 	for _, flag := range append(slices.Clip(flags), [2]string{"output", "-"}) {
 		if err := e.flags.Set(flag[0], flag[1]); err != nil {

@@ -187,7 +187,9 @@ func (s *Server) runsOf(ctx context.Context, o *organism.Organism) ([]store.Run,
 	const most = 5
 	title := organism.Title(o.Manifest.Value)
 	runs, err := s.search(ctx, runFilter{text: title}, runsPerPage)
-	runs = slices.DeleteFunc(runs, func(run store.Run) bool { return run.Manifest != o.Manifest.Digest && (title == "" || run.Title != title) })
+	runs = slices.DeleteFunc(runs, func(run store.Run) bool {
+		return run.Manifest != o.Manifest.Digest && (title == "" || run.Title != title)
+	})
 	return runs[:min(most, len(runs))], err
 }
 
@@ -231,7 +233,9 @@ func cellCard(name string, o *organism.Organism, path string, runs []store.Run) 
 	if cell == nil {
 		return nil
 	}
-	part := func(title string, content g.Node) g.Node { return h.Section(h.Class("input"), h.H2(g.Text(title)), content) }
+	part := func(title string, content g.Node) g.Node {
+		return h.Section(h.Class("input"), h.H2(g.Text(title)), content)
+	}
 	ports := func(title string, ports []organism.Port) g.Node {
 		return g.If(len(ports) > 0, part(title, h.Dl(h.Class("pairs"), g.Map(ports, func(port organism.Port) g.Node {
 			return g.Group{h.Dt(h.Class("mono"), ui.Text(port.Name)), h.Dd(ui.Text(view.Describe(&port)))}
