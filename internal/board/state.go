@@ -19,7 +19,7 @@ import (
 const Contract = "morphogen.pipeline-state.v1"
 
 // Slot is the one of a project's store that holds the id of its current run.
-const Slot = "pipeline"
+const Slot = "morphogen-pipeline"
 
 // State is a pipeline's run at one moment. It is not to be changed.
 type State struct {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -99,6 +100,8 @@ func readIdea(words []string) (string, error) {
 	const longest = 64 << 10
 	if idea = strings.TrimSpace(idea); idea == "" && len(words) > 0 {
 		return "", errors.New("the idea is empty; say what to build")
+	} else if !utf8.ValidString(idea) {
+		return "", errors.New("the idea is not UTF-8 text; put it in a file in that encoding, and give @FILE")
 	} else if len(idea) > longest {
 		return "", errors.New("the idea is over 64 KiB; commit the details in a file of the project, and name that in the idea")
 	}

@@ -237,9 +237,18 @@ func TestPipelineLosesNothingToDamagedState(t *testing.T) {
 // interfere if it has one. It returns the flag that names the model.
 func (w *workshop) serveModel(interfere func(role string, call modeltest.Call) *modeltest.Reply) (*modeltest.Server, string) {
 	roles := [][2]string{
-		{"Write a product", "draft"}, {"Test `draft`", "critique"}, {"Give the final PRD", "prd"}, {"Design the product", "merge"},
-		{"Read `draft`", "efficiency"}, {"Give the final plan", "merge"}, {"Carry out `task`", "engineer"}, {"Decide whether", "peer"},
-		{"Rule on the release", "lead"}, {"See whether this", "devops"}, {"Find the project's current", "notes"}, {"", "qa"},
+		{"Write a product", "draft"},
+		{"Test `draft`", "critique"},
+		{"Give the final PRD", "prd"},
+		{"Design the product", "merge"},
+		{"Read `draft`", "efficiency"},
+		{"Give the final plan", "merge"},
+		{"Carry out `task`", "engineer"},
+		{"Decide whether", "peer"},
+		{"Rule on the release", "lead"},
+		{"See whether this", "devops"},
+		{"Find the project's current", "notes"},
+		{"", "qa"},
 	}
 	server := modeltest.Start(w, func(call modeltest.Call) modeltest.Reply {
 		role := roles[slices.IndexFunc(roles, func(role [2]string) bool { return strings.Contains(call.Text, role[0]) })][1]

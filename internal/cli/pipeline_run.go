@@ -53,7 +53,7 @@ func (a *app) inProject(ctx context.Context, f *pipelineFlags, do func(*pipeline
 		p.past, err = desk{a}.Receipt(ctx, p.current.ID)
 	}
 	if err != nil {
-		return fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)
+		return fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check", or move %s away to start afresh`, err, a.dir)
 	}
 	return do(p)
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
@@ -86,7 +85,7 @@ exit $status`)
 		said := wait()
 		if engine.ProcessState.Success() {
 			break
-		} else if !engine.ProcessState.Sys().(syscall.WaitStatus).Signaled() || kills > 100 {
+		} else if engine.ProcessState.Exited() || kills > 100 {
 			t.Fatalf("after %d kills: %v\n%s", kills, engine.ProcessState, said)
 		}
 	}
@@ -281,8 +280,8 @@ func TestPipelineNamesWhatItLacksBeforeItStarts(t *testing.T) {
 		{"give --model", "run", "An idea"},
 		{"no model is set for visionary", "run", "An idea", "--role=engineer=ollama/m"},
 		{"OPENAI_API_KEY is not set", "run", "An idea", "--model=openai/m"},
-		{`did you mean "engineer"`, "run", "An idea", "--model=ollama/m", "--role=enginer=ollama/m"},
-		{`did you mean "review"`, "reset", "reveiw"},
+		{`did you mean "engineer"`, "run", "An idea", "--model=ollama/m", "--role=enginee=ollama/m"},
+		{`did you mean "review"`, "reset", "reviews"},
 	} {
 		w.wantIn(w.pipeline(2, c[1:]...), c[0])
 	}

@@ -120,9 +120,12 @@ func (r *Repo) gitText(ctx context.Context, dir string, args []string) (string, 
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }
 
-// gitTo keeps git from starting work that would outlive it, or that depends on the past.
+// gitTo keeps git from starting work that would outlive it, or that reaches past the tree.
 func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, dir string, args []string) error {
-	argv := []string{"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false", "-c", "rerere.enabled=false"}
+	argv := []string{"git"}
+	for _, setting := range []string{"gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false", "rerere.enabled=false", "submodule.recurse=false"} {
+		argv = append(argv, "-c", setting)
+	}
 	var stderr excerpt
 	if err := r.run(ctx, command.Command{Argv: append(argv, args...), Dir: dir}, stdout, &stderr); err != nil {
 		if errors.Is(err, errOverdue) {

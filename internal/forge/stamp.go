@@ -46,7 +46,7 @@ func (t tree) stamp(ctx context.Context, in stampRequest) (stampResult, error) {
 	}
 	defer root.Close()
 	if problem := errors.Join(writeVersion(root, in), writeChangelog(root, in)); problem != nil {
-		return stampResult{Problem: problem.Error()}, nil //nolint:nilerr // it is for the release's authors to mend
+		return stampResult{Problem: problem.Error()}, nil // for the release's authors to mend
 	}
 	return stampResult{Tree: t.name}, nil
 }

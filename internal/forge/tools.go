@@ -46,7 +46,7 @@ func (r *Repo) Tools() []tools.Entry {
 			Inputs:  ports{text("tree"), text("version"), text("changelog"), json("edits")},
 			Outputs: ports{optional(text("tree")), optional(text("problem"))},
 		}),
-		entry(inTree(r, discardTool), organism.Tool{
+		entry(inTree(r, tree.discardTool), organism.Tool{
 			Name: "pipeline.discard", Description: "Removes a work tree.", Inputs: ports{text("tree")},
 		}),
 		entry(typed(r.diffTool), organism.Tool{
@@ -89,7 +89,7 @@ func (r *Repo) checkoutTool(ctx context.Context, request *scheduler.Request, in 
 	return tree{r, newTreeName(request.IdempotencyKey)}.checkout(ctx, in)
 }
 
-func discardTool(t tree, _ context.Context, _ struct{}) (struct{}, error) {
+func (t tree) discardTool(_ context.Context, _ struct{}) (struct{}, error) {
 	t.discard()
 	return struct{}{}, nil
 }
