@@ -11,7 +11,7 @@ import (
 // NewBranchName returns a name, made of an idea's first words, that no branch has.
 func (r *Repo) NewBranchName(ctx context.Context, idea string) (string, error) {
 	const mostWords, longest = 5, 40
-	words := strings.FieldsFunc(strings.ToLower(idea), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	words := strings.FieldsFunc(strings.ToLower(idea), func(c rune) bool { return !unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) })
 	slug := []rune(strings.Join(words[:min(mostWords, len(words))], "-"))
 	if len(slug) == 0 {
 		slug = []rune("work")
@@ -41,7 +41,7 @@ func (r *Repo) moveBranch(ctx context.Context, name, commit string) error {
 		if tip == commit {
 			return nil
 		}
-		if _, err := r.git(ctx, "rev-parse", "--verify", "--quiet", keptRefs+tip); err != nil {
+		if _, err := r.git(ctx, "rev-parse", "--verify", "--quiet", r.keptRefs+tip); err != nil {
 			return fmt.Errorf(`the branch %s has a commit that the pipeline did not make; keep it under another name, with "git branch -m %[1]s NAME"`, name)
 		}
 	}

@@ -10,10 +10,6 @@ import (
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 )
 
-// keptRefs holds a ref for each commit that we make, so that git's gc leaves
-// it, and so that we know it for ours.
-const keptRefs = "refs/morphogen/"
-
 // A commitID is in full. Anything else could be an option, or a name that moves.
 type commitID string
 
@@ -30,8 +26,8 @@ func (t tree) keepHead(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t.repo.unlock(keptRefs + commit)
-	_, err = t.repo.git(ctx, "update-ref", keptRefs+commit, commit)
+	t.repo.unlock(t.repo.keptRefs + commit)
+	_, err = t.repo.git(ctx, "update-ref", t.repo.keptRefs+commit, commit)
 	return commit, err
 }
 

@@ -198,6 +198,19 @@ func TestToolsRefuseWhatIsNotTheirs(t *testing.T) {
 	b.want(b.sh(b.repo.Root, "ls .git/worktrees .morphogen/trees"), ".git/worktrees:\nmine\n\n.morphogen/trees:\nlock\n")
 }
 
+func TestAPipelineInAnotherWorkTreeCannotTakeOurBranch(t *testing.T) {
+	b := newBench(t, nil)
+	b.write("a.txt", "")
+	b.call("branch", `{"name": "morph/a", "commit": %s}`, b.commit().Get("commit"))
+	b.sh(b.repo.Root, "git worktree add -q --detach other")
+	var err error
+	b.repo, err = forge.Open(t.Context(), filepath.Join(b.repo.Root, "other"))
+	b.must(err)
+	if _, err := b.try("branch", `{"name": "morph/a", "commit": %q}`, b.base); !strings.Contains(fmt.Sprint(err), "did not make") {
+		t.Errorf("moving the branch gave the error %v", err)
+	}
+}
+
 func TestBranchNamesAreFreeAndValid(t *testing.T) {
 	b := newBench(t, nil)
 	name := func(idea string) string {

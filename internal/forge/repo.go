@@ -42,6 +42,9 @@ type Repo struct {
 
 	common string // git's own folder
 	hooks  string
+	// keptRefs holds a ref for each commit that we make, so that git's gc leaves it,
+	// and so that we know it from those of the user and of their other work trees.
+	keptRefs string
 
 	// registry is held to add or remove a work tree, or to run a command that
 	// reads their list: git fails on one that is half made.
@@ -52,17 +55,18 @@ type Repo struct {
 // Open finds the repository that holds a folder.
 func Open(ctx context.Context, folder string) (*Repo, error) {
 	r := &Repo{Root: folder, TimeLimit: DefaultTimeLimit}
-	paths, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "hooks")
+	paths, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "hooks", "--git-dir")
 	lines := strings.Split(paths, "\n")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("the pipeline needs git, which is not on the PATH; install it")
 	case err != nil:
 		return nil, fmt.Errorf(`the pipeline works in a git repository, and cannot open one here (%w); go to your project, or start one with "git init" and a first commit`, err)
-	case len(lines) != 3:
+	case len(lines) != 4:
 		return nil, errors.New("the pipeline needs git 2.31 or later; upgrade it")
 	}
 	r.Root, r.common, r.hooks = filepath.Clean(lines[0]), lines[1], lines[2]
+	r.keptRefs = "refs/morphogen" + strings.TrimPrefix(lines[3], r.common) + "/"
 	r.identity = sync.OnceValue(func() []string { return r.missingIdentity(context.WithoutCancel(ctx)) })
 	return r, nil
 }
@@ -79,7 +83,7 @@ func Create(ctx context.Context, folder, message string) error {
 	}
 	for _, args := range [][]string{
 		{"config", "commit.gpgSign", "false"},
-		{"config", "core.hooksPath", ".git/hooks"},
+		{"config", "core.hooksPath", filepath.Join(r.common, "hooks")},
 		{"config", "core.autocrlf", "false"},
 		{"add", "--all"},
 		append(r.identity(), "commit", "--quiet", "--message", message),
