@@ -93,8 +93,10 @@ func phases(s *board.State) g.Node {
 	}))
 }
 
+// agents stays between calls, so that the page does not jump.
 func agents(s *board.State) g.Node {
-	return g.If(len(s.Agents) > 0, ui.Card("Agents at work", h.Ul(h.ID("agents"), h.Class("lines"), g.Map(s.Agents, func(a board.Agent) g.Node {
+	none := g.If(len(s.Agents) == 0, h.Li(h.Class("muted"), g.Text("None just now")))
+	return g.If(s.Status == board.Running, ui.Card("Agents at work", h.Ul(h.ID("agents"), h.Class("lines"), none, g.Map(s.Agents, func(a board.Agent) g.Node {
 		return h.Li(h.Span(h.Class("doer tone-info"), h.Data("status", "running"), ui.Icon("loader")), h.Strong(ui.Text(a.Role)),
 			g.If(a.Task != "", ui.Tag(a.Task)), h.Span(h.Class("muted clip grow"), ui.Text(a.LastTool)))
 	}))))
