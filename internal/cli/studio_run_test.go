@@ -264,6 +264,15 @@ func TestAReceiptsPageWorksOffline(t *testing.T) {
 	b.Click(`#inspector [data-call="answer#turn1#call1"] summary`)
 	b.WaitText(`#inspector [data-call="answer#turn1#call1"] .exchange`, "PX90417")
 	b.WaitFor(`performance.getEntriesByType("resource").length == 0 && !document.querySelector("form, a[href^='/']")`)
+
+	const place = `document.querySelector('.canvas [data-box="answer"]').getBoundingClientRect()`
+	b.WaitFor(`(window.before = ` + place + `).x > 300`)
+	browsertest.Eval[bool](b, `[["pointerdown", 0], ["pointermove", 40], ["pointerup", 40]].every(([type, clientX]) =>
+		document.querySelector(".canvas").dispatchEvent(new PointerEvent(type, {pointerId: 1, clientX})))`)
+	b.WaitFor(`Math.round(` + place + `.x - before.x) == 40`)
+	b.Click(`cell-graph [data-action="in"]`)
+	b.WaitFor(`Math.round(` + place + `.width / before.width * 100) == 125`)
+	b.Press("0")
 	b.Shots("file")
 
 	genuine, err := os.ReadFile(filepath.Join(s.dir, "run.receipt.json"))

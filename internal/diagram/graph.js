@@ -6,6 +6,7 @@
 
 const boxHeight = 52;
 const legible = 0.7; // the least scale at which text can be read
+const glanceable = 0.45; // and at which the shape of the whole is worth more
 const point = /(-?\d+),(-?\d+)/g;
 
 /** @typedef {{x: number, y: number}} Point */
@@ -92,12 +93,13 @@ const arrows = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp
 
 export class CellGraph extends HTMLElement {
   /** @type {Set<string>} */ #open = new Set();
-  /** @type {Set<string>} keys that the page has asked to be open, each only once */ #suggested = new Set();
+  /** @type {Set<string>} */ #suggested = new Set();
   /** @type {Map<string, Element>} */ #loaded = new Map();
   /** @type {Map<number, Point>} */ #pointers = new Map();
   /** @type {{target: Element, at: Point} | null} until the pointer has moved */ #press = null;
   #view = { x: 0, y: 0, scale: 1 };
   #size = { width: 1, height: 1 };
+  #frame = { width: 0, height: 0 };
   #steered = false; // by a person, so that it no longer fits itself
   #chosen = "";
   #drawing = Promise.resolve();
@@ -111,6 +113,7 @@ export class CellGraph extends HTMLElement {
   connectedCallback() {
     if (this.#started) return;
     this.#started = true;
+    this.#frame = this.getBoundingClientRect();
     const canvas = this.#canvas;
     canvas.addEventListener("pointerdown", (e) => this.#pointerDown(e));
     canvas.addEventListener("pointermove", (e) => this.#pointerMove(e));
@@ -120,17 +123,14 @@ export class CellGraph extends HTMLElement {
     canvas.addEventListener("click", (e) => e.detail === 0 && this.#activate(/** @type {Element} */ (e.target))); // from a screen reader
     this.addEventListener("keydown", (e) => this.#key(e));
     for (const button of parts(this, "[data-action]")) button.addEventListener("click", () => this.#act(button.dataset.action));
-    new ResizeObserver(() => this.#steered || this.#fit(true)).observe(this);
+    new ResizeObserver(() => this.#resized()).observe(this);
     new MutationObserver(() => this.refresh()).observe(part(this, ".sheets"), { subtree: true, childList: true, attributes: true, characterData: true });
     this.refresh();
   }
 
   /** Draws the graph again, as it now stands. */
   refresh() {
-    for (const key of (this.dataset.open ?? "").split(" ")) {
-      if (key && !this.#suggested.has(key)) this.#open.add(key);
-      this.#suggested.add(key);
-    }
+    for (const key of (this.dataset.open ?? "").split(" ")) this.#suggest(key);
     this.#loaded.clear();
     return this.#draw();
   }
@@ -144,6 +144,12 @@ export class CellGraph extends HTMLElement {
     if (!box) return;
     if (this.#view.scale < legible) this.#zoom(1 / this.#view.scale, part(box, ".face").getBoundingClientRect());
     this.#bringIntoSight(part(box, ".face"));
+  }
+
+  /** Unfolds a box, unless that was done once and a person has folded it since. @param {string} key */
+  #suggest(key) {
+    if (!this.#suggested.has(key)) this.#open.add(key);
+    this.#suggested.add(key);
   }
 
   /** @param {string} key */
@@ -183,6 +189,7 @@ export class CellGraph extends HTMLElement {
     sheets.set(key, sheet);
     this.#loaded.set(key, sheet);
     const folding = parts(sheet, ".box:has(.fold)").map((box) => box.dataset.box ?? "");
+    if (key && folding.length === 1 && parts(sheet, ".box").length === 1) this.#suggest(folding[0]); // such as a loop's only round
     await Promise.all(folding.filter((k) => this.#open.has(k)).map((k) => this.#gather(k, sheets)));
   }
 
@@ -225,12 +232,19 @@ export class CellGraph extends HTMLElement {
     this.#look(x - (x - this.#view.x) * change, y - (y - this.#view.y) * change, scale);
   }
 
+  #resized() {
+    const { width, height } = this.getBoundingClientRect();
+    if (this.#steered) this.#pan((width - this.#frame.width) / 2, (height - this.#frame.height) / 2); // the middle stays put
+    else this.#fit(true);
+    this.#frame = { width, height };
+  }
+
   /** @param {boolean} legibly whether to show only the top of a graph that would be too small to read */
   #fit(legibly) {
     const { width, height } = this.getBoundingClientRect();
     const margin = 8;
     const whole = Math.min(1, (width - 2 * margin) / this.#size.width, (height - 2 * margin) / this.#size.height);
-    const scale = Math.max(whole, legibly ? legible : 0.01);
+    const scale = legibly && whole < glanceable ? legible : whole;
     this.#look((width - this.#size.width * scale) / 2, Math.max(margin, (height - this.#size.height * scale) / 2), scale);
   }
 

@@ -74,11 +74,7 @@ type Figure struct {
 // Figure draws the element cell-graph. If a page changes its content, the
 // element keeps its pan, zoom and folds.
 func (d *Diagram) Figure(f Figure) (g.Node, error) {
-	boxes, all := d.levels(mostAtFirst)
-	if !all { // then only the outermost, or some rounds would be unfolded and others not
-		boxes = slices.DeleteFunc(boxes, func(b *box) bool { return b.parent != d.root })
-	}
-	open := keysOf(boxes)
+	open := keysOf(d.unfoldedAtFirst())
 	for _, path := range f.Reveal {
 		open = append(open, d.Trail(path)...)
 	}
@@ -110,6 +106,19 @@ func (d *Diagram) Figure(f Figure) (g.Node, error) {
 				control("out", "Zoom out (-)", "M3 8h10"),
 				control("fit", "Fit (0)", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10"))),
 	), nil
+}
+
+// unfoldedAtFirst returns all boxes, the outermost or none, as there is room.
+func (d *Diagram) unfoldedAtFirst() []*box {
+	boxes, all := d.levels(mostAtFirst)
+	outermost := slices.DeleteFunc(slices.Clone(d.root.inside.boxes), func(b *box) bool { return b.inside == nil })
+	switch {
+	case all:
+		return boxes
+	case len(boxes) >= len(outermost):
+		return outermost
+	}
+	return nil
 }
 
 func keysOf(boxes []*box) []string {

@@ -130,6 +130,9 @@ func (r *Run) why(m medium, cell *view.Cell, node *view.Node) g.Node {
 	if i := slices.IndexFunc(r.Waits, func(id receipt.EffectID) bool { return id.Path == cell.Path }); i >= 0 {
 		return ui.Notice(ui.Warn, g.Text("It waits for a person. "), r.gateLink(m, r.Waits[i]))
 	}
+	if cell.Status == receipt.StatusWaiting && !r.IsLive {
+		return ui.Notice(ui.Warn, g.Text("The run stopped before this cell had settled."))
+	}
 	return nil
 }
 

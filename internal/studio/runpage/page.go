@@ -138,7 +138,8 @@ func (r *Run) facts() g.Node {
 		ui.Fact("Calls", h.Title("To models and gates"), ui.Number(work.AgentCalls)),
 		g.If(work.Tokens > 0, ui.Fact("Tokens", ui.Number(work.Tokens))),
 		g.If(work.Cost > 0, ui.Fact("Cost", ui.Dollars(work.Cost))),
-		g.If(!r.IsLive, ui.Fact("Receipt", h.Span(h.Class("mono"), h.Title(digest), g.Text(strings.TrimPrefix(digest, "blake3:")[:12])))),
+		g.If(!r.IsLive, h.Div(h.Class("roomy"), h.Dt(g.Text("Receipt")),
+			h.Dd(h.Span(h.Class("mono"), h.Title(digest), g.Text(strings.TrimPrefix(digest, "blake3:")[:12]))))),
 	)
 }
 

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -73,6 +75,28 @@ func TestAFileKeepsToItsBoundAndHoldsTheFailure(t *testing.T) {
 		}
 		if !strings.Contains(parts["cell:broken"], "the model is down") {
 			t.Errorf("within %d bytes, the cell at fault is %q", most, parts["cell:broken"])
+		}
+	}
+}
+
+func TestEveryPartOfTheFrozenReceiptsRenders(t *testing.T) {
+	paths, _ := filepath.Glob("../../../testdata/frozen/*.receipt.json")
+	if len(paths) == 0 {
+		t.Fatal("no receipts")
+	}
+	for _, path := range paths {
+		recorded, err := receipt.Read(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := New(Source{Receipt: recorded, Fns: cells.Builtins()})
+		if leftOut, err := r.WriteFile(io.Discard); err != nil || leftOut > 0 || r.Unverified() != nil {
+			t.Errorf("%s: %v, %v, and %d parts left out", path, err, r.Unverified(), leftOut)
+		}
+		for _, cell := range r.view.Cells {
+			if course := r.playback.Of(cell); course.From == 0 || cell.Status == receipt.StatusCommitted && course.To < course.From {
+				t.Errorf("%s: %s is %s, and has the steps %d to %d", path, cell.Path, cell.Status, course.From, course.To)
+			}
 		}
 	}
 }
