@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-const watchInterval = 20 * time.Millisecond
+const watchInterval = 25 * time.Millisecond
 
 // Watch calls changed soon after any process commits a write, or stops driving
 // a run, as it does by dying. It returns when ctx ends or the store fails.
@@ -22,7 +22,7 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 	var driven []string
 	for seen := int64(-1); ; {
 		var version int64
-		if err := conn.QueryRowContext(ctx, "PRAGMA data_version").Scan(&version); err != nil {
+		if err := conn.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&version); err != nil {
 			return explain(err)
 		}
 		isFree := func(id string) bool { return !s.IsOwned(id) }

@@ -20,7 +20,9 @@ type Search struct {
 	// Before is the id of a run. Only older ones are picked, so that a page of
 	// the list stays put while new runs arrive.
 	Before string
-	Limit  int
+	// Among, unless it is 0, is how many of the newest runs to look at.
+	Among int
+	Limit int
 }
 
 const matchesText = `(:text = '' OR title LIKE '%' || :text || '%' ESCAPE '\' OR id LIKE :text || '%' ESCAPE '\'
@@ -40,6 +42,10 @@ func (s *Store) Search(ctx context.Context, q Search) ([]Run, error) {
 	if q.Before != "" {
 		where += ` AND (started_ns, seq) < (SELECT started_ns, seq FROM runs WHERE id = :before)`
 	}
+	if q.Among > 0 {
+		where += ` AND started_ns >= (SELECT min(started_ns) FROM (SELECT started_ns FROM runs` + newestFirst + ` LIMIT :among))`
+	}
 	return list(ctx, s, scanRun, selectRuns+where+newestFirst+` LIMIT :limit`, append(textArgs(q.Text),
-		sql.Named("outcome", q.Outcome), sql.Named("ids", value.Texts(q.IDs).String()), sql.Named("before", q.Before), sql.Named("limit", q.Limit))...)
+		sql.Named("outcome", q.Outcome), sql.Named("ids", value.Texts(q.IDs).String()), sql.Named("before", q.Before),
+		sql.Named("among", q.Among), sql.Named("limit", q.Limit))...)
 }

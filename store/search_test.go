@@ -14,10 +14,11 @@ import (
 func TestSearch(t *testing.T) {
 	dir := t.TempDir()
 	s, o := open(t, dir), load(t, nested)
-	for n, id := range []string{"ga", "gb", "hc", "hd"} { // all at one instant
+	for n, id := range []string{"ga", "gb", "hc", "hd"} { // all but the last at one instant
 		must(t, s.SaveRun(t.Context(), id, noon, time.Second, o.Manifest, receiptOf(t, o, n)))
 	}
-	execute(t, dir, `UPDATE runs SET title = '100% sure_thing', outcome = 'failed' WHERE id = 'gb'`)
+	execute(t, dir, `UPDATE runs SET title = '100% sure_thing', outcome = 'failed' WHERE id = 'gb';
+		UPDATE runs SET started_ns = started_ns + 1 WHERE id = 'hd'`)
 	digest := receiptOf(t, o, 2).Digest.String()
 	for _, c := range []struct {
 		search store.Search
@@ -25,6 +26,7 @@ func TestSearch(t *testing.T) {
 	}{
 		{store.Search{}, "hd hc gb"},
 		{store.Search{Before: "gb"}, "ga"},
+		{store.Search{Among: 1}, "hd"},
 		{store.Search{Text: "UTE"}, "hd hc ga"},
 		{store.Search{Text: "%"}, "gb"},
 		{store.Search{Text: "_"}, "gb"},

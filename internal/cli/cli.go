@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,7 @@ type app struct {
 	json           bool
 	store          *store.Store // once it is open
 	cleanups       []func()
+	compiled       sync.Map // see organismOf
 }
 
 // Main runs the command line of the process, and returns its exit status.

@@ -12,7 +12,7 @@ import (
 )
 
 // A desk is the studio's way to what gates, approve and resolve do. Its app has
-// an open store, and is only read.
+// an open store, so that is safe from any goroutine.
 type desk struct{ app *app }
 
 func (d desk) Receipt(ctx context.Context, run string) (*receipt.Receipt, error) {

@@ -60,6 +60,18 @@ func TestStudioAndTerminalStayInStep(t *testing.T) {
 	}
 }
 
+func TestATerminalsPromptSeesTheStudiosAnswer(t *testing.T) {
+	t.Parallel()
+	s := startStudio(t, nil)
+	terminal := site{t, s.dir}.console(nil, "run", "examples/refund.morphogen.yaml", "--args", "examples/refund.args.json")
+	terminal.await("waits for you")
+	b := s.browse("/gates")
+	b.Click(`button[value='"refund"']`)
+	terminal.await("it was decided elsewhere")
+	terminal.exits(0)
+	b.WaitText(".outcome", "complete")
+}
+
 func TestStudioCorrectsValuesInTurn(t *testing.T) {
 	t.Parallel()
 	const misread = `extract: {number: "7731", due: "2027-03-15", total: 137.9, lines: [{item: "Paper, 10 reams", amount: 48}, {item: Toner, amount: 39.9}]}`

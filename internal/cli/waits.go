@@ -35,7 +35,7 @@ func (a *app) snapshotOf(ctx context.Context, id string) (snapshot, error) {
 		return s, fmt.Errorf("%s: %w", id, err)
 	}
 	header := journal.Header
-	o, err := verify.Organism(header, cells.Builtins())
+	o, err := a.organismOf(header)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", id, err)
 	}
@@ -50,6 +50,21 @@ func (a *app) snapshotOf(ctx context.Context, id string) (snapshot, error) {
 		s.waits = stillWaiting(s.receipt, s.waits)
 	}
 	return s, err
+}
+
+// organismOf compiles a run's manifests once for all the runs that share them,
+// since that is most of what a snapshot costs.
+func (a *app) organismOf(header *receipt.Receipt) (*organism.Organism, error) {
+	key := [...]value.Digest{header.ManifestDigest, header.Manifests.Digest(), header.Host.Digest()}
+	known, _ := a.compiled.Load(key)
+	if o, ok := known.(*organism.Organism); ok {
+		return o, nil
+	}
+	o, err := verify.Organism(header, cells.Builtins())
+	if err == nil {
+		a.compiled.Store(key, o)
+	}
+	return o, err
 }
 
 // stillWaiting keeps the requests that need a person, and that the run did not

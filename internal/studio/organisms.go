@@ -184,9 +184,9 @@ func (s *Server) problemView(p document.Problem) g.Node {
 
 // runsOf lists the newest runs of an organism, or of any with its name.
 func (s *Server) runsOf(ctx context.Context, o *organism.Organism) ([]store.Run, error) {
-	const most = 5
+	const most, among = 5, 5000 // a search of every run would slow each redraw
 	title := organism.Title(o.Manifest.Value)
-	runs, err := s.search(ctx, runFilter{text: title}, runsPerPage)
+	runs, err := s.search(ctx, store.Search{Text: title, Among: among, Limit: runsPerPage})
 	runs = slices.DeleteFunc(runs, func(run store.Run) bool {
 		return run.Manifest != o.Manifest.Digest && (title == "" || run.Title != title)
 	})

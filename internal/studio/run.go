@@ -197,9 +197,9 @@ func (s *Server) pickerPage(ctx context.Context, name string) (ui.Page, error) {
 	if err != nil {
 		return ui.Page{}, err
 	}
-	others, err := s.search(ctx, runFilter{text: run.Title}, runsPerPage)
+	others, err := s.search(ctx, store.Search{Text: run.Title, Limit: runsPerPage})
 	if err == nil && len(others) < 2 {
-		others, err = s.search(ctx, runFilter{}, runsPerPage)
+		others, err = s.search(ctx, store.Search{Limit: runsPerPage})
 	}
 	return runpage.Picker(run, slices.DeleteFunc(others, func(other store.Run) bool { return other.ID == run.ID })), err
 }

@@ -49,7 +49,7 @@ func (f runFilter) url() string {
 
 func (s *Server) runsPage(r *http.Request) (ui.Page, error) {
 	filter := runFilter{strings.TrimSpace(r.FormValue("q")), receipt.Outcome(r.FormValue("outcome")), r.FormValue("before")}
-	runs, err := s.search(r.Context(), filter, runsPerPage+1)
+	runs, err := s.search(r.Context(), store.Search{Text: filter.text, Outcome: filter.outcome, Before: filter.before, Limit: runsPerPage + 1})
 	if err != nil {
 		return ui.Page{}, err
 	}
@@ -69,17 +69,17 @@ func (s *Server) runsPage(r *http.Request) (ui.Page, error) {
 
 // search goes by the outcomes that people see. The store says "running" also of
 // a run that was killed, and of one whose process waits at a gate.
-func (s *Server) search(ctx context.Context, f runFilter, limit int) ([]store.Run, error) {
+func (s *Server) search(ctx context.Context, query store.Search) ([]store.Run, error) {
 	seen, err := s.outcomesOfRunning(ctx)
 	if err != nil {
 		return nil, err
 	}
-	query := store.Search{Text: f.text, Outcome: f.outcome, Before: f.before, Limit: limit}
-	if f.outcome == store.Running {
+	wanted := query.Outcome
+	if wanted == store.Running {
 		query.Outcome, query.IDs = "", []string{}
 	}
 	for id, outcome := range seen {
-		if outcome == f.outcome {
+		if outcome == wanted {
 			query.IDs = append(query.IDs, id)
 		}
 	}
