@@ -78,7 +78,8 @@ func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Wa
 		}
 	}})
 	if j.host.Linger = func() bool { return true }; hasPerson {
-		p.promptAtGates(ctx, j, run, func() (resume func()) { return func() {} }, printPipelineGate)
+		stopAsking, stopLog := p.promptAtGates(ctx, j, run, func() (resume func()) { return func() {} }, printPipelineGate), stop
+		stop = func() { stopAsking(); stopLog() }
 	}
 	return stop
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/terminal"
@@ -26,7 +27,8 @@ type prompter struct {
 	input   *bufio.Reader
 	pause   func() (resume func()) // of whatever else draws on the terminal
 	show    func(*printer, *scheduler.Request)
-	reading chan typed // the read that is under way, if any
+	reading chan typed  // the read that is under way, if any
+	ended   atomic.Bool // the run has, and the store has let its decisions go
 
 	mu    sync.Mutex
 	queue []*scheduler.Request // the first is being asked about
@@ -48,6 +50,14 @@ func (p *prompter) isAsking() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return len(p.queue) > 0
+}
+
+// finish withdraws a question that has outlasted its run, and keeps half an
+// answer from the shell.
+func (p *prompter) finish(ctx context.Context) {
+	if p.ended.Store(true); p.isAsking() && waitUntil(ctx.Done(), time.Millisecond, func() bool { return !p.isAsking() }) {
+		_ = terminal.DiscardInput(os.Stdin) // a terminal that is gone has none
+	}
 }
 
 func (p *prompter) work(ctx context.Context, r *scheduler.Request) {
@@ -111,7 +121,7 @@ func (p *prompter) answerTo(ctx context.Context, r *scheduler.Request) (string, 
 
 func (p *prompter) isDecided(ctx context.Context, r *scheduler.Request) bool {
 	decided, _ := p.app.store.IsDecided(ctx, p.run, r.EffectID) // a store that fails will fail the answer too
-	return decided
+	return decided || p.ended.Load()
 }
 
 // ask reports whether the person is still there.
@@ -129,7 +139,7 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 		_ = p.out.flush() // a terminal that is gone will fail the read
 		line, err := p.answerTo(ctx, r)
 		if errors.Is(err, store.ErrDecided) {
-			p.out.line("\n  it was decided elsewhere")
+			p.out.line("\n  it was decided elsewhere, or is no longer needed")
 			return p.out.flush() == nil
 		} else if err != nil {
 			p.out.line("")

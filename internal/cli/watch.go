@@ -27,13 +27,15 @@ func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop 
 		stop = func() {}
 	}
 	if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
-		a.promptAtGates(ctx, j, run, pause, printQuestion)
+		stopAsking, stopShowing := a.promptAtGates(ctx, j, run, pause, printQuestion), stop
+		stop = func() { stopAsking(); stopShowing() }
 	}
 	return stop
 }
 
-func (a *app) promptAtGates(ctx context.Context, j *job, run string, pause func() (resume func()), show func(*printer, *scheduler.Request)) {
+func (a *app) promptAtGates(ctx context.Context, j *job, run string, pause func() (resume func()), show func(*printer, *scheduler.Request)) (stop func()) {
 	prompter := &prompter{app: a, run: run, out: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), pause: pause, show: show}
 	j.host.Linger = prompter.isAsking
 	terminal.Hook(&j.host, scheduler.Host{Waiting: func(r *scheduler.Request) { prompter.add(ctx, r) }})
+	return func() { prompter.finish(ctx) }
 }
