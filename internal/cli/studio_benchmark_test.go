@@ -12,8 +12,8 @@ import (
 	"github.com/morphogen-go/morphogen/store"
 )
 
-// crowdedStudio has one real run, and so many copies of its row that there are 100,000.
-func crowdedStudio(b *testing.B) (*studio, *sql.DB) {
+// crowdedStudio has one real run, and older copies of its row to make up a number.
+func crowdedStudio(b testing.TB, runs int) (*studio, *sql.DB) {
 	s := newStudioProject(b, map[string]string{"greet.morphogen.yaml": greeting})
 	s.runExample("triage")
 	db, err := sql.Open("sqlite", filepath.Join(s.dir, ".morphogen", store.FileName)+"?_busy_timeout=60000")
@@ -22,10 +22,10 @@ func crowdedStudio(b *testing.B) (*studio, *sql.DB) {
 	}
 	b.Cleanup(func() { db.Close() })
 	_, err = db.ExecContext(b.Context(), `
-		WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 99999)
+		WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ?1 - 1)
 		INSERT INTO runs (id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost)
-		SELECT printf('r%011d', n), digest, manifest, title, outcome, started_ns - (100000 - n) * 1000000000, elapsed_ns, steps, agent_calls, units, tokens, cost
-		FROM runs, copies`)
+		SELECT printf('r%011d', n), digest, manifest, title, outcome, started_ns - (?1 - n) * 1000000000, elapsed_ns, steps, agent_calls, units, tokens, cost
+		FROM runs, copies`, runs)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func crowdedStudio(b *testing.B) (*studio, *sql.DB) {
 
 // From the browser's request to the loaded page.
 func BenchmarkStudioOpens100000Runs(b *testing.B) {
-	s, _ := crowdedStudio(b)
+	s, _ := crowdedStudio(b, 100_000)
 	browser := s.browse("/runs")
 	for _, c := range []struct{ name, query, shows string }{
 		{"newest", "", "r00000099999"},
@@ -54,7 +54,7 @@ func BenchmarkStudioOpens100000Runs(b *testing.B) {
 
 // From the start of another process's write until the open page has it.
 func BenchmarkStudioShowsAChange(b *testing.B) {
-	s, db := crowdedStudio(b)
+	s, db := crowdedStudio(b, 100_000)
 	browser := s.browse("/runs")
 	changes := 0
 	measure := func(page string, change func(text string)) func(*testing.B) {

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ type studio struct {
 	dir    string
 	url    string // with the token
 	origin string
+	stop   func() // interrupts the server, and waits for it
 }
 
 // newStudioProject has the shipped examples in examples/, and some more files.
@@ -52,12 +54,13 @@ func (s *studio) serve(flags ...string) {
 	if err := server.Start(); err != nil {
 		s.t.Fatal(err)
 	}
-	s.t.Cleanup(func() {
+	s.stop = sync.OnceFunc(func() {
 		_ = server.Process.Signal(os.Interrupt)
 		if err := server.Wait(); err != nil || s.t.Failed() {
 			s.t.Errorf("serve: %v\n%s", err, &said)
 		}
 	})
+	s.t.Cleanup(s.stop)
 	line, err := bufio.NewReader(out).ReadString('\n')
 	if err != nil {
 		s.t.Fatal("serve printed no address")
