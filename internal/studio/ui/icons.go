@@ -5,11 +5,11 @@ import g "maragu.dev/gomponents"
 // Icon draws an icon in the colour and size of the text around it. It is
 // decoration, so a word must stand beside it. An unknown name draws a ring.
 func Icon(name string) g.Node {
-	return g.Raw(`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="` + IconPath(name) + `"/></svg>`)
+	return g.Raw(`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="` + iconPath(name) + `"/></svg>`)
 }
 
-// IconPath returns an icon's strokes on a grid of 24, for use inside a drawing.
-func IconPath(name string) string {
+// iconPath returns an icon's strokes on a grid of 24.
+func iconPath(name string) string {
 	const (
 		ring  = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0"
 		sheet = "M6 3h8l5 5v13H6zM14 3v5h5"
@@ -21,14 +21,8 @@ func IconPath(name string) string {
 		return "M4 12h16M14 6l6 6-6 6"
 	case "ban":
 		return ring + "M5.7 18.3L18.3 5.7"
-	case "bot":
-		return "M5 9h14v11H5zM12 9V4M9.5 13.5v2M14.5 13.5v2M2 13v3M22 13v3"
-	case "braces":
-		return "M9 4C5 4 8 11 4 12c4 1 1 8 5 8M15 4c4 0 1 7 5 8-4 1-1 8-5 8"
 	case "check":
 		return "M5 12.5l4.5 4.5L19 7"
-	case "chevron-down":
-		return "M6.5 9.5L12 15l5.5-5.5"
 	case "chevron-left":
 		return "M14.5 6.5L9 12l5.5 5.5"
 	case "chevron-right":
@@ -51,8 +45,6 @@ func IconPath(name string) string {
 		return ring + "M12 3v18M12 8h8M12 12h9M12 16h8"
 	case "copy":
 		return "M9 9h11v11H9zM5 15H4V4h11v1"
-	case "database":
-		return "M5 6c0-4 14-4 14 0s-14 4-14 0v12c0 4 14 4 14 0V6M5 12c0 4 14 4 14 0"
 	case "download":
 		return "M12 4v11M7.5 10.5L12 15l4.5-4.5M5 20h14"
 	case "file":
@@ -67,8 +59,6 @@ func IconPath(name string) string {
 		return ring + "M12 11.5v5M12 7.8v.1"
 	case "layers":
 		return "M12 4l9 5-9 5-9-5zM3 14.5l9 5 9-5"
-	case "list":
-		return "M9 6h11M9 12h11M9 18h11M4 6h.5M4 12h.5M4 18h.5"
 	case "loader":
 		return "M12 3a9 9 0 1 0 9 9"
 	case "lock":
@@ -77,8 +67,6 @@ func IconPath(name string) string {
 		return "M5 12h14"
 	case "play":
 		return "M7 4.5l12 7.5-12 7.5z"
-	case "plus":
-		return "M5 12h14M12 5v14"
 	case "repeat":
 		return "M4 11V7h15M16 4l3 3-3 3M20 13v4H5M8 14l-3 3 3 3"
 	case "rotate-ccw":
@@ -87,8 +75,6 @@ func IconPath(name string) string {
 		return "M4 10.5a6.5 6.5 0 1 0 13 0a6.5 6.5 0 1 0-13 0M15.5 15.5L20 20"
 	case "shield-check":
 		return "M12 3l8 3c0 8-2 12-8 15-6-3-8-7-8-15zM9 11.5l2.3 2.3 4-4.3"
-	case "terminal":
-		return "M5 7l5 5-5 5M13 18h6"
 	case "triangle-alert":
 		return "M12 3.5L21.5 20h-19zM12 10v4M12 17v.1"
 	case "user":
