@@ -23,6 +23,8 @@ const (
 	Folder = ".morph"
 	// FinalPage is the final report as one page that works offline.
 	FinalPage = "final-report.html"
+	// ReceiptFile is the run's receipt, as of when a process last let go of it.
+	ReceiptFile = "run.receipt.json"
 
 	stateFile      = "state.json"
 	recoveryFolder = "recovery"
@@ -49,10 +51,14 @@ func RecoveryFile(id string) string {
 // Files is the content of each file, by its path below the folder.
 type Files map[string][]byte
 
+// NoFiles has only what hides the folder from git.
+func NoFiles() Files { return Files{".gitignore": []byte("*\n")} }
+
 // Files renders all that belongs in the folder.
 func (s *State) Files() Files {
 	state, _ := json.Marshal(s, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)) // every field can be encoded
-	files := Files{stateFile: append(state, '\n'), ".gitignore": []byte("*\n")}
+	files := NoFiles()
+	files[stateFile] = append(state, '\n')
 	for _, report := range s.Reports() {
 		if files[report.File] = []byte(report.Doc.Markdown()); report.File == finalFile {
 			var page bytes.Buffer
@@ -66,10 +72,7 @@ func (s *State) Files() Files {
 // Write makes a folder hold these files, and no report of another run. It replaces
 // each in one step, and only if it differs; it returns the paths of those.
 func (f Files) Write(folder string) (written []string, err error) {
-	if err := makeFolder(folder); err != nil {
-		return nil, err
-	}
-	if err := makeFolder(filepath.Join(folder, recoveryFolder)); err != nil {
+	if err := makeFolders(folder); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(f)) {
@@ -83,8 +86,21 @@ func (f Files) Write(folder string) (written []string, err error) {
 			written = append(written, path)
 		}
 	}
+	return written, errors.Join(err, f.removeOthers(folder))
+}
+
+// Clear takes all of a run's files out of a folder, and leaves anyone else's.
+func Clear(folder string) error {
+	if err := makeFolders(folder); err != nil {
+		return err
+	}
+	return Files{}.removeOthers(folder, stateFile, ReceiptFile)
+}
+
+// removeOthers removes the reports, and these files too, that f lacks.
+func (f Files) removeOthers(folder string, names ...string) (err error) {
 	reports, _ := fs.Glob(os.DirFS(folder), recoveryFolder+"/*"+recoverySuffix) // the pattern is sound
-	for _, name := range append(reports, specFile, finalFile, FinalPage) {
+	for _, name := range slices.Concat(names, reports, []string{specFile, finalFile, FinalPage}) {
 		if f[name] != nil {
 			continue
 		}
@@ -92,12 +108,19 @@ func (f Files) Write(folder string) (written []string, err error) {
 			err = errors.Join(err, kept)
 		}
 	}
-	return written, err
+	return err
+}
+
+func makeFolders(folder string) error {
+	if err := makeFolder(folder); err != nil {
+		return err
+	}
+	return makeFolder(filepath.Join(folder, recoveryFolder))
 }
 
 // makeFolder refuses a link, with which a repository could send the files anywhere.
 func makeFolder(path string) error {
-	if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	if info, err := os.Lstat(path); err != nil || info.IsDir() {

@@ -164,7 +164,7 @@ func (s *State) finalReport(others []Report) paper.Doc {
 		decisions = append(decisions, d.String())
 	}
 	doc.Add("Decisions", decisions)
-	links := paper.Links{stateFile, "run.receipt.json"}
+	links := paper.Links{stateFile, ReceiptFile}
 	for _, report := range others {
 		links = append(links, report.File)
 	}

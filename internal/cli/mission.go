@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -136,13 +137,16 @@ func (p *pipelineProject) serveStudio(ctx context.Context, tasks *sync.WaitGroup
 }
 
 // writeReports brings the folder up to date with a run that no process is
-// driving. It returns the files that it had to write.
+// driving, and returns the files that it had to write. If the run cannot be
+// replayed, the state is nil and only the receipt is written.
 func writeReports(r *receipt.Receipt, run string) (state *board.State, written []string, err error) {
-	if state, err = board.Project(r, cells.Builtins(), board.Run{ID: run}); err != nil {
-		return nil, nil, err
+	files := board.NoFiles()
+	if state, err = board.Project(r, cells.Builtins(), board.Run{ID: run}); err == nil {
+		files = state.Files()
 	}
-	written, err = state.Files().Write(board.Folder)
-	return state, written, err
+	files[board.ReceiptFile] = append(slices.Clip(r.Bytes()), '\n')
+	written, unwritten := files.Write(board.Folder)
+	return state, written, errors.Join(err, unwritten)
 }
 
 // printTotals closes the news of a run.

@@ -40,7 +40,7 @@ func TestPipelineWritesItsReportsAgainFromTheRun(t *testing.T) {
 	}
 	w.wantIn(w.start(0), "] WORK\n", "A-1, attempt 1: VERIFICATION_FAILED", "A-1 is done and merged: 1 file, +1 -0", "Release: approve (scripted)")
 	files := map[string]string{}
-	for _, name := range []string{"state.json", "work-spec.md", "recovery/A-1-latest.md", "final-report.md", "final-report.html"} {
+	for _, name := range []string{"run.receipt.json", "state.json", "work-spec.md", "recovery/A-1-latest.md", "final-report.md", "final-report.html"} {
 		files[name] = w.read(".morph/" + name)
 	}
 	w.wantIn(files["work-spec.md"], "**Approved.**", "$ sh check.sh", "`a.txt`")
@@ -51,6 +51,7 @@ func TestPipelineWritesItsReportsAgainFromTheRun(t *testing.T) {
 	w.must(os.RemoveAll(w.dir + "/.morph/recovery"))
 	w.write(".morph/state.json", `{"status": "idle`)
 	w.write(".morph/final-report.html", "")
+	w.must(os.Remove(w.dir + "/.morph/run.receipt.json"))
 	w.wantIn(w.pipeline(0, "status"), "written again from the run", ".morph/state.json", "Shipped 0.1.0.", "1/1 task")
 	for name, want := range files {
 		w.wantEqual(name, w.read(".morph/"+name), want)
@@ -60,6 +61,53 @@ func TestPipelineWritesItsReportsAgainFromTheRun(t *testing.T) {
 		t.Error("a report has outlived its reset")
 	}
 	w.wantIn(w.pipeline(0, "status"), "Paused in plan.")
+}
+
+func TestPipelineFollowsNoLinkInItsFolder(t *testing.T) {
+	w := oneTask(t)
+	delete(w.script, "approval")
+	w.write("../mine/recovery/notes.md", "mine")
+	w.write("../mine/state.json", "mine")
+	mine := func() string { return w.exec(0, "grep", "-r", "", "../mine") }
+	before := mine()
+	w.must(os.Mkdir(w.dir+"/.morph", 0o700))
+	w.must(os.Symlink("../../mine/state.json", w.dir+"/.morph/run.receipt.json"))
+	w.must(os.Symlink("../../mine/new", w.dir+"/.morph/.gitignore"))
+	w.start(3)
+	w.gate("spark/r0/approval")
+
+	w.must(os.RemoveAll(w.dir + "/.morph"))
+	w.must(os.Symlink("../mine", w.dir+"/.morph"))
+	for _, command := range []string{"run", "status", "reset"} {
+		w.wantIn(w.pipeline(2, command), ".morph is a file or a link")
+	}
+	w.wantEqual("the files behind the links", mine(), before)
+}
+
+func TestAStudioTakesAPipelineNoFurtherThanItWasAskedToGo(t *testing.T) {
+	w := oneTask(t)
+	delete(w.script, "approval")
+	w.start(3)
+	w.decide("spark/r0/approval", "approve", "")
+	w.pipeline(3, "plan")
+	s := &studio{t: t, dir: w.dir, env: w.env}
+	s.serve()
+	b := s.browse("/pipeline/gate")
+	b.Click("#choose-approve")
+	for !strings.Contains(w.read(".morph/state.json"), `"status": "paused"`) {
+		if w.pause("the run did not stop after the plan"); w.branchFiles() != "" {
+			t.Fatal("the work has begun")
+		}
+	}
+	b.WaitText("#pipeline-status", "paused")
+
+	w.exec(3, "morphogen", "resume")
+	b.Click("#to-gate")
+	b.Click("#choose-approve")
+	b.WaitText("#pipeline-status", "shipped")
+	for !w.has(".morph/final-report.md") {
+		w.pause("the studio's run wrote no report")
+	}
 }
 
 func TestPipelineKeepsItsStateWhileItRuns(t *testing.T) {

@@ -177,7 +177,7 @@ func (a *app) resumePipeline(ctx context.Context, id string, sealed []byte, give
 	if err != nil {
 		return err
 	}
-	return a.inProject(ctx, &f, func(p *pipelineProject) error { return p.run(ctx, "", pipeline.Ship) })
+	return a.inProject(ctx, &f, func(p *pipelineProject) error { return p.runToGoal(ctx) })
 }
 
 func (a *app) pipelineEjectCommand() *cobra.Command {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism/document"
 )
@@ -53,11 +52,7 @@ func (p *pipelineProject) drop(ctx context.Context) error {
 		return err
 	}
 	p.stdout.line("the pipeline is dropped; its run, %s, stays in the store, and so does any branch that it made", p.current.ID)
-	errs := []error{p.retire(ctx), p.repo.Sweep()}
-	for _, name := range []string{"run.receipt.json", "state.json", "work-spec.md", "recovery", "final-report.md", "final-report.html"} {
-		errs = append(errs, os.RemoveAll(filepath.Join(pipelineFolder, name)))
-	}
-	return errors.Join(errs...)
+	return errors.Join(p.retire(ctx), p.repo.Sweep(), board.Clear(pipelineFolder))
 }
 
 func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) error {
@@ -85,6 +80,6 @@ func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) erro
 		return err
 	}
 	p.stdout.line("the pipeline is back at the start of %s; go on with \"morphogen pipeline run\"", phase)
-	_, unwritten := p.writeFiles(p.current.ID, p.past)
+	_, _, unwritten := writeReports(p.past, p.current.ID)
 	return errors.Join(p.repo.Sweep(), unwritten)
 }

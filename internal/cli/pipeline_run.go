@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/morphogen-go/morphogen/cells"
-	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
@@ -233,6 +231,10 @@ func (p *pipelineProject) drivePipeline(ctx context.Context, j *job, last pipeli
 	} else if err != nil {
 		return err
 	}
+	if err := p.setGoal(ctx, last); err != nil {
+		journal.Close()
+		return err
+	}
 	var held pipeline.Phase
 	later := pipeline.Phases[slices.Index(pipeline.Phases, last)+1:]
 	j.host.Hold = func(r *scheduler.Request) bool {
@@ -251,16 +253,37 @@ func (p *pipelineProject) drivePipeline(ctx context.Context, j *job, last pipeli
 	}
 	if held != "" && len(run.waits) == 0 && errors.Is(status, exitWaiting) {
 		p.stderr.line("the %s phase is done; go on with \"morphogen pipeline %s\", or to the end with \"morphogen pipeline run\"", last, held)
-		_, unwritten := p.writeFiles(run.id, run.receipt)
-		return cmp.Or(run.unsaved, unwritten)
+		_, _, unwritten := writeReports(run.receipt, run.id)
+		return cmp.Or(run.unsaved, unwritten, p.setGoal(ctx, pipeline.Ship))
 	}
 	return p.conclude(run, status)
+}
+
+// goalKey is where the pipeline's slot keeps a phase that was asked for and has
+// not ended, so that whoever resumes the run, a studio too, stops there as well.
+const goalKey = "goal"
+
+func (p *pipelineProject) setGoal(ctx context.Context, last pipeline.Phase) error {
+	if last != pipeline.Ship {
+		return p.store.SetSlot(ctx, pipelineSlot, goalKey, value.Text(string(last)))
+	}
+	_, err := p.store.DeleteSlot(ctx, pipelineSlot, goalKey)
+	return err
+}
+
+// runToGoal goes on with what the latest command set out to do.
+func (p *pipelineProject) runToGoal(ctx context.Context) error {
+	goal, err := p.store.Slot(ctx, pipelineSlot, goalKey)
+	if err != nil {
+		return err
+	}
+	return p.run(ctx, "", cmp.Or(pipeline.Phase(goal.TextOrEmpty()), pipeline.Ship))
 }
 
 // conclude says how the run stands, and returns the exit status that this calls for.
 func (p *pipelineProject) conclude(run finished, status error) error {
 	r := run.receipt
-	state, unwritten := p.writeFiles(run.id, r)
+	state, _, unwritten := writeReports(r, run.id)
 	if state != nil {
 		printTotals(p.stderr, state)
 	}
@@ -294,13 +317,4 @@ func howToGoOn(failure *organism.Failure) string {
 		return `mend the key or the account, or give another --model, and go on with "morphogen pipeline run"`
 	}
 	return `mend the cause, and go on with "morphogen pipeline run"`
-}
-
-// writeFiles writes a run's receipt, and its reports. The state is nil if the run cannot be replayed.
-func (p *pipelineProject) writeFiles(run string, r *receipt.Receipt) (*board.State, error) {
-	if err := forge.Hide(pipelineFolder); err != nil {
-		return nil, err
-	}
-	state, _, err := writeReports(r, run)
-	return state, errors.Join(err, writeFile(filepath.Join(pipelineFolder, "run.receipt.json"), append(slices.Clip(r.Bytes()), '\n')))
 }

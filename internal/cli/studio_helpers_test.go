@@ -21,7 +21,8 @@ type studio struct {
 	dir    string
 	url    string // with the token
 	origin string
-	stop   func() // interrupts the server, and waits for it
+	stop   func()   // interrupts the server, and waits for it
+	env    []string // in place of the usual
 }
 
 // newStudioProject has the shipped examples in examples/, and some more files.
@@ -84,6 +85,9 @@ func (s *studio) command(args ...string) *exec.Cmd {
 	cmd := exec.Command("morphogen", args...) //nolint:noctx // a test's context ends before its clean-up
 	home := filepath.Join(s.dir, "..", "home")
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home)
+	if s.env != nil {
+		cmd.Env = s.env
+	}
 	return cmd
 }
 
