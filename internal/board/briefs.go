@@ -52,7 +52,8 @@ func prdDoc(idea string, prd pipeline.PRD) paper.Doc {
 	return doc
 }
 
-func specDoc(plan pipeline.Plan, problems []string) paper.Doc {
+// specDoc takes the scope as it now is, if later gates may have added to it.
+func specDoc(plan pipeline.Plan, problems []string, approved ...string) paper.Doc {
 	scope, waves := slices.Clone(plan.SharedFiles), Waves(plan.Tasks)
 	var order paper.Facts
 	var tasks, commands []paper.Block
@@ -74,11 +75,15 @@ func specDoc(plan pipeline.Plan, problems []string) paper.Doc {
 	}}
 	recommend(&doc, "Approval lets agents change the files below, and runs the commands below on this machine, with code that the agents write.")
 	if len(problems) > 0 {
+		doc.Title = "The plan is broken"
 		doc.Verdict = paper.Verdict{Tone: paper.Bad, Title: "This plan cannot be run.", Text: "The architect could not repair it. Say what to change, or decline."}
 		doc.Warnings = slices.Concat(problems, doc.Warnings)
 	}
 	doc.Add("Commands that will run", commands...)
-	doc.Add("Files that may change", paper.Facts{paper.Names("Scope", scope...), paper.Names("Shared by all tasks", plan.SharedFiles...)})
+	added := slices.DeleteFunc(slices.Clone(approved), func(path string) bool { return slices.Contains(scope, path) })
+	doc.Add("Files that may change", paper.Facts{
+		paper.Names("Scope", scope...), paper.Names("Shared by all tasks", plan.SharedFiles...), paper.Names("Added at later gates", added...),
+	})
 	doc.Add("Order", order)
 	doc.Add("Tasks", tasks...)
 	doc.Add("Architecture", architecture(plan)...)
@@ -92,16 +97,24 @@ func specWarnings(plan pipeline.Plan, scope []string) (warnings []string) {
 	if len(plan.Checks) == 0 {
 		warnings = append(warnings, "There is no check command, so nothing but the peer reviewer will test a task.")
 	}
+	warnings = append(warnings, scopeWarnings(scope)...)
+	for _, o := range Overlaps(plan.Tasks) {
+		warnings = append(warnings, o.String()+".")
+	}
+	return warnings
+}
+
+func scopeWarnings(scope []string) (warnings []string) {
+	isHidden := func(name string) bool {
+		return strings.HasPrefix(name, ".") && !slices.Contains([]string{".", "..", ".gitignore"}, name)
+	}
 	for _, path := range scope {
 		switch {
 		case path == "**":
 			warnings = append(warnings, "** lets agents change any file of the project.")
-		case strings.HasPrefix(path, ".") && !strings.HasPrefix(path, ".gitignore"):
+		case slices.ContainsFunc(strings.Split(path, "/"), isHidden):
 			warnings = append(warnings, path+" is hidden, and other programs, such as CI, may act on it.")
 		}
-	}
-	for _, o := range Overlaps(plan.Tasks) {
-		warnings = append(warnings, o.String()+".")
 	}
 	return warnings
 }
@@ -129,20 +142,23 @@ func architecture(plan pipeline.Plan) []paper.Block {
 }
 
 func stuckDoc(reason string, stuck []pipeline.Progress, wanted []string) paper.Doc {
-	doc := paper.Doc{Title: "The work is stuck", Verdict: paper.Verdict{Tone: paper.Wary, Title: "It needs your judgment.", Text: reason}}
+	doc := paper.Doc{Title: "The work is stuck", Verdict: paper.Verdict{Tone: paper.Wary, Title: "It needs your judgment.", Text: sentence(reason)}}
 	attempts := 0
 	var entries []paper.Block
 	for _, t := range stuck {
 		attempts += t.Attempts
 		entry := paper.Entry{Title: t.Task.ID, Tag: string(t.Status), Tone: paper.Bad}
+		var advice string
+		if n := len(t.Failures); n > 0 {
+			entry.Tag, advice = t.Failures[n-1].Kind, adviceFor(t.Failures[n-1].Kind)
+		}
+		entry.Blocks = taskBlocks(t.Task, guidance(t), paper.Says("Last result", t.Summary), paper.Says("What to do", advice))
 		for _, f := range slices.Backward(t.Failures) {
-			if entry.Blocks == nil {
-				entry.Tag, entry.Blocks = f.Kind, []paper.Block{paper.Text(adviceFor(f.Kind))}
-			}
 			entry.Blocks = append(entry.Blocks, paper.Text(fmt.Sprintf("Attempt %d failed with %s:", f.Attempt, f.Kind)), evidence(f))
 		}
-		entry.Blocks = append(entry.Blocks, taskBlocks(t.Task, guidance(t), paper.Says("Last result", t.Summary))...)
-		entry.Blocks = append(entry.Blocks, paper.Code(t.Patch))
+		if t.Patch != "" {
+			entry.Blocks = append(entry.Blocks, paper.Text("Its last patch, which was not taken:"), paper.Code(t.Patch))
+		}
 		entries = append(entries, entry)
 	}
 	doc.Figures = []paper.Figure{figure("Stuck tasks", len(stuck)), figure("Attempts", attempts), figure("Files wanted", len(wanted))}
@@ -154,6 +170,7 @@ func stuckDoc(reason string, stuck []pipeline.Progress, wanted []string) paper.D
 func addWanted(doc *paper.Doc, choice string, wanted []string) {
 	if len(wanted) > 0 {
 		doc.Warnings = append(doc.Warnings, fmt.Sprintf("%s lets agents change %s outside the scope that you approved.", choice, view.Count(len(wanted), "path")))
+		doc.Warnings = append(doc.Warnings, scopeWarnings(wanted)...)
 		doc.Add("Outside the approved scope", paper.Facts{paper.Names("Wanted", wanted...)})
 	}
 }
@@ -161,7 +178,7 @@ func addWanted(doc *paper.Doc, choice string, wanted []string) {
 func exceptionDoc(reason string, review pipeline.Review, wanted []string) paper.Doc {
 	doc := paper.Doc{
 		Title: "The review did not pass", Figures: ReviewFigures(review), Warnings: reviewWarnings(review),
-		Verdict: paper.Verdict{Tone: paper.Bad, Title: "Not fit to ship as it is.", Text: reason},
+		Verdict: paper.Verdict{Tone: paper.Bad, Title: "Not fit to ship as it is.", Text: sentence(reason)},
 	}
 	addWanted(&doc, "Revising", wanted)
 	addReview(&doc, review)
@@ -222,7 +239,8 @@ func releaseDoc(release pipeline.Release, review *pipeline.Review, overridden bo
 	}
 	recommend(&doc, "Approval puts it on the pipeline's branch, with its version and changelog. Nothing is merged or pushed.")
 	if len(release.Blockers) > 0 {
-		doc.Verdict = paper.Verdict{Tone: paper.Bad, Title: "This release cannot be approved.", Text: "Remove what blocks it and revise, or decline."}
+		doc.Title += " is blocked"
+		doc.Verdict = paper.Verdict{Tone: paper.Bad, Title: "This release cannot be approved.", Text: "Revise it once the blockers are gone, or decline."}
 	}
 	doc.Add("Changelog", paper.Outline(release.Changelog)...)
 	doc.Add("Changed files", changeFacts(release.Changes))
@@ -232,7 +250,11 @@ func releaseDoc(release pipeline.Release, review *pipeline.Review, overridden bo
 	}
 	doc.Add("Quickstart", paper.Outline(release.Quickstart)...)
 	addOperations(&doc, release)
-	doc.Add("Where it is", paper.Facts{paper.Names("Branch", release.Branch), paper.Names("Commit", release.Commit)})
+	where := paper.Facts{paper.Names("For the branch", release.Branch), paper.Names("Commit", release.Commit)}
+	if release.Commit != "" {
+		where = append(where, paper.Names("To read it", fmt.Sprintf("git diff HEAD...%.12s", release.Commit)))
+	}
+	doc.Add("Where it is", where)
 	return doc
 }
 

@@ -120,6 +120,9 @@ type Choice struct {
 // Choices are in the gate's own order.
 func (g *Gate) Choices() (choices []Choice) {
 	for i, label := range g.Labels {
+		if g.Kind == RecoveryGate && label == "widen" && g.inputs.Get("wanted").Len() == 0 {
+			continue // it would only retry
+		}
 		c := g.choice(label)
 		if c.Title == "" {
 			c = Choice{Title: label, Consents: true}
@@ -134,13 +137,14 @@ func (g *Gate) Choices() (choices []Choice) {
 }
 
 func (g *Gate) choice(label string) Choice {
+	const releaseAgain = "The version and the notes are written again with your note. To change the code, use \"morphogen pipeline reset work\"."
 	effects := map[GateKind][2]string{ // of approve and of revise
 		PRDGate:       {"Planning begins. No file changes yet.", "The PRD is written again with your note."},
 		SpecGate:      {"Agents may change these files, and these commands run on this machine.", "The plan is made again with your note."},
 		RepairGate:    {"", "The plan is made again with your note."},
 		ExceptionGate: {"", "The findings go back to work with your note, and any files listed join the scope."},
-		ReleaseGate:   {"The release, with its version and changelog, goes on the pipeline's branch. Nothing is pushed.", "The release is prepared again with your note."},
-		HaltGate:      {"", "The release is prepared again with your note."},
+		ReleaseGate:   {"The release, with its version and changelog, goes on the pipeline's branch. Nothing is pushed.", releaseAgain},
+		HaltGate:      {"", releaseAgain},
 	}[g.Kind]
 	switch label {
 	case "approve":

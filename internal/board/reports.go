@@ -38,11 +38,11 @@ func (s *State) Reports() (reports []Report) {
 	return reports
 }
 
-// RecoveryReports has one for each task that has failed, those that are not done first.
+// RecoveryReports has one for each task that has failed, those that have not recovered first.
 func (s *State) RecoveryReports() (docs []paper.Doc) {
 	for _, recovered := range []bool{false, true} {
 		for _, t := range s.Tasks {
-			if len(t.Failures) > 0 && (t.Status == pipeline.Done) == recovered {
+			if len(t.Failures) > 0 && t.hasRecovered() == recovered {
 				docs = append(docs, s.recoveryReport(t))
 			}
 		}
@@ -52,7 +52,7 @@ func (s *State) RecoveryReports() (docs []paper.Doc) {
 
 // WorkSpec is the plan, which the run must have, and whether it is approved.
 func (s *State) WorkSpec() paper.Doc {
-	doc := specDoc(*s.Plan, s.PlanProblems)
+	doc := specDoc(*s.Plan, s.PlanProblems, s.Scope...)
 	doc.Subtitle = s.Title()
 	switch {
 	case s.decided(SpecGate, "approve"):
@@ -95,6 +95,11 @@ func adviceFor(kind string) string {
 
 func evidence(f pipeline.Failure) paper.Block { return paper.Code(strings.Join(f.Evidence, "\n")) }
 
+// hasRecovered is for a task that has failed. It stays true if a review reopens the task.
+func (t Task) hasRecovered() bool {
+	return t.Status == pipeline.Done || t.Attempts > t.Failures[len(t.Failures)-1].Attempt
+}
+
 func (s *State) recoveryReport(t Task) paper.Doc {
 	last, safety := t.Failures[len(t.Failures)-1], "no: a person must decide"
 	if last.Safe {
@@ -107,8 +112,8 @@ func (s *State) recoveryReport(t Task) paper.Doc {
 			{Label: "Failure", Value: last.Kind}, {Label: "Safe to retry", Value: safety}, figure("Attempts", t.Attempts), {Label: "Task", Value: string(t.Status)},
 		},
 	}
-	if t.Status == pipeline.Done {
-		doc.Verdict = paper.Verdict{Tone: paper.Good, Title: "Recovered.", Text: fmt.Sprintf("Attempt %d passed and is merged. Nothing needs doing.", t.Attempts)}
+	if t.hasRecovered() {
+		doc.Verdict = paper.Verdict{Tone: paper.Good, Title: "Recovered.", Text: fmt.Sprintf("Attempt %d passed. Nothing needs doing.", t.Attempts)}
 	}
 	doc.Add(fmt.Sprintf("Evidence of attempt %d", last.Attempt), evidence(last))
 	doc.Add("The task", taskBlocks(t.Task, guidance(t.Progress))...)

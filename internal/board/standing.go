@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/internal/paper"
 	"github.com/morphogen-go/morphogen/internal/view"
@@ -23,7 +25,7 @@ func (s *State) Verdict() paper.Verdict {
 	case Shipped:
 		return say(paper.Good, "Shipped "+s.Outcome.Version+".", "It is on the branch %s. Nothing was merged or pushed.", s.Outcome.Branch)
 	case Aborted:
-		return say(paper.Bad, "Not shipped.", "%s", s.Outcome.Reason)
+		return say(paper.Bad, "Not shipped.", "%s", sentence(s.Outcome.Reason))
 	case Failed:
 		return say(paper.Bad, "Failed in "+cmp.Or(string(s.Phase), "the start")+".", "%s: %v", s.Failure.Path, &s.Failure.Failure)
 	case Waiting:
@@ -37,6 +39,15 @@ func (s *State) Verdict() paper.Verdict {
 // Capital returns a phase's name as a heading.
 func Capital(phase pipeline.Phase) string {
 	return strings.ToUpper(string(phase[:1])) + string(phase[1:])
+}
+
+// sentence makes one of a reason that a manifest gives, which starts with a word of ours or a task's id.
+func sentence(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(reason)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(reason[size:], ".") + "."
 }
 
 // A Step is what a person can do next.
@@ -67,7 +78,7 @@ func (s *State) Figures() (figures []paper.Figure) {
 		figures = append(figures, paper.Figure{Label: "Tasks done", Value: fmt.Sprintf("%d of %d", s.Count(pipeline.Done), len(s.Tasks))},
 			figure("Files", len(s.Changes)), paper.Figure{Label: "Lines", Value: Delta(s.Changes...)})
 	}
-	if tokens := s.Tokens(); tokens != "" {
+	if tokens := s.Spent.Tokens(); tokens != "" {
 		figures = append(figures, paper.Figure{Label: "Used", Value: tokens})
 	}
 	return append(figures, paper.Figure{Label: "Cost", Value: s.Cost()})

@@ -163,40 +163,7 @@ func (s *State) Cost() string {
 	case s.Spent.Calls == 0:
 		return "$0"
 	}
-	return CostOf(s.Spent)
-}
-
-// CostOf never passes off a part or an estimate as the whole. It is empty for no calls.
-func CostOf(spent view.Spend) string {
-	dollars := view.Dollars(spent.Cost)
-	if dollars == "" {
-		dollars = "$0"
-	}
-	switch {
-	case spent.Calls == 0:
-		return ""
-	case spent.Unpriced == spent.Calls:
-		return "no price"
-	case spent.Unknown+spent.Unpriced > 0:
-		return "≥" + dollars
-	case spent.Estimated > 0:
-		return "~" + dollars
-	}
-	return dollars
-}
-
-// Tokens is empty if no provider has counted any.
-func (s *State) Tokens() string {
-	tokens := s.Spent.TokensIn + s.Spent.TokensOut
-	switch {
-	case tokens == 0:
-		return ""
-	case s.Spent.Unknown > 0:
-		return "≥" + view.Tokens(tokens)
-	case s.Spent.Estimated > 0:
-		return "~" + view.Tokens(tokens)
-	}
-	return view.Tokens(tokens)
+	return s.Spent.Dollars()
 }
 
 // Delta is a change in the manner of a diff's summary.

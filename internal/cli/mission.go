@@ -57,7 +57,7 @@ func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Wa
 		cancel()
 		tasks.Wait()
 	}
-	desk := p.openDesk(ctx, run, &tasks)
+	desk := p.openDesk(ctx, watch, run, &tasks)
 	if hasPerson && terminal.IsScreen(os.Stderr) && !p.flags.plain {
 		var left atomic.Bool
 		j.host.Linger = func() bool { return !left.Load() }
@@ -91,8 +91,8 @@ func printPipelineGate(p *printer, r *scheduler.Request) {
 }
 
 // openDesk serves the studio until ctx ends. A run can do without it.
-func (p *pipelineProject) openDesk(ctx context.Context, run string, tasks *sync.WaitGroup) mission.Desk {
-	server, err := p.serveStudio(ctx, tasks)
+func (p *pipelineProject) openDesk(ctx context.Context, watch *mission.Watch, run string, tasks *sync.WaitGroup) mission.Desk {
+	server, err := p.serveStudio(ctx, watch, tasks)
 	desk := mission.Desk{
 		Decide: func(gate *scheduler.Request, choice, note string) error {
 			return p.decide(ctx, run, gate, value.Text(choice), note, "")
@@ -113,11 +113,12 @@ func (p *pipelineProject) openDesk(ctx context.Context, run string, tasks *sync.
 // lastLook is how long the studio outlives its run, so that an open page can show the end.
 const lastLook = 2 * time.Second
 
-func (p *pipelineProject) serveStudio(ctx context.Context, tasks *sync.WaitGroup) (*studio.Server, error) {
+func (p *pipelineProject) serveStudio(ctx context.Context, watch *mission.Watch, tasks *sync.WaitGroup) (*studio.Server, error) {
 	server, finish, err := p.newStudio(ctx, p.flags.set)
 	if err != nil {
 		return nil, err
 	}
+	server.FollowPipeline(watch.AtWork)
 	if err := server.Listen(ctx, anyLoopbackPort); err != nil {
 		finish()
 		return nil, err

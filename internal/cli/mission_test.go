@@ -151,7 +151,7 @@ func (w *workshop) mustShow(path, title string, except ...string) {
 	w.wantIn(page, title)
 	var visit func(name string, v value.Value)
 	visit = func(name string, v value.Value) {
-		if text := v.TextOrEmpty(); !strings.Contains(bare.Replace(page), bare.Replace(text)) && !strings.Contains(strings.Join(except, " "), name) {
+		if text := v.TextOrEmpty(); !strings.Contains(strings.ToLower(bare.Replace(page)), strings.ToLower(bare.Replace(text))) && !strings.Contains(strings.Join(except, " "), name) {
 			w.Errorf("%s lacks its %s, %q:\n%s", path, name, text, page)
 		}
 		for name, member := range v.Members() {
@@ -202,7 +202,7 @@ func TestPipelineShowsEachGateInFullAndNoDeclinedReleaseAsShipped(t *testing.T) 
 	w.wantEqual("the status", w.status().Get("status").String(), `"aborted"`)
 	w.wantEqual("the changes", w.status().Get("changes").String(), `[{"added":1,"deleted":0,"path":"a.txt"}]`)
 	for _, said := range []string{w.pipeline(0, "status"), w.read(".morph/final-report.md"), w.read(".morph/final-report.html")} {
-		w.wantIn(said, "Not shipped.", "the release was not approved")
+		w.wantIn(said, "Not shipped.", "The release was not approved")
 		if said = strings.ToLower(said); strings.Contains(said, "git merge") || strings.Count(said, "shipped") != strings.Count(said, "not shipped") {
 			t.Errorf("a declined release reads:\n%s", said)
 		}
@@ -331,6 +331,26 @@ func TestMissionControlLeavesAGateForLaterAndPausesWork(t *testing.T) {
 	p.press("C-c")
 	p.shows("ended with 130")
 	w.wantIn(w.pipeline(0, "status"), "Paused in work.", "0/1 task")
+}
+
+func TestARunInTheBackgroundLeavesTheShellsLineAlone(t *testing.T) {
+	w := oneTask(t)
+	w.write("slow.yaml", "cells: [{id: ask, kind: agent, prompt: Hi., output: text}]")
+	w.write("model.sh", "touch asked; until [ -e go ]; do sleep 0.05; done; echo '\"ok\"'")
+	p := w.inTmux("bash --norc")
+	p.press("morphogen run slow.yaml --executor-cmd 'sh model.sh' &", "Enter")
+	for !w.has("asked") {
+		w.pause("the model was not asked")
+	}
+	p.press("sleep 0.5; echo slept $?", "Enter")
+	p.shows(`echo slept \$\?\s+slept 0`)
+	if screen := p.tmux("capture-pane", "-p"); strings.Contains(screen, "at work") {
+		t.Errorf("the tree is drawn:\n%s", screen)
+	}
+	p.press("fg", "Enter")
+	p.shows("1 at work")
+	w.write("go", "")
+	p.shows("complete")
 }
 
 func TestPipelineTellsARunThatABudgetCutsOnlyOnce(t *testing.T) {

@@ -134,7 +134,7 @@ func (c *control) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	case name == "ctrl+z":
 		return tea.Suspend
-	case b != nil && !b.armed:
+	case b != nil && (!b.armed || c.isCramped()):
 		b.disarm()
 		return nil
 	case name == "enter" && (b == nil || b.choice == nil):
@@ -195,10 +195,11 @@ func (c *control) View() tea.View {
 	return v
 }
 
+func (c *control) isCramped() bool { return c.width < 40 || c.height < 12 }
+
 // lines draws the whole window.
 func (c *control) lines() []string {
-	const narrowest, lowest = 40, 12
-	if c.width < narrowest || c.height < lowest {
+	if c.isCramped() {
 		return []string{terminal.Fit("The window is too small.", c.width)}
 	}
 	width := c.width - 2
@@ -258,7 +259,7 @@ func (c *control) header(width int) []string {
 		}
 		tabs.WriteString(c.Paint(style, " "+string(p)+" "))
 	}
-	totals := view.Joined(c.Cost(), c.Tokens(), view.Elapsed(c.elapsed))
+	totals := view.Joined(c.Cost(), c.Spent.Tokens(), view.Elapsed(c.elapsed))
 	if ansi.StringWidth(totals) > width/2 {
 		totals = c.Cost()
 	}

@@ -163,5 +163,10 @@ func TestAWindowTooSmallToReadInTakesNoAnswer(t *testing.T) {
 		o.rest(time.Second)
 		o.press("a\rd\r")
 		o.hasDecided()
+		o.send(tea.WindowSizeMsg{Width: 80, Height: 24})
+		o.rest(time.Second)
+		o.send(tea.WindowSizeMsg{Width: 30, Height: 5})
+		o.press("a\r")
+		o.hasDecided()
 	})
 }

@@ -139,7 +139,7 @@ func (p painter) phases(width int) (rows []string) {
 			bar = p.sweep(barWidth)
 		}
 		row := fmt.Sprintf("%s %-7s %s  %s", mark, board.Capital(phase.Name), bar, p.Paint(style, p.Detail(phase)))
-		rows = append(rows, terminal.Spread(row, p.Paint(terminal.Faint, board.CostOf(phase.Spent)), width))
+		rows = append(rows, terminal.Spread(row, p.Paint(terminal.Faint, phase.Spent.Dollars()), width))
 	}
 	return rows
 }
@@ -189,6 +189,8 @@ func (p painter) agents(width int) panel {
 			default:
 				row += p.Paint(terminal.Faint, "thinking")
 			}
+		} else if p.elapsed > 0 {
+			row += p.Paint(terminal.Faint, "queued")
 		}
 		agents.rows = append(agents.rows, terminal.Spread(row, times, width))
 	}

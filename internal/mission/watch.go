@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/board"
@@ -28,6 +29,7 @@ type Watch struct {
 	progress *terminal.Progress
 	started  time.Time
 	goLive   func() // ends the silence in which a resumed run catches up with its journal
+	isLive   atomic.Bool
 
 	mu       sync.Mutex
 	question *scheduler.Request
@@ -40,7 +42,10 @@ type Watch struct {
 // Follow hooks a Watch into the host of a run that is about to start.
 func Follow(o *organism.Organism, host *scheduler.Host, run string) *Watch {
 	w := &Watch{run: board.Run{ID: run, IsLive: true}, record: board.NewRecord(host.Prices), started: time.Now(), lastTold: time.Now()}
-	w.goLive = sync.OnceFunc(func() { w.record.Listen(w.hear) })
+	w.goLive = sync.OnceFunc(func() {
+		w.record.Listen(w.hear)
+		w.isLive.Store(true)
+	})
 	terminal.Hook(host, scheduler.Host{
 		Trace:    w.record.Cell,
 		Recalled: w.note,
@@ -137,6 +142,15 @@ func (w *Watch) now() moment {
 	return m
 }
 
+// AtWork returns the state of a run that has caught up and waits for nobody, or else nil.
+// It is never behind the store.
+func (w *Watch) AtWork() *board.State {
+	if now := w.now(); w.isLive.Load() && now.Status == board.Running && now.question == nil {
+		return now.State
+	}
+	return nil
+}
+
 // Keep writes the run's files into a folder as they change, and again if they are
 // lost or damaged, until stop is called.
 func (w *Watch) Keep(folder string) (stop func()) {
@@ -146,6 +160,9 @@ func (w *Watch) Keep(folder string) (stop func()) {
 	var checked time.Time
 	return terminal.Every(soonest, func() {
 		now := w.now()
+		if !w.isLive.Load() { // the files would go back in time
+			return
+		}
 		if w.beat(now.State); !reflect.DeepEqual(now.State, state) {
 			state, files = now.State, now.Files()
 		} else if time.Since(checked) < latest {

@@ -39,6 +39,7 @@ type Server struct {
 	changes  *broadcast
 	waits    waitCache
 	replays  replays
+	pipeline pipelineCache
 	project  project
 
 	listener net.Listener

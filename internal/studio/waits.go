@@ -50,7 +50,7 @@ func (s *Server) waitsWhere(ctx context.Context, wanted func(store.Run) bool) (w
 	}
 	s.waits.keepOnly(revisions)
 	for _, run := range slices.Backward(runs) {
-		if !wanted(run) {
+		if !wanted(run) || s.pipelineAtWork(run.ID) != nil {
 			continue
 		}
 		requests, err := s.waits.of(ctx, s.Reader, run.ID, revisions[run.ID])

@@ -56,7 +56,7 @@ func (p *Progress) lines() (lines []string) {
 	for _, t := range p.news.tasks {
 		say(t.ended, t.path+" "+t.ending())
 	}
-	status := view.Joined(p.tally(), p.spent.dollars())
+	status := view.Joined(p.tally(), cost(&p.spent))
 	if p.news.omitted > 0 {
 		status = fmt.Sprintf("and %d more; %s", p.news.omitted, status)
 	}
@@ -70,9 +70,14 @@ func (p *Progress) lines() (lines []string) {
 	if len(asked) > 0 {
 		status += "; asking " + strings.Join(asked, ", ")
 	}
-	say(now, strings.NewReplacer(" · ", ", ", "≥", "at least ").Replace(status))
+	say(now, inWords(status))
 	p.news = news{told: now}
 	return lines
+}
+
+// inWords spares a log the signs of the tree.
+func inWords(text string) string {
+	return strings.NewReplacer(" · ", ", ", "≥", "at least ", "~", "about ").Replace(text)
 }
 
 func (t *task) ending() string {
@@ -83,8 +88,8 @@ func (t *task) ending() string {
 	if !t.began.IsZero() {
 		text += " after " + view.Elapsed(t.ended.Sub(t.began))
 	}
-	if cost := view.Dollars(t.spent.cost); cost != "" {
-		text += ", " + cost
+	if spent := cost(&t.spent); spent != "" {
+		text += ", " + inWords(spent)
 	}
 	return text
 }

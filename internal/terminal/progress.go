@@ -26,7 +26,7 @@ type Progress struct {
 	frames map[string]*frame // the open ones, by what their cells' paths start with
 	tasks  map[string]*task  // the unsettled ones, by path
 	done   int
-	spent  spend
+	spent  view.Spend
 	// The tasks that have a call out, and those that wait for a person, oldest first.
 	calling, waiting list.List
 	news             news
@@ -56,7 +56,7 @@ type task struct {
 	rank  int
 
 	began, ended time.Time // a task that only makes calls begins with the first
-	spent        spend
+	spent        view.Spend
 	failure      *organism.Failure
 
 	queue   *list.List
@@ -86,21 +86,12 @@ func (t *task) join(queue *list.List) {
 	}
 }
 
-type spend struct {
-	tokens  int64
-	cost    organism.Money
-	partial bool // some call had no price or no counts
-}
-
-func (s *spend) add(more spend) {
-	s.tokens, s.cost, s.partial = s.tokens+more.tokens, s.cost+more.cost, s.partial || more.partial
-}
-
-func (s spend) dollars() string {
-	if s.partial && s.cost > 0 {
-		return "≥" + view.Dollars(s.cost)
+// cost is empty until there is an amount, since most runs have no prices.
+func cost(spent *view.Spend) string {
+	if spent.Cost == 0 {
+		return ""
 	}
-	return view.Dollars(s.cost)
+	return spent.Dollars()
 }
 
 // Follow hooks a Progress into the host of a run that is about to start.
@@ -229,16 +220,15 @@ func (p *Progress) call(r *scheduler.Request) {
 }
 
 func (p *Progress) book(r *scheduler.Request, answer scheduler.Answer) {
-	if r.Kind != receipt.KindModel || answer.Usage == nil {
+	effect := r.Record(answer)
+	if !view.Spends(&effect) {
 		return
 	}
-	price, priced := p.prices[answer.Executor]
-	spent := spend{answer.Usage.Tokens(), price.Of(answer.Usage), !priced && answer.Usage.Cost == 0 || answer.Usage.Unknown}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.spent.add(spent)
+	p.spent.Add(&effect, p.prices)
 	for t := p.tasks[r.Path]; t != nil; t = t.frame.parent {
-		t.spent.add(spent)
+		t.spent.Add(&effect, p.prices)
 	}
 }
 

@@ -48,7 +48,7 @@ func (s *Screen) Close() {
 func (s *Screen) Pause() (resume func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.paused++; s.drawn {
+	if s.paused++; s.drawn && !inBackground(s.out) {
 		s.drawn = false
 		_, _ = s.out.WriteString("\r" + ansi.EraseScreenBelow)
 	}
@@ -62,7 +62,7 @@ func (s *Screen) Pause() (resume func()) {
 func (s *Screen) draw() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.paused > 0 {
+	if s.paused > 0 || inBackground(s.out) {
 		return
 	}
 	const widest, tallest = 140, 30 // so that a row can be followed across, and the shell stays in sight

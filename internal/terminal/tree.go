@@ -29,7 +29,7 @@ func (p *Progress) Tree(palette Palette, width, height int) []string {
 	drawing.spinner = Spinner(drawing.now.Sub(p.started))
 	drawing.branch(nil, "")
 	heading := palette.Paint(Bold, view.Flat(cmp.Or(p.title, "run"))) + "  " + p.tally()
-	totals := view.Joined(p.spent.dollars(), view.Elapsed(drawing.now.Sub(p.started)))
+	totals := view.Joined(cost(&p.spent), view.Elapsed(drawing.now.Sub(p.started)))
 	return append([]string{Spread(heading, totals, width)}, drawing.lines(width)...)
 }
 
@@ -42,10 +42,7 @@ func (p *Progress) tally() string {
 	if n := p.waiting.Len(); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d waiting", n))
 	}
-	if p.spent.tokens > 0 {
-		parts = append(parts, view.Tokens(p.spent.tokens))
-	}
-	return view.Joined(parts...)
+	return view.Joined(append(parts, p.spent.Tokens())...)
 }
 
 type position struct {
@@ -153,7 +150,7 @@ func (d *drawing) row(at position, margin string) (r row) {
 	if t == nil {
 		return r
 	}
-	if r.cost = t.spent.dollars(); !t.began.IsZero() {
+	if r.cost = cost(&t.spent); !t.began.IsZero() {
 		r.time = view.Elapsed(cmp.Or(t.ended, d.now).Sub(t.began))
 	}
 	switch {

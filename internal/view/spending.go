@@ -69,6 +69,36 @@ func (s *Spend) Add(e *receipt.Effect, prices receipt.Prices) {
 	s.TokensIn, s.TokensOut, s.Cost = s.TokensIn+e.Usage.TokensIn, s.TokensOut+e.Usage.TokensOut, s.Cost+price.Of(e.Usage)
 }
 
+// Dollars never passes off a part or an estimate as the whole. It is empty for no calls.
+func (s *Spend) Dollars() string {
+	switch {
+	case s.Calls == 0:
+		return ""
+	case s.Unpriced == s.Calls:
+		return "no price"
+	}
+	return s.doubt(s.Unknown+s.Unpriced) + cmp.Or(Dollars(s.Cost), "$0")
+}
+
+// Tokens is empty if no provider has counted any.
+func (s *Spend) Tokens() string {
+	if tokens := s.TokensIn + s.TokensOut; tokens > 0 {
+		return s.doubt(s.Unknown) + Tokens(tokens)
+	}
+	return ""
+}
+
+// doubt is the sign before a total that leaves out some calls, or holds an estimate.
+func (s *Spend) doubt(leftOut int) string {
+	switch {
+	case leftOut > 0:
+		return "≥"
+	case s.Estimated > 0:
+		return "~"
+	}
+	return ""
+}
+
 // withoutIndices stars the steps of a path that are rounds or items. A cell may
 // be named like one, so it goes by the records of the cells around it.
 func withoutIndices(r *receipt.Receipt, path string) string {

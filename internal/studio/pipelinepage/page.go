@@ -88,7 +88,7 @@ func phases(s *board.State) g.Node {
 		return h.Li(h.ID("phase-"+string(p.Name)), h.Class(tone.Class()), g.If(p.Name == s.Phase && !s.HasEnded(), h.Aria("current", "step")),
 			h.Progress(h.Value(strconv.Itoa(done)), h.Max(strconv.Itoa(all)), h.Aria("hidden", "true")),
 			h.Strong(h.Data("status", string(p.Status)), ui.Icon(icon), g.Text(board.Capital(p.Name))),
-			h.Span(h.Class("muted small"), ui.Text(view.Joined(s.Detail(p), board.CostOf(p.Spent))), g.If(s.Detail(p) == "", g.Text("not begun"))),
+			h.Span(h.Class("muted small"), ui.Text(view.Joined(s.Detail(p), p.Spent.Dollars())), g.If(s.Detail(p) == "", g.Text("not begun"))),
 		)
 	}))
 }

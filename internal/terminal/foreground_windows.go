@@ -1,0 +1,6 @@
+package terminal
+
+import "os"
+
+// A console has no jobs.
+func inBackground(*os.File) bool { return false }
