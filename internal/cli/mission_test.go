@@ -303,7 +303,7 @@ func TestMissionControlAndTheBrowserAnswerInStep(t *testing.T) {
 	b.Go(address)
 	b.WaitText("h1", "Release 0.1.0")
 	b.Shots("pipeline-gate-release")
-	b.ExpectError("/events") // the studio ends with the run
+	b.ExpectError("net::ERR_CONNECTION") // the studio ends with the run
 	b.Click("#choose-approve")
 	b.WaitText("#pipeline-status", "shipped")
 	p.shows("ended with 0")
