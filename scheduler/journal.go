@@ -35,6 +35,13 @@ type Journal interface {
 	WriteSlot(ctx context.Context, write SlotWrite, entry receipt.Effect) error
 }
 
+// A Finisher is a [Journal] that is given the receipt when [Run] returns, and syncs then.
+type Finisher interface {
+	// AppendLast is Append for the answers that end a run. They must outlive the
+	// process, but need not be on disk yet.
+	AppendLast(ctx context.Context, entries []receipt.Effect) error
+}
+
 // A Timekeeper is a [Journal] that also keeps when things happen.
 type Timekeeper interface {
 	// Clock says that some answers have just come, and some requests are about to
@@ -192,7 +199,13 @@ func (d *driver) save(ctx context.Context) bool {
 	if len(entries) == 0 {
 		return true
 	}
-	if err := d.Journal.Append(context.WithoutCancel(ctx), entries); err != nil {
+	var err error
+	if finisher, ok := d.Journal.(Finisher); ok && d.machine.unanswered+len(d.starting)+len(d.inFlight) == 0 {
+		err = finisher.AppendLast(context.WithoutCancel(ctx), entries)
+	} else {
+		err = d.Journal.Append(context.WithoutCancel(ctx), entries)
+	}
+	if err != nil {
 		d.fault(err)
 		return false
 	}

@@ -44,7 +44,10 @@ type Journal struct {
 	slotLocks []*flock.Flock
 }
 
-var _ scheduler.Journal = (*Journal)(nil)
+var (
+	_ scheduler.Journal  = (*Journal)(nil)
+	_ scheduler.Finisher = (*Journal)(nil)
+)
 
 func (s *Store) journal(id string, owner *flock.Flock) *Journal {
 	return &Journal{store: s, id: id, owner: owner, opened: time.Now(), locking: make(chan struct{}, 1)}
@@ -119,12 +122,13 @@ func (j *Journal) read(ctx context.Context) error {
 	return err
 }
 
-// Begin implements [scheduler.Journal].
+// Begin implements [scheduler.Journal]. It leaves the sync to the first intent,
+// since the world is unchanged until then.
 func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt.Effect, error) {
 	if j.owner == nil {
 		return j.past, nil
 	}
-	return j.past, j.store.write(ctx, func(tx *sql.Tx) error {
+	return j.past, j.store.writeUnsynced(ctx, func(tx *sql.Tx) error {
 		if j.Header != nil {
 			_, err := tx.ExecContext(ctx, `UPDATE runs SET outcome = ? WHERE id = ?`, Running, j.id)
 			return err
@@ -148,6 +152,14 @@ func (j *Journal) Append(_ context.Context, entries []receipt.Effect) error {
 		return nil
 	}
 	return j.store.append(j.row(entries...))
+}
+
+// AppendLast implements [scheduler.Finisher]. The sync is that of [Journal.Finish].
+func (j *Journal) AppendLast(ctx context.Context, entries []receipt.Effect) error {
+	if j.owner == nil {
+		return nil
+	}
+	return j.store.writeUnsynced(ctx, func(tx *sql.Tx) error { return j.store.insertRows(ctx, tx, j.row(entries...)) })
 }
 
 // WriteSlot implements [scheduler.Journal].

@@ -79,13 +79,30 @@ func (c chain) run(tb testing.TB, runs int) {
 
 func TestAStepTakesOneCommitAndRunsShareThem(t *testing.T) {
 	c := newChain(t)
-	if c.run(t, 1); c.appends.commits != chainLength+1 { // the first intent, and then each answer with the next
+	if c.run(t, 1); c.appends.commits != chainLength { // each intent, with the answer before it
 		t.Errorf("%d commits for %d steps", c.appends.commits, chainLength)
 	}
 	const runs = 16
 	c.appends.commits = 0
+	defer c.wantEveryConnectionToSync(t)
 	if c.run(t, runs); c.appends.commits > runs*chainLength/2 {
 		t.Errorf("%d commits for %d steps", c.appends.commits, runs*chainLength)
+	}
+}
+
+// A run's first and last commits turn syncing off, and must turn it on again.
+func (c chain) wantEveryConnectionToSync(t *testing.T) {
+	const full = 2
+	for range maxConnections {
+		conn, err := c.db.Conn(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		var level int
+		if err := conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level); err != nil || level != full {
+			t.Errorf("synchronous is %d (%v)", level, err)
+		}
 	}
 }
 

@@ -1,8 +1,9 @@
 // Package store keeps runs, manifests, values and slots in one SQLite database,
 // which any number of goroutines and processes may share.
 //
-// A write is on disk when its method returns. Each document is kept with the
-// digest of its bytes, so that damage is reported and never read as data.
+// A write is on disk when its method returns, unless that says otherwise. Each
+// document is kept with the digest of its bytes, so that damage is reported and
+// never read as data.
 package store
 
 import (
