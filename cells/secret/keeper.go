@@ -139,6 +139,12 @@ func (k *Keeper) Blank(text string) string {
 	return secrets.blank(text)
 }
 
+// BlankAnswer returns a text as it would be in the answer of a guarded executor.
+func (k *Keeper) BlankAnswer(text string) string {
+	_, secrets := k.orNew().known()
+	return secrets.blank(text)
+}
+
 // Harmless returns our environment less every variable that may hold a secret,
 // for a child that runs code which nobody has read.
 func (k *Keeper) Harmless() []string {

@@ -10,7 +10,8 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-const marker = "[secret]"
+// Marker stands in the place of a secret.
+const Marker = "[secret]"
 
 // spellings are the forms in which some secrets may turn up. They are sorted
 // longest first, since one may hold another, and never change.
@@ -39,7 +40,7 @@ func unquote(quoted []byte) string { return string(quoted[1 : len(quoted)-1]) }
 
 func (s spellings) blank(text string) string {
 	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret.text, marker)
+		text = strings.ReplaceAll(text, secret.text, Marker)
 	}
 	return text
 }
@@ -66,7 +67,7 @@ func (s spellings) blankValue(v value.Value) value.Value {
 		}
 		return value.Object(members...)
 	}
-	return value.Text(marker)
+	return value.Text(Marker)
 }
 
 // undecided returns where the part of text begins that more text could make a

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/internal/confined"
@@ -46,6 +47,10 @@ func (a Access) Check(tool, path string) (string, error) {
 	if !a.Has(tool) {
 		return "", errors.New("this role does not have " + tool)
 	}
+	// The system follows a link before it goes up, and we would go up first.
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return "", errors.New(`give the path without ".."`)
+	}
 	if filepath.IsAbs(path) {
 		target, err := confined.Resolve(path)
 		if err == nil {
@@ -56,10 +61,13 @@ func (a Access) Check(tool, path string) (string, error) {
 		}
 	}
 	t := tree{dir: a.Dir}
-	if tool == Edit || tool == Write || tool == Delete {
-		return t.toWrite(path)
+	if tool != Edit && tool != Write && tool != Delete {
+		return t.toRead(path)
 	}
-	return t.toRead(path)
+	if info, err := os.Stat(filepath.Join(a.Dir, path)); err == nil && info.IsDir() { // which may hold a .git
+		return "", confined.ErrNotAFile
+	}
+	return t.toWrite(path)
 }
 
 // Text returns all of a file, as [Read] gives it in parts.

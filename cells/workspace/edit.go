@@ -3,18 +3,14 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // edit would do harm if it were done twice: one that adds a line after another
-// still finds its passage afterwards. So before it changes the file, it leaves a
-// mark in the store, of the call and of the content that it is about to write.
-// A call in doubt has been made if the file as it now stands has that mark.
+// still finds its passage afterwards. So it leaves marks before it changes the file.
 func (t *tree) edit(ctx context.Context, r *scheduler.Request) (value.Value, error) {
 	name, err := t.toWrite(pathIn(r))
 	if err != nil {
@@ -24,41 +20,33 @@ func (t *tree) edit(ctx context.Context, r *scheduler.Request) (value.Value, err
 	if err != nil {
 		return value.Value{}, err
 	}
+	data, err := file.edited(r)
 	if r.InDoubt {
-		switch _, err := r.Blobs.Blob(ctx, value.Sum(mark(r, file.data))); {
-		case err == nil:
-			return changedFile(name), nil
-		case !isMissing(err):
-			return value.Value{}, err
+		if made, err := wasMade(ctx, r, file.data, data); made || err != nil {
+			return changedFile(name), err
 		}
 	}
-
-	old, replacement := withLF(r.Data.Get("old").TextOrEmpty()), withLF(r.Data.Get("new").TextOrEmpty())
-	places, err := find(withLF(file.text), old, replacement, isSet(r, "all"))
+	if err == nil {
+		err = leaveMarks(ctx, r, data)
+	}
 	if err != nil {
-		return value.Value{}, err
-	}
-	replacement = file.withLineEnds(replacement)
-	if len(places)*len(replacement) > maxFileBytes {
-		return value.Value{}, errTooLarge
-	}
-	data, err := file.encode(splice(file.text, places, len(old), replacement))
-	if err != nil {
-		return value.Value{}, err
-	}
-	if _, err := r.Blobs.PutBlob(ctx, mark(r, data)); err != nil {
 		return value.Value{}, err
 	}
 	return changedFile(name), t.replace(r, name, data)
 }
 
-func mark(r *scheduler.Request, content []byte) []byte {
-	return fmt.Appendf(nil, "%s %s left %s", Edit, r.IdempotencyKey, value.Sum(content))
-}
-
-func isMissing(err error) bool {
-	failure, ok := errors.AsType[*organism.Failure](err)
-	return ok && failure.Code == organism.InputMissing
+// edited returns what a call makes of the file.
+func (f textFile) edited(r *scheduler.Request) ([]byte, error) {
+	old, replacement := withLF(r.Data.Get("old").TextOrEmpty()), withLF(r.Data.Get("new").TextOrEmpty())
+	places, err := find(withLF(f.text), old, replacement, isSet(r, "all"))
+	if err != nil {
+		return nil, err
+	}
+	replacement = f.withLineEnds(replacement)
+	if len(places)*len(replacement) > maxFileBytes {
+		return nil, errTooLarge
+	}
+	return f.encode(splice(f.text, places, len(old), replacement))
 }
 
 // find returns the offsets of the passages to replace.

@@ -78,10 +78,12 @@ func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") 
 // lineAt returns the number of the line in which a byte of text stands.
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
+const clipMarker = "[… and "
+
 // clip cuts text to about most bytes, and says so.
 func clip(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	return fmt.Sprintf("%s[… and %d more bytes]", strings.ToValidUTF8(text[:most], ""), len(text)-most)
+	return fmt.Sprintf("%s%s%d more bytes]", strings.ToValidUTF8(text[:most], ""), clipMarker, len(text)-most)
 }

@@ -9,6 +9,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/cells/tools"
@@ -97,6 +98,10 @@ func Tools(locate Locate) []tools.Entry {
 	}
 }
 
+// changing lets one change go at a time. Cells may share a tree, and of two that
+// had loaded a file together, the later would undo the other's edit.
+var changing sync.Mutex
+
 // An operation returns the outputs of a tool by port.
 type operation func(*tree, context.Context, *scheduler.Request) (value.Value, error)
 
@@ -108,9 +113,13 @@ func (locate Locate) entry(perform operation, tool organism.Tool) tools.Entry {
 			return scheduler.Answer{}, err
 		}
 		defer t.root.Close()
+		if tool.Effect != organism.Read {
+			changing.Lock()
+			defer changing.Unlock()
+		}
 		outputs, err := perform(t, ctx, r)
 		if path := r.Data.Get("path"); err != nil && !path.IsZero() {
-			err = fmt.Errorf("%s: %w", path.Excerpt(), confined.WithoutPath(err))
+			return scheduler.Answer{}, fmt.Errorf("%s: %w", path.Excerpt(), confined.WithoutPath(err))
 		}
 		return scheduler.Answer{Output: outputs}, confined.WithoutPath(err)
 	}

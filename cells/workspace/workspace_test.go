@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 // files are by path. A content that starts with "-> " is a link.
@@ -27,11 +29,11 @@ type files map[string]string
 type project struct {
 	testing.TB
 	outer string
-	blobs scheduler.Memory
+	blobs scheduler.Blobs
 }
 
 func newProject(tb testing.TB, content files) *project {
-	p := &project{TB: tb, outer: tb.TempDir()}
+	p := &project{TB: tb, outer: tb.TempDir(), blobs: new(scheduler.Memory)}
 	p.must(os.Mkdir(p.path("."), 0o777))
 	for name, text := range content {
 		p.put(name, text)
@@ -85,7 +87,7 @@ func (p *project) call(tool, inputs string) string {
 }
 
 func (p *project) send(tool string, r *scheduler.Request) string {
-	r.Data, r.Blobs = r.Data.With("tree", value.Text("tree")), &p.blobs
+	r.Data, r.Blobs = r.Data.With("tree", value.Text("tree")), p.blobs
 	for _, entry := range workspace.Tools(func(name string) (string, error) { return filepath.Join(p.outer, name), nil }) {
 		if entry.Tool.Name == "workspace."+tool {
 			answer, err := entry.Execute(p.Context(), r)
@@ -303,6 +305,68 @@ func TestACallInDoubtHappensOnce(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Between the crash and the resume, somebody changes the file.
+func TestAnEditInDoubtIsNotMadeAgainOnAChangedFile(t *testing.T) {
+	const inputs, cannotTell = `{"path":"f","old":"x","new":"xy"}`, `"f": the run was interrupted during this edit, and the file has changed since; read it to see whether the edit was made`
+	for _, c := range []struct {
+		begun             bool
+		changed, want, to string
+	}{
+		{true, "xy, and more", cannotTell, "xy, and more"},
+		{true, "other", cannotTell, "other"},
+		{false, "x, and more", `{"path":"f"}`, "xy, and more"},
+	} {
+		p := newProject(t, files{"f": "x"})
+		if c.begun {
+			p.call("edit", inputs)
+		}
+		p.put("f", c.changed)
+		if got := p.send("edit", &scheduler.Request{Data: value.MustParse(inputs), IdempotencyKey: "key", InDoubt: true}); got != c.want {
+			t.Errorf("%+v: %s", c, got)
+		}
+		p.holds(files{"f": c.to})
+	}
+}
+
+func TestAnEditInDoubtOutlastsACollection(t *testing.T) {
+	const inputs = `{"path":"f","old":"x","new":"xy"}`
+	p := newProject(t, files{"f": "x"})
+	s, err := store.Open(t.TempDir())
+	p.must(err)
+	defer s.Close()
+	p.blobs = s
+	p.call("edit", inputs)
+	_, err = s.Collect(t.Context(), store.Keep{}, false)
+	p.must(err)
+	p.send("edit", &scheduler.Request{Data: value.MustParse(inputs), IdempotencyKey: "key", InDoubt: true})
+	p.holds(files{"f": "xy"})
+}
+
+func TestEditsAtOnceAreAllKept(t *testing.T) {
+	const letters = "abcdefghijklmnop"
+	p := newProject(t, files{"f": letters})
+	var editing sync.WaitGroup
+	for letter := range strings.SplitSeq(letters, "") {
+		editing.Go(func() { p.call("edit", fmt.Sprintf(`{"path":"f","old":%q,"new":%q}`, letter, strings.ToUpper(letter))) })
+	}
+	editing.Wait()
+	p.holds(files{"f": strings.ToUpper(letters)})
+}
+
+func TestWhatWasNotShownIsNotWrittenAway(t *testing.T) {
+	content := files{"wide": strings.Repeat("x", 40_000), ".env": "KEY=sk-0123456789\n", "doc": "It prints [secret].\n"}
+	p := newProject(t, content)
+	shown := value.MustParse(p.call("read", `{"path":"wide"}`)).Get("text")
+	for _, inputs := range []string{`{"path":"wide","text":` + shown.String() + `}`, `{"path":".env","text":"KEY=[secret]\nPORT=1\n"}`} {
+		if got := p.call("write", inputs); !strings.Contains(got, "that you were not shown; use workspace.edit") {
+			t.Errorf("%.40s: %s", inputs, got)
+		}
+	}
+	p.call("write", `{"path":"doc","text":"It shows [secret]."}`)
+	content["doc"] = "It shows [secret]."
+	p.holds(content)
 }
 
 func BenchmarkSearch(b *testing.B) {

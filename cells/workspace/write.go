@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/internal/confined"
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -25,6 +26,9 @@ func (t *tree) write(_ context.Context, r *scheduler.Request) (value.Value, erro
 	text := r.Data.Get("text").TextOrEmpty()
 	old, err := t.load(name)
 	if err == nil { // or else there is no form to keep
+		if err := checkStandIns(old.text, text); err != nil {
+			return value.Value{}, err
+		}
 		text = old.withLineEnds(strings.TrimPrefix(text, "\uFEFF"))
 	}
 	data, err := old.encode(text)
@@ -32,6 +36,17 @@ func (t *tree) write(_ context.Context, r *scheduler.Request) (value.Value, erro
 		return value.Value{}, err
 	}
 	return changedFile(name), t.replace(r, name, data)
+}
+
+// checkStandIns refuses a file that is written back as it was shown, where a
+// secret or the end of a long line was left out. That part would be lost.
+func checkStandIns(old, text string) error {
+	for _, standIn := range []string{secret.Marker, clipMarker} {
+		if strings.Count(text, standIn) > strings.Count(old, standIn) {
+			return fmt.Errorf("the text holds %q, which stands for a part of the file that you were not shown; use %s, which keeps that part", standIn, Edit)
+		}
+	}
+	return nil
 }
 
 // replace names its draft after the call, which then clears it away if it is
