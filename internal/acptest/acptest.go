@@ -135,7 +135,7 @@ func (a *agent) play(ctx context.Context, id acp.ToolCallId, s step) (told strin
 	own := func(kind acp.ToolKind, status acp.ToolCallStatus) error {
 		u := acp.StartToolCall(id, cmp.Or(s.Title, s.Path), acp.WithStartKind(kind), acp.WithStartStatus(status))
 		if s.Path != "" {
-			u.ToolCall.Locations = []acp.ToolCallLocation{{Path: filepath.Join(a.cwd, s.Path)}}
+			u.ToolCall.Locations = []acp.ToolCallLocation{{Path: a.cwd + "/" + s.Path}}
 		}
 		return update(u)
 	}

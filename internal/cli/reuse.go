@@ -203,7 +203,8 @@ func (c *crew) modelIdentities() (func(*scheduler.Request) value.Value, error) {
 	endpoints := []string{os.Getenv("OPENAI_BASE_URL"), os.Getenv("ANTHROPIC_BASE_URL"), os.Getenv("OLLAMA_HOST")}
 	setting := value.Sum(fmt.Appendf(nil, "%q %q %q %q %q", config, commands, answers.executorCmd, folder, endpoints))
 	return func(request *scheduler.Request) value.Value {
-		if e := c.roster.pick(request); e != nil {
+		// An outside agent has settings of its own, and may read and change files unseen.
+		if e := c.roster.pick(request); e != nil && e.Agent == nil {
 			return value.Texts([]string{e.Name, e.Model, setting.String()})
 		}
 		return value.Value{}

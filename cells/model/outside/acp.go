@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -83,8 +84,8 @@ func (a ACP) start(access workspace.Access) (s *acpSession, err error) {
 		return nil, cannotStart("the ACP agent could not be started: %v", err)
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.client = newACPClient(access, s.life.Done())
-	s.conn = acp.NewClientSideConnection(s.client, s.child.Stdin, s.child.Stdout)
+	s.client = newACPClient(access, a.Command.Secrets, s.life.Done())
+	s.conn = acp.NewClientSideConnection(s.client, s.child.Stdin, filterUpdates(s.child.Stdout, s.client))
 	s.conn.SetLogger(slog.New(slog.DiscardHandler))
 	return s, nil
 }
@@ -98,6 +99,8 @@ func (s *acpSession) handshake(ctx context.Context, servers []acp.McpServer) (ac
 		},
 	})
 	switch {
+	case err != nil && !s.hasEnded():
+		return "", cannotStart("the ACP agent would not start: %s", s.Command.Secrets.Head([]byte(messageOf(err))))
 	case err != nil:
 		return "", cannotStart("the ACP agent did not start %s; see that it is installed, and that this command makes it speak the protocol", s.child.LastWords())
 	case hello.ProtocolVersion != acp.ProtocolVersionNumber:
@@ -233,6 +236,17 @@ func (s *acpSession) usage(told *acp.Usage) *scheduler.Usage {
 		usage.TokensIn = max(told.InputTokens, told.TotalTokens-usage.TokensOut)
 	}
 	return usage
+}
+
+// hasEnded waits a moment, since a write to an agent that has gone can fail
+// before the end of its output is read.
+func (s *acpSession) hasEnded() bool {
+	select {
+	case <-s.conn.Done():
+		return true
+	case <-time.After(time.Second):
+		return false
+	}
 }
 
 func (s *acpSession) explain(err error) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/coder/acp-go-sdk"
 
 	"github.com/morphogen-go/morphogen/cells/model/internal/chat"
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -21,6 +22,7 @@ import (
 type acpClient struct {
 	unsupported
 	access     workspace.Access
+	secrets    *secret.Keeper
 	closed     <-chan struct{}
 	calls      chan pendingCall
 	trespasses chan error
@@ -42,9 +44,9 @@ type pendingCall struct {
 	result chan chat.Result
 }
 
-func newACPClient(access workspace.Access, closed <-chan struct{}) *acpClient {
+func newACPClient(access workspace.Access, secrets *secret.Keeper, closed <-chan struct{}) *acpClient {
 	return &acpClient{
-		access: access, closed: closed, calls: make(chan pendingCall), trespasses: make(chan error, 1),
+		access: access, secrets: secrets, closed: closed, calls: make(chan pendingCall), trespasses: make(chan error, 1),
 		own: map[acp.ToolCallId]*ownCall{},
 	}
 }
@@ -92,6 +94,9 @@ func (c *acpClient) callTool(call chat.Call) chat.Result {
 	if call.Name == answerTool {
 		return c.takeAnswer(call.Arguments)
 	}
+	c.mu.Lock()
+	c.text.Reset() // not every agent announces its calls
+	c.mu.Unlock()
 	pending := pendingCall{call, make(chan chat.Result, 1)}
 	select {
 	case c.calls <- pending:
@@ -156,7 +161,7 @@ func (c *acpClient) ReadTextFile(_ context.Context, r acp.ReadTextFileRequest) (
 	} else if err != nil {
 		return acp.ReadTextFileResponse{}, refusal(err)
 	}
-	lines := slices.Collect(strings.Lines(text))
+	lines := slices.Collect(strings.Lines(c.secrets.BlankAnswer(text)))
 	if r.Line != nil {
 		lines = lines[min(max(*r.Line-1, 0), int64(len(lines))):]
 	}

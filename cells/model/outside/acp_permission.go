@@ -111,7 +111,9 @@ func (c *acpClient) isOurs(label string) bool {
 			return rest == "" || strings.HasPrefix(rest, " ("+serverName+" ")
 		}
 		rest, found = strings.CutSuffix(label, tool.Name)
-		return found && strings.HasSuffix(strings.TrimRight(rest, "_./:- "), serverName)
+		words := strings.FieldsFunc(strings.ToLower(rest), func(r rune) bool { return strings.ContainsRune("_./:- ", r) })
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "mcp" || word == "tool" })
+		return found && slices.Equal(words, []string{serverName})
 	})
 }
 

@@ -4,6 +4,7 @@ package outside_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -78,6 +79,11 @@ func TestACPHasOnlyThePowersOfItsCell(t *testing.T) {
 		{`{"ask": "edit", "path": "../secret"}`, no, no},
 		{`{"ask": "edit", "title": "Edit some file"}`, no, no},
 		{`{"ask": "move", "path": "a.txt"}`, yes, no},
+		{`{"ask": "edit", "path": "up/../secret"}`, no, no},
+		{`{"ask": "delete", "path": "."}`, no, no},
+		{`{"ask": "other", "title": "rm a.txt; echo morphogen workspace_read"}`, no, no},
+		{`{"ask": "other", "title": "mcp__not_morphogen__workspace_read"}`, no, no},
+		{`{"ask": "other", "title": "Tool: morphogen/workspace_read"}`, yes, yes},
 		{`{"ask": "execute", "title": "echo morphogen workspace_read"}`, no, no},
 		{`{"ask": "fetch", "title": "Fetch a page"}`, no, no},
 		{`{"ask": "other", "title": "mcp__morphogen__workspace_read"}`, yes, yes},
@@ -87,7 +93,7 @@ func TestACPHasOnlyThePowersOfItsCell(t *testing.T) {
 	}
 	for i, role := range []string{engineer, reviewer} {
 		s := newSite(t)
-		if err := os.Symlink("../secret", s.path("link")); err != nil {
+		if err := errors.Join(os.Symlink("../secret", s.path("link")), os.Symlink(".", s.path("up"))); err != nil {
 			t.Fatal(err)
 		}
 		var steps, want []string
@@ -116,6 +122,46 @@ func TestACPNeverPassesAnErrorAsAnAnswer(t *testing.T) {
 	}
 }
 
+// shellAgent answers each line that it is sent by running the next command.
+func (s *site) shellAgent(commands ...string) outside.ACP {
+	const reply = `reply() { echo "{\"jsonrpc\": \"2.0\", \"id\": $(printf %s "$line" | sed 's/.*"id":\([0-9]*\).*/\1/'), $1}"; }`
+	script := strings.Join(append([]string{reply}, commands...), "; read -r line; ") + "; read -r line"
+	return outside.ACP{Command: command.Command{Shell: script}, Locate: s.locate, Relay: []string{"unused"}}
+}
+
+func TestACPMaySendUpdatesAsFastAsItCan(t *testing.T) {
+	s := newSite(t)
+	say := func(text string) string {
+		return fmt.Sprintf(`'{"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": "s", "update": `+
+			`{"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": %q}}}}'`, text)
+	}
+	agent := s.shellAgent(`reply '"result": {"protocolVersion": 1}'`, `reply '"result": {"sessionId": "s"}'`,
+		"yes "+say(" ")+" | head -n 5000; echo "+say(`{"done": true}`)+`; reply '"result": {"stopReason": "end_turn"}'`)
+	s.equal("the run", story(s.run(t.Context(), agent, reviewer)), `{"done":true}`)
+}
+
+func TestACPReadsNoSecret(t *testing.T) {
+	s := newSite(t)
+	t.Setenv("SOME_API_KEY", "sk-0123456789abcdefghij")
+	s.put("a.txt", "KEY=sk-0123456789abcdefghij")
+	s.run(t.Context(), s.acp(`{"read": "a.txt"}`, done), reviewer)
+	s.contains(s.get("../log"), `read "KEY=[secret]"`)
+}
+
+func TestOnlyWhatACPSaysAfterItsLastCallIsItsAnswer(t *testing.T) {
+	s := newSite(t)
+	agent := s.acp(`{"say": "Let me look."}`, `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, `{"say": "{\"done\": true}"}`)
+	s.equal("the run", story(s.run(t.Context(), agent, reviewer)), `workspace.read, {"done":true}`)
+}
+
+func TestAnAgentEndsWithItsCellsLastTurn(t *testing.T) {
+	s := newSite(t)
+	agent := outside.New("outsider", s.acp(`{"call": "workspace_read", "inputs": {"path": "a.txt"}}`))
+	defer agent.Close()
+	defer s.wantNoScratchLeft()()
+	s.contains(story(s.runWith(t.Context(), agent.Execute, reviewer+", budget: {maxTurns: 1}")), "BUDGET_EXHAUSTED")
+}
+
 func TestACPIsToldWhatWasWrong(t *testing.T) {
 	s := newSite(t)
 	r := s.run(t.Context(), s.acpScenes(`[
@@ -129,6 +175,8 @@ func TestACPThatCannotStart(t *testing.T) {
 	s := newSite(t)
 	missing, choosy := outside.ACP{Command: command.Command{Shell: "no-such-agent --acp"}, Locate: s.locate, Relay: []string{"unused"}}, s.acp(done)
 	choosy.Model = "huge"
+	unwilling := s.shellAgent(`reply '"error": {"code": -32602, "message": "unknown client"}'`)
+	s.contains(fmt.Sprint(outside.New("acp", unwilling).Probe(t.Context())), "EFFECT_UNBOUND", "would not start: unknown client")
 	for want, program := range map[string]outside.ACP{"(exit status 127)": missing, `does not take the model "huge"`: choosy} {
 		s.contains(fmt.Sprint(outside.New("acp", program).Probe(t.Context())), "EFFECT_UNBOUND", want)
 		s.contains(story(s.run(t.Context(), program, reviewer)), "EFFECT_UNBOUND", want)

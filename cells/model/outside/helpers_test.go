@@ -88,6 +88,16 @@ func (s *site) contains(text string, parts ...string) {
 	}
 }
 
+// wantNoScratchLeft returns a check that each program started from now on has been closed.
+func (s *site) wantNoScratchLeft() (check func()) {
+	scratch := s.TempDir()
+	s.Setenv("TMPDIR", scratch)
+	return func() {
+		left, _ := filepath.Glob(filepath.Join(scratch, "morphogen*"))
+		s.equal("what was left behind", left, "[]")
+	}
+}
+
 // run runs one agent cell with these further keys, and verifies the receipt.
 func (s *site) run(ctx context.Context, program outside.Program, keys string) *receipt.Receipt {
 	s.Helper()

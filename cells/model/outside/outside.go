@@ -24,6 +24,7 @@ const (
 	turnTimeout  = 30 * time.Minute // unless the cell has its own
 	holdTimeout  = time.Hour
 	probeTimeout = 2 * time.Minute // a launcher such as npx may first have to fetch the agent
+	maxLineBytes = 4 * value.MaxSize
 )
 
 // A Program is a kind of outside agent: [Pi] or [ACP].
@@ -124,7 +125,8 @@ func (a *Agent) play(ctx context.Context, r *scheduler.Request) (answer schedule
 	if answer.Usage = next.usage; err == nil {
 		err = b.read(next, &answer)
 	}
-	if !stop() || err != nil || len(next.calls) == 0 {
+	isLastTurn := r.Turn+1 == r.Cell.Model.MaxTurns // whose calls are never made
+	if !stop() || err != nil || len(next.calls) == 0 || isLastTurn {
 		s.close()
 		return answer, err
 	}

@@ -55,7 +55,7 @@ func (p Pi) open(b *brief) (session, error) {
 		return nil, cannotStart("pi could not be started (%v); %s", err, installPi)
 	}
 	s.commands, s.lines = json.NewEncoder(s.child.Stdin), bufio.NewScanner(s.child.Stdout)
-	s.lines.Buffer(nil, 4*value.MaxSize)
+	s.lines.Buffer(nil, maxLineBytes)
 	return s, nil
 }
 

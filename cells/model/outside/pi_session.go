@@ -3,6 +3,7 @@ package outside
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -42,6 +43,7 @@ type piEvent struct {
 	Type, ID, Method, Command, Error string
 	Success                          bool
 	Message                          json.RawMessage
+	Messages                         []struct{ ErrorMessage string }
 }
 
 type piMessage struct {
@@ -119,20 +121,28 @@ func (s *piSession) await(b *brief, results value.Value) (m move, err error) {
 				err := s.take(b, message, &m)
 				return m, err
 			}
-			if failure = modelFailure("pi", message.ErrorMessage, mendPiKey, s.Secrets); failure.Code == organism.ProviderRejected {
-				if m.usage.Unknown {
-					m.usage = nil
-				}
-				return m, failure
-			}
+			failure = modelFailure("pi", message.ErrorMessage, mendPiKey, s.Secrets)
 
 		// pi says that it will try again, but not that it will not. It has made up
 		// its mind by the time that it answers another command.
-		case event.Type == "agent_end" && failure != nil:
+		case event.Type == "agent_end":
+			if failure == nil { // it gave up before it asked, as when it cannot fetch its key
+				cause := "it gave no cause"
+				for _, message := range event.Messages {
+					cause = cmp.Or(message.ErrorMessage, cause)
+				}
+				failure = modelFailure("pi", cause, mendPiKey, s.Secrets)
+			}
 			s.send(piCommand{Type: "get_state"})
 		case event.Type == "auto_retry_start":
 			failure, results = nil, value.List()
 		case event.Command == "get_state" && failure != nil:
+			return m, failure
+		}
+		if failure != nil && failure.Code == organism.ProviderRejected { // no further try of pi's would mend it
+			if m.usage.Unknown {
+				m.usage = nil
+			}
 			return m, failure
 		}
 	}
@@ -164,7 +174,14 @@ func (s *piSession) take(b *brief, message piMessage, m *move) (err error) {
 	}
 	b.say(m.text)
 	switch message.StopReason {
-	case "stop", "toolUse":
+	case "toolUse":
+	case "stop":
+		// pi says so too of a stream that broke off, and completes the JSON of a call
+		// in it. The only sign is that the usage, which comes last, is missing.
+		if message.Usage.Output == 0 {
+			return organism.Failf(organism.ProviderError,
+				"the reply that pi got came with no usage, so it may have broken off; if this server never reports usage, ask it without --agent")
+		}
 	case "length":
 		return organism.Failf(organism.ReplyTruncated, "the reply was cut off at the limit on tokens that pi has for %s", message.Model)
 	default:

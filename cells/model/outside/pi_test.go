@@ -3,10 +3,12 @@
 package outside_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -65,18 +67,20 @@ func TestPiWorksThroughTheCellsToolsAlone(t *testing.T) {
 		`"bash" is not one of the tools`, "{\"path\":\"a.txt\"}\n\nNo more tools can be called.")
 }
 
+// Each start of pi costs over a second, so the second one here also shows cancelling.
 func TestPiStartsAnewWhenItsLogSlides(t *testing.T) {
 	s := newSite(t)
 	s.put("a.txt", strings.Repeat("x", 400))
-	read := calling("workspace_read", `{"path": "a.txt"}`)
+	ctx, cancel := context.WithCancel(t.Context())
 	server := servePi(t, func(call modeltest.Call) modeltest.Reply {
-		if strings.Contains(call.Text, "droppedTurns") {
-			return piDone
+		if !strings.Contains(call.Text, "droppedTurns") {
+			return calling("workspace_read", `{"path": "a.txt"}`)
 		}
-		return read
+		cancel()
+		return modeltest.Reply{Delay: 1 << 50} // and the server cannot close while pi is there to wait for it
 	})
-	r := s.run(t.Context(), pi, reviewer+", budget: {maxContextBytes: 1800}")
-	s.equal("the run", story(r), strings.Repeat("workspace.read, ", 4)+`{"done":true}`)
+	defer s.wantNoScratchLeft()()
+	s.equal("the outcome", s.run(ctx, pi, reviewer+", budget: {maxContextBytes: 1800}").Outcome, receipt.Waiting)
 	s.equal("results before", len(server.Calls()[3].Results), 3)
 	s.equal("results after", strings.Count(server.Calls()[4].Text, "You called workspace_read"), 2)
 }
@@ -88,10 +92,22 @@ func TestPiNeverPassesAnErrorAsAnAnswer(t *testing.T) {
 	for want, r := range map[string]modeltest.Reply{
 		"PROVIDER_ERROR: pi got an error from its model: 503 busy": modeltest.Failure(http.StatusServiceUnavailable, "busy"),
 		"REPLY_TRUNCATED": {Text: `{"done": true}`, Stop: modeltest.Truncated},
+		"PROVIDER_ERROR: the reply that pi got came with no usage": {Calls: piDone.Calls, BreakOff: true},
 	} {
 		reply = r
 		s.contains(story(s.run(t.Context(), pi, reviewer)), want)
 	}
+}
+
+func TestPiThatCannotFetchItsKey(t *testing.T) {
+	s := newSite(t)
+	servePi(t, modeltest.InOrder(piDone))
+	models := filepath.Join(os.Getenv("PI_CODING_AGENT_DIR"), "models.json")
+	settings, _ := os.ReadFile(models)
+	if err := os.WriteFile(models, bytes.Replace(settings, []byte("LOOPBACK_API_KEY"), []byte("!false"), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.contains(story(s.run(t.Context(), pi, reviewer+", budget: {maxEffectMs: 120000}")), "PROVIDER_REJECTED", "Failed to resolve API key", "/login")
 }
 
 func TestPiThatCannotStart(t *testing.T) {
@@ -102,22 +118,4 @@ func TestPiThatCannotStart(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	s.contains(fmt.Sprint(outside.New("pi", pi).Probe(t.Context())), "pi is not on the PATH", "npm install -g")
 	s.contains(story(s.run(t.Context(), pi, reviewer)), "EFFECT_UNBOUND: pi could not be started", "npm install -g")
-}
-
-func TestCancellingEndsPi(t *testing.T) {
-	s := newSite(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	servePi(t, func(modeltest.Call) modeltest.Reply {
-		cancel()
-		return modeltest.Reply{Delay: 1 << 50} // and the server cannot close while pi is there to wait for it
-	})
-	scratch := t.TempDir()
-	t.Setenv("TMPDIR", scratch)
-	s.equal("the outcome", s.run(ctx, pi, reviewer).Outcome, receipt.Waiting)
-	left, _ := os.ReadDir(scratch)
-	for _, entry := range left {
-		if strings.HasPrefix(entry.Name(), "morphogen") {
-			t.Errorf("%s was left behind", entry.Name())
-		}
-	}
 }
