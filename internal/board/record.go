@@ -68,6 +68,9 @@ func (r *Record) State(run Run) *State {
 	if s.Status == Shipped && s.Release != nil { // only then are the version and changelog on the branch
 		s.Changes = s.Release.Changes
 	}
+	if s.Phase == pipeline.Design && s.decided(SpecGate, "approve") { // the run may stop before the work's first call
+		s.Phase = pipeline.Work
+	}
 	reached := slices.Index(pipeline.Phases, s.Phase)
 	for i := range s.Phases {
 		phase := &s.Phases[i]

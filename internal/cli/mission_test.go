@@ -100,6 +100,8 @@ func TestAStudioTakesAPipelineNoFurtherThanItWasAskedToGo(t *testing.T) {
 		}
 	}
 	b.WaitText("#pipeline-status", "paused")
+	b.WaitText("#phase-plan", "approved")
+	b.WaitText("#phase-work", "0/1 task, paused")
 
 	w.exec(3, "morphogen", "resume")
 	b.Click("#to-gate")
