@@ -56,7 +56,7 @@ func (r *Receipt) Seal() {
 	}
 	text := e.text
 	r.text = bytes.Join([][]byte{
-		text[:digestAt], text[end:digestEnd], text[digestAt:manifestsAt], text[digestEnd:], r.Manifests.Bytes(), text[manifestsAt:end],
+		text[:digestAt], text[end:digestEnd], text[digestAt:manifestsAt], text[digestEnd:], r.Manifests.ReadOnlyBytes(), text[manifestsAt:end],
 	}, nil)
 }
 

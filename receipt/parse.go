@@ -52,7 +52,7 @@ func Parse(name string, text []byte) (*Receipt, error) {
 		Cells:          make([]Cell, 0, doc.Get("cells").Len()),
 		Effects:        make([]Effect, 0, doc.Get("effects").Len()),
 		Signatures:     doc.Get(signaturesKey),
-		text:           doc.Bytes(),
+		text:           doc.ReadOnlyBytes(),
 	}
 	if failure := doc.Get("failure"); !failure.IsZero() {
 		r.Failure = &Failure{*failureOf(failure), failure.Get("path").TextOrEmpty()}

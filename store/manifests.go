@@ -68,7 +68,7 @@ func putManifest(ctx context.Context, tx *sql.Tx, ref string, manifest value.Val
 		INSERT INTO manifests (ref, title, cells, checksum, body) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
 		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,
-		ref, organism.Title(manifest), manifest.Get("cells").Len(), manifest.Digest().String(), manifest.Bytes())
+		ref, organism.Title(manifest), manifest.Get("cells").Len(), manifest.Digest().String(), manifest.ReadOnlyBytes())
 	return err
 }
 

@@ -3,8 +3,11 @@ package harness
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
+
+	"golang.org/x/sys/unix"
 )
 
 // A Rig holds what the contenders of one race set up, and takes it all down
@@ -34,5 +37,12 @@ func (r *Rig) TempDir() (string, error) {
 		return "", err
 	}
 	r.Defer(func() error { return os.RemoveAll(dir) })
+	var system unix.Statfs_t
+	if err := unix.Statfs(dir, &system); err != nil {
+		return "", err
+	}
+	if system.Type == unix.TMPFS_MAGIC {
+		return "", fmt.Errorf("%s is in memory, where a sync costs nothing; set TMPDIR to a folder on a disk", dir)
+	}
 	return dir, nil
 }

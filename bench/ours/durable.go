@@ -2,7 +2,9 @@ package ours
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/morphogen-go/morphogen"
 	"github.com/morphogen-go/morphogen/bench/harness"
@@ -36,6 +38,9 @@ func Replay(length int, arguments []workload.State) harness.Contender {
 			if err != nil {
 				return nil, err
 			}
+			if err := refusesForgery(r); err != nil {
+				return nil, err
+			}
 			texts[argument], byDigest[r.Digest] = r.Bytes(), r
 		}
 		// A verdict has no outputs, but its digest covers them.
@@ -51,6 +56,21 @@ func Replay(length int, arguments []workload.State) harness.Contender {
 			return result(replayed)
 		}), nil
 	}}
+}
+
+// refusesForgery shows that Verify replays: it must refuse a receipt whose
+// digest is right, but whose answers do not lead to its records.
+func refusesForgery(r *receipt.Receipt) error {
+	forged := *r
+	forged.Effects = slices.Clone(r.Effects)
+	answer := &forged.Effects[len(forged.Effects)/2].Output
+	*answer = byState(add(answer.Get("state"), 1))
+	forged.Seal()
+	verdict, err := morphogen.Verify(forged.Bytes(), callables...)
+	if err == nil && verdict.OK {
+		return errors.New("a receipt with a changed answer verified")
+	}
+	return err
 }
 
 func journalled(manifest []byte, pace func(harness.Run) harness.Sampler) harness.Contender {

@@ -49,6 +49,14 @@ type TimedResult struct {
 
 // RunFile loads and runs a manifest.
 func RunFile(ctx context.Context, path string, argument workload.State) (TimedResult, error) {
+	// What a process pays only once would make a small manifest look dear by the cell.
+	small, err := morphogen.Parse(chain(Fn, 10), callables...)
+	if err == nil {
+		_, err = runner(small)(ctx, argument)
+	}
+	if err != nil {
+		return TimedResult{}, err
+	}
 	start := time.Now()
 	o, err := morphogen.Load(path, callables...)
 	if err != nil {

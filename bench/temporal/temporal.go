@@ -104,7 +104,7 @@ func record(ctx context.Context, length int, arguments []workload.State) (_ map[
 
 	histories := map[workload.State][]byte{}
 	for _, argument := range arguments {
-		options := client.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: time.Minute}
+		options := client.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: 10 * time.Minute}
 		run, err := server.ExecuteWorkflow(ctx, options, chain, argument, length)
 		if err != nil {
 			return nil, err

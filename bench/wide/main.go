@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
@@ -36,6 +37,12 @@ func run(only, folder string) (err error) {
 	if err != nil {
 		return err
 	}
+	groups := []group{jobGroup().only(chosen), storeGroup().only(chosen)}
+	if groups = slices.DeleteFunc(groups, func(g group) bool { return len(g.subjects) == 0 }); len(groups) == 0 {
+		return fmt.Errorf("no shape's name matches %q", only)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	var rig harness.Rig
 	defer func() { err = errors.Join(err, rig.Close()) }()
 	if folder == "" {
@@ -43,12 +50,12 @@ func run(only, folder string) (err error) {
 			return err
 		}
 	}
-	binary, err := rig.Build(context.Background(), "../cmd/morphogen")
+	binary, err := rig.Build(ctx, "../cmd/morphogen")
 	if err != nil {
 		return err
 	}
-	for _, group := range []group{jobGroup(), storeGroup()} {
-		if err := group.measure(chosen, binary, folder); err != nil {
+	for _, group := range groups {
+		if err := group.measure(ctx, binary, folder); err != nil {
 			return err
 		}
 	}
@@ -65,19 +72,20 @@ type subject struct {
 	name  string
 	small int
 	// prepare fills a folder, and returns the arguments of each of the group's commands.
-	prepare func(folder string, size int) ([][]string, error)
+	prepare func(ctx context.Context, folder string, size int) ([][]string, error)
 }
 
-func (g group) measure(chosen *regexp.Regexp, binary, folder string) error {
+func (g group) only(chosen *regexp.Regexp) group {
 	g.subjects = slices.DeleteFunc(g.subjects, func(s subject) bool { return !chosen.MatchString(s.name) })
-	if len(g.subjects) == 0 {
-		return nil
-	}
+	return g
+}
+
+func (g group) measure(ctx context.Context, binary, folder string) error {
 	fmt.Printf("\n| | Size | %s |\n|%s\n", strings.Join(g.commands, " | "), strings.Repeat("---|", len(g.commands)+2))
 	for _, s := range g.subjects {
 		for _, size := range []int{s.small, 10 * s.small} {
 			dir := filepath.Join(folder, fmt.Sprint(regexp.MustCompile(`\W+`).ReplaceAllString(s.name, "-"), "-", size))
-			row, err := s.measure(binary, dir, size)
+			row, err := s.measure(ctx, binary, dir, size)
 			if err != nil {
 				return fmt.Errorf("%s %d: %w", s.name, size, err)
 			}
@@ -87,11 +95,11 @@ func (g group) measure(chosen *regexp.Regexp, binary, folder string) error {
 	return nil
 }
 
-func (s subject) measure(binary, dir string, size int) (row []string, _ error) {
+func (s subject) measure(ctx context.Context, binary, dir string, size int) (row []string, _ error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	commands, err := s.prepare(dir, size)
+	commands, err := s.prepare(ctx, dir, size)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +110,7 @@ func (s subject) measure(binary, dir string, size int) (row []string, _ error) {
 	}
 	for _, args := range commands {
 		var said strings.Builder
-		command := exec.Command(binary, args...)
+		command := exec.CommandContext(ctx, binary, args...)
 		command.Dir, command.Stderr = dir, &said
 		started := time.Now()
 		if err := command.Run(); err != nil {
@@ -115,9 +123,9 @@ func (s subject) measure(binary, dir string, size int) (row []string, _ error) {
 }
 
 func jobGroup() group {
-	g := group{commands: []string{"check", "run", "verify", "show", "diff", "graph"}}
+	g := group{commands: []string{"check", "run", "verify", "show", "graph"}}
 	for _, s := range shapes {
-		g.subjects = append(g.subjects, subject{s.name, s.small, func(folder string, size int) ([][]string, error) {
+		g.subjects = append(g.subjects, subject{s.name, s.small, func(_ context.Context, folder string, size int) ([][]string, error) {
 			return s.files(size).write(folder)
 		}})
 	}
@@ -139,5 +147,5 @@ func (f files) write(folder string) ([][]string, error) {
 		run = append(run, "--responses", responses)
 	}
 	const receipt = "run.receipt.json"
-	return [][]string{{"check", manifest}, run, {"verify", receipt}, {"show", "last"}, {"diff", "last", receipt}, {"graph", manifest}}, nil
+	return [][]string{{"check", manifest}, run, {"verify", receipt}, {"show", "last"}, {"graph", manifest}}, nil
 }

@@ -18,7 +18,7 @@ func storeGroup() group {
 	const job = "job.morphogen.json"
 	return group{
 		commands: []string{"runs", "runs --limit 0", "show", "run", "gates", "verify, of one run in 100", "store check", "gc, of half"},
-		subjects: []subject{{"store, runs", 10_000, func(folder string, runs int) ([][]string, error) {
+		subjects: []subject{{"store, runs", 10_000, func(ctx context.Context, folder string, runs int) ([][]string, error) {
 			manifest := []byte(manifest("", "out", chain(10, echo)+","+double))
 			if err := os.WriteFile(filepath.Join(folder, job), manifest, 0o600); err != nil {
 				return nil, err
@@ -26,13 +26,13 @@ func storeGroup() group {
 			return [][]string{
 				{"runs"}, {"runs", "--limit", "0"}, {"show", "last"}, {"run", job, "--arg", "v=-1"}, {"gates"},
 				{"verify", receiptFolder}, {"store", "check"}, {"gc", "--keep", fmt.Sprint(runs / 2)},
-			}, fill(folder, manifest, runs)
+			}, fill(ctx, folder, manifest, runs)
 		}}},
 	}
 }
 
 // fill makes a store of real runs, and writes out one receipt in a hundred.
-func fill(folder string, manifest []byte, runs int) error {
+func fill(ctx context.Context, folder string, manifest []byte, runs int) error {
 	o, err := morphogen.Parse(manifest)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func fill(folder string, manifest []byte, runs int) error {
 	}
 	defer s.Close()
 	for n := range runs {
-		text, err := storeRun(s, o, n)
+		text, err := storeRun(ctx, s, o, n)
 		if err == nil && n%100 == 0 {
 			err = os.WriteFile(filepath.Join(folder, receiptFolder, fmt.Sprint(n, ".receipt.json")), text, 0o600)
 		}
@@ -57,8 +57,7 @@ func fill(folder string, manifest []byte, runs int) error {
 	return nil
 }
 
-func storeRun(s *store.Store, o *organism.Organism, n int) (receipt []byte, _ error) {
-	ctx := context.Background()
+func storeRun(ctx context.Context, s *store.Store, o *organism.Organism, n int) (receipt []byte, _ error) {
 	journal, err := s.Start(ctx, store.NewRunID(), "", nil)
 	if err != nil {
 		return nil, err

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
@@ -41,6 +43,9 @@ not hold always fails.
 			demand, err := readDemands(keys, digest, cmd.Flags().Changed("digest"))
 			if err != nil {
 				return err
+			}
+			if named := append(slices.Clip(runs), manifest); slices.Contains(named[slices.Index(named, "-")+1:], "-") {
+				return errors.New("standard input can be read only once; give - once, and the rest as files")
 			}
 			hasManifest := cmd.Flags().Changed("manifest")
 			if !hasManifest && len(runs) == 2 && namesManifest(runs[1]) {
@@ -110,25 +115,33 @@ func (a *app) replayAgainst(ctx context.Context, manifest string, s sources) (ju
 	if err != nil {
 		return nil, err
 	}
-	var sealing sync.Mutex
-	var sealed *organism.Manifest
-	// The first receipt that holds the manifest's children lends them.
-	seal := func(r *receipt.Receipt) (_ *organism.Manifest, err error) {
-		sealing.Lock()
-		defer sealing.Unlock()
-		if sealed == nil {
-			loader := organism.Loader{Registry: p.loader.Registry, Find: organism.FirstOf(organism.Among(r.Manifests), p.loader.Find)}
-			sealed, err = loader.Seal(p.doc)
-		}
-		return sealed, err
+	sealed, err := p.loader.Seal(p.doc)
+	if err == nil {
+		return func(r *receipt.Receipt) (verify.Result, error) {
+			return verify.Against(r, cells.Builtins(), sealed.Digest)
+		}, nil
 	}
+	if !lacksChildren(err) {
+		return nil, err
+	}
+	var sealing sync.Mutex // a Finder need not be safe for concurrent use
 	return func(r *receipt.Receipt) (verify.Result, error) {
-		wanted, err := seal(r)
+		sealing.Lock()
+		sealed, err := organism.Loader{Registry: p.loader.Registry, Find: organism.FirstOf(organism.Among(r.Manifests), p.loader.Find)}.Seal(p.doc)
+		sealing.Unlock()
 		if err != nil {
 			return verify.Result{}, err
 		}
-		return verify.Against(r, cells.Builtins(), wanted.Digest)
+		return verify.Against(r, cells.Builtins(), sealed.Digest)
 	}, nil
+}
+
+// lacksChildren reports whether a manifest might load with the children that a receipt holds.
+func lacksChildren(err error) bool {
+	problems, _ := errors.AsType[document.Problems](err)
+	return slices.ContainsFunc(problems, func(p document.Problem) bool {
+		return p.Code == string(organism.StoreMiss) || p.Code == string(organism.IOFailed)
+	})
 }
 
 func (a *app) verifyOne(ctx context.Context, name string, judge judge) error {

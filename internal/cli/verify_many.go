@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -22,14 +23,19 @@ func namesManifest(name string) bool {
 	if name == "-" || value.IsRef(name) {
 		return true
 	}
-	if !isFile(name) || isFolder(name) || strings.HasSuffix(name, reuse.ReceiptSuffix) {
+	if !isFile(name) || isFolder(name) || strings.HasSuffix(name, reuse.ReceiptSuffix) || strings.HasSuffix(name, "/") {
 		return false
 	}
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return true // a pipe can be read only once
 	}
 	_, err := receipt.Read(name)
-	return err != nil
+	return err != nil && !claimsToBeReceipt(name)
+}
+
+func claimsToBeReceipt(path string) bool {
+	doc, err := document.Read(path)
+	return err == nil && strings.HasPrefix(doc.Root().Value.Get("contract").TextOrEmpty(), "morphogen.run.")
 }
 
 // isFolder leaves "last" its meaning; a folder of that name is "./last".

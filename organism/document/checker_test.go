@@ -65,6 +65,9 @@ func TestPlaces(t *testing.T) {
 	wantError(t, root.Get("a").Get("b").KeyProblem("x"), "a.yaml:2:3: a.b: x")
 	wantError(t, root.Get("a").Get("gone").Get("too").Problem("x"), "a.yaml:2:3: a.gone: x")
 	wantError(t, document.FromValue("v", root.Value).Root().Get("a").Problem("x").WithHint("y"), "v: a: x; y")
+	changed := root.Get("a")
+	changed.Value = changed.Value.With("c", value.Null())
+	wantError(t, changed.Get("c").Problem("x"), "a.yaml:2:3: a: x")
 	wantError(t, document.Node{}.Get("a").Problem("x\x1B"), `x\x1b`)
 }
 

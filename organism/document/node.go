@@ -17,6 +17,9 @@ type Node struct {
 
 func (n Node) part(v value.Value) Node {
 	doc := n.place.doc
+	if doc == nil || doc.value.Offset(v) < 0 { // n was given a value of the caller's own
+		return Node{v, n.place}
+	}
 	return Node{v, place{doc: doc, offset: int32(doc.value.Offset(v))}}
 }
 

@@ -99,23 +99,33 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-// Offset returns where in the text of v a part starts, at any depth. The part
-// must have been taken from v: an equal value is not enough.
+// Offset returns where in the text of v a part starts, at any depth. It is -1
+// unless the part was taken from v: an equal value is not enough.
 func (v Value) Offset(part Value) int {
-	return int(uintptr(unsafe.Pointer(unsafe.StringData(part.text))) - uintptr(unsafe.Pointer(unsafe.StringData(v.text))))
+	offset := uintptr(unsafe.Pointer(unsafe.StringData(part.text))) - uintptr(unsafe.Pointer(unsafe.StringData(v.text)))
+	if offset >= uintptr(len(v.text)) {
+		return -1
+	}
+	return int(offset)
 }
 
-// PartAt returns the item or member of v in which a part at that offset lies,
-// and its index. An item has no name.
+// PartAt returns the last item or member of v that starts at or before an
+// offset, and its index, which is -1 if there is none. An item has no name.
 func (v Value) PartAt(offset int) (int, Member) {
 	parts := v.parts()
 	i := sort.Search(len(parts), func(i int) bool { return v.Offset(parts[i].Value) > offset }) - 1
+	if i < 0 {
+		return i, Member{}
+	}
 	return i, parts[i]
 }
 
-// parts returns the items or members of a list or object, which are not to be changed.
+// parts returns the items or members, if v has any. They are not to be changed.
 func (v Value) parts() []Member {
-	if v.memo != nil {
+	switch {
+	case v.Kind() < KindList:
+		return nil
+	case v.memo != nil:
 		return v.index()
 	}
 	return split(v.text)

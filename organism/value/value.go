@@ -107,8 +107,9 @@ func (v Value) IsZero() bool { return v.text == "" }
 // String returns the canonical text of v, which is empty if v is absent.
 func (v Value) String() string { return v.text }
 
-// Bytes returns the same without copying it, so it is not to be changed.
-func (v Value) Bytes() []byte { return asBytes(v.text) }
+// ReadOnlyBytes returns the same without copying it. They are the memory of a
+// string, which other values share.
+func (v Value) ReadOnlyBytes() []byte { return asBytes(v.text) }
 
 // Size returns the length of the canonical text in bytes.
 func (v Value) Size() int { return len(v.text) }
