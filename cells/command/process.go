@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -26,11 +27,11 @@ func start(cmd *exec.Cmd, tty *terminal) (kill func(), err error) {
 	return sync.OnceFunc(group.kill), nil
 }
 
-// Run runs the command with no input, for a caller that reads its output in its
-// own way. All that it started has ended when Run returns. If stderr is stdout,
+// Run runs the command with no input but Stdin, for a caller that reads its output
+// in its own way. All that it started has ended when Run returns. If stderr is stdout,
 // that gets both in the order in which they were written.
 func (c Command) Run(ctx context.Context, stdout, stderr io.Writer) error {
-	return c.run(ctx, nil, "", stdout, stderr)
+	return c.run(ctx, nil, *cmp.Or(c.Stdin, new("")), stdout, stderr)
 }
 
 func (c Command) process(ctx context.Context) *exec.Cmd {

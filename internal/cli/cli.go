@@ -31,6 +31,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type app struct {
 	stdout, stderr *printer
 	dir            string // of the store
+	storeFlag      string // what a command in a hint needs to find it, if we have left the user's folder
 	json           bool
 	store          *store.Store // once it is open
 	cleanups       []func()

@@ -111,8 +111,11 @@ func readIdea(words []string) (string, error) {
 func (a *app) phaseCommand(last pipeline.Phase, short string) *cobra.Command {
 	var f pipelineFlags
 	cmd := &cobra.Command{
-		Use: string(last), Short: short, Args: operands(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use: string(last), Short: short,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(words) > 0 {
+				return fmt.Errorf(`"morphogen pipeline %s" takes no idea, and goes on with this project's; start one with "morphogen pipeline run IDEA"`, last)
+			}
 			return a.inProject(cmd.Context(), &f, func(p *pipelineProject) error { return p.run(cmd.Context(), "", last) })
 		},
 	}
@@ -137,7 +140,9 @@ func (a *app) enterProject(ctx context.Context, flags *pflag.FlagSet) (*forge.Re
 		return nil, err
 	}
 	if dir == store.DefaultFolder {
-		a.dir = dir
+		if a.dir = dir; repo.Up != "" {
+			a.storeFlag = " --dir " + repo.Up + dir
+		}
 	}
 	return repo, nil
 }

@@ -75,7 +75,7 @@ func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate
 		const width = 76 // what a reader wraps again is harder to read
 		gate := board.GateOf(r)
 		shown := &shownGate{
-			Run: run.ID, Path: r.String(), Title: gate.Kind.Title(), howToSettle: howToSettle(run.ID, r),
+			Run: run.ID, Path: r.String(), Title: gate.Kind.Title(), howToSettle: howToSettle(run.ID+a.storeFlag, r),
 			Text: strings.Join(gate.Doc().Lines(terminal.Palette{}, width), "\n"),
 		}
 		for _, c := range gate.Choices() {

@@ -52,7 +52,7 @@ func (p *pipelineProject) drop(ctx context.Context) error {
 		return err
 	}
 	p.stdout.line("the pipeline is dropped; its run, %s, stays in the store, and so does any branch that it made", p.current.ID)
-	return errors.Join(p.retire(ctx), p.repo.Sweep(), board.Clear(pipelineFolder))
+	return errors.Join(p.retire(ctx), p.repo.Sweep(), p.repo.Forget(ctx), board.Clear(pipelineFolder))
 }
 
 func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) error {

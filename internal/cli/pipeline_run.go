@@ -93,6 +93,9 @@ func (p *pipelineProject) start(ctx context.Context, idea string) (*job, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := p.repo.TrySigning(ctx); err != nil {
+		return nil, err
+	}
 	project, _ := value.From(pipeline.Project{Base: base, Branch: branch}) // both are valid text
 	args, err := j.organism.ArgsByName(value.Object().With("idea", value.Text(idea)).With("project", project))
 	if err != nil {
@@ -102,7 +105,10 @@ func (p *pipelineProject) start(ctx context.Context, idea string) (*job, error) 
 		p.stderr.line("the pipeline starts from your last commit, %.7s; it neither sees nor touches your uncommitted changes", base)
 	}
 	p.current = store.Run{}
-	return j, errors.Join(p.repo.Sweep(), p.replaceRun(ctx, c, j, args, nil))
+	if err := p.replaceRun(ctx, c, j, args, nil); err != nil {
+		return nil, err
+	}
+	return j, errors.Join(p.repo.Sweep(), p.repo.Forget(ctx))
 }
 
 // goOn resumes the run if it can go on as it is. Otherwise a new one takes up its answers.
@@ -293,7 +299,7 @@ func (p *pipelineProject) conclude(run finished, status error) error {
 		p.stdout.line("shipped %s on the branch %s; merge it with \"git merge %[2]s\"", flat(outcome.Version), flat(outcome.Branch))
 	case r.Outcome == receipt.Waiting:
 		for _, gate := range run.waits {
-			p.stderr.line("%s waits for you: %s", gate.EffectID, howToSettle(run.id, gate))
+			p.stderr.line("%s waits for you: %s", gate.EffectID, howToSettle(run.id+p.storeFlag, gate))
 		}
 		p.stderr.line(`go on with "morphogen pipeline run"`)
 	case r.Failure != nil:

@@ -136,8 +136,13 @@ func TestPipelineGoesRoundAgainWithANote(t *testing.T) {
 	w.script["spark/r0/approval"] = object{"choice": "revise", "note": "Smaller."}
 	w.script["plan/r0/approval"] = object{"choice": "revise", "note": "Fewer tasks."}
 	w.script["ship/r0/approval"] = object{"choice": "revise", "note": "Call it 1.0.0."}
+	w.write("ci.yml", "uses: tool@0.0.1\n")
+	w.commit()
+	w.script["ship/r1/notes"] = w.script["notes"].(value.Value).With("currentVersion", value.Text("0.0.1")).
+		With("versionPlaces", value.MustParse(`[{"path": "ci.yml", "passage": "tool@0.0.1"}]`))
 	w.start(0)
 	h := w.history()
+	w.wantIn(h.inputs("ship/r1/approval"), "In ci.yml, change `tool@0.0.1` to `tool@0.1.0`")
 	w.wantIn(h.inputs("spark/r1/draft"), `"notes":["Smaller."]`, `"previous":{`)
 	w.wantIn(h.inputs("plan/r1/draft"), `"notes":["Fewer tasks."]`, `"previous":{`)
 	w.wantIn(h.inputs("ship/r1/notes"), `["Call it 1.0.0."]`, `"previous":{`)
@@ -146,13 +151,13 @@ func TestPipelineGoesRoundAgainWithANote(t *testing.T) {
 
 func TestPipelineAsksBeforeItWidensTheScope(t *testing.T) {
 	w := newWorkshop(t, task("A-1", "a.txt"))
-	w.script[attemptPath(0, 0, "A-1", 0)+"/engineer"] = []any{writes("a.txt", "so far\n"), claim("needs-files", "a.txt"), claim("needs-files", "old.txt")}
+	w.script[attemptPath(0, 0, "A-1", 0)+"/engineer"] = []any{writes("a.txt", "so far\n"), claim("needs-files", "./old.txt"), claim("needs-files", "a.txt"), claim("needs-files", "old.txt")}
 	w.start(3)
 	w.wantEqual("wanted", w.gate(firstRecovery).Get("wanted").String(), `["old.txt"]`)
 	w.decide(firstRecovery, "widen", "Keep it short.")
 
 	w.attemptAt(attemptPath(0, 1, "A-1", 0), writes("a.txt", "a\n"), writes("old.txt", "new\n"))
-	w.script["build/r0/review/lead"] = ruling("FIX_REQUESTED", majorFinding("A-1", "title.txt"))
+	w.script["build/r0/review/lead"] = []any{ruling("FIX_REQUESTED", majorFinding("A-1", "../title.txt")), ruling("FIX_REQUESTED", majorFinding("A-1", "title.txt"))}
 	w.pipeline(3, "run")
 	w.wantIn(w.history().inputs(attemptPath(0, 1, "A-1", 0)+"/engineer"), "The owner says: Keep it short.", "+so far")
 	w.wantEqual("wanted", w.gate(firstException).Get("wanted").String(), `["title.txt"]`)
@@ -164,6 +169,8 @@ func TestPipelineAsksBeforeItWidensTheScope(t *testing.T) {
 	w.script["build/r1/review/exception"], w.script["build/r2/review/exception"] = "revise", "accept"
 	w.pipeline(0, "run")
 	w.wantEqual("the branch", w.branchFiles(), "CHANGELOG.md VERSION a.txt more.txt old.txt title.txt")
+	w.wantIn(w.history().inputs(attemptPath(0, 1, "A-1", 0)+"/peer").Get("changes"), "a.txt", "old.txt")
+	w.wantIn(w.history().inputs("build/r2/review/qa").Get("work").Get("changes"), "more.txt")
 	w.wantEqual("overridden", w.history().inputs("ship/r0/approval").Get("overridden").String(), "true")
 }
 
@@ -212,7 +219,10 @@ func TestPipelineStopsAfterAPhaseAndGoesBackToOne(t *testing.T) {
 	w.pipeline(0, "reset")
 	w.wantIn(w.pipeline(2, "run"), "no pipeline yet")
 	w.wantIn(w.exec(0, "morphogen", "gates"), "nothing waits")
+	w.wantEqual("the refs", w.git("for-each-ref", "--format=%(refname:short)"), "main\n"+workshopBranch)
+	w.git("update-ref", "refs/morphogen/earlier", "HEAD")
 	w.start(3)
+	w.wantEqual("the earlier refs", w.git("for-each-ref", "refs/morphogen"), "")
 	w.wantEqual("the new branch", w.history().Args.Get("start").Get("project").Get("branch").TextOrEmpty(), workshopBranch+"-2")
 }
 
@@ -246,7 +256,7 @@ func TestPipelineRunsEjectedManifests(t *testing.T) {
 	w.script["ship/r0/approval"] = []string{}
 	w.write("src/keep", "")
 	w.saveScript()
-	w.exec(3, "sh", "-c", "cd src && morphogen pipeline run An idea --manifests ../pipeline --responses ../../responses.json")
+	w.wantIn(w.exec(3, "sh", "-c", "cd src && morphogen pipeline run An idea --manifests ../pipeline --responses ../../responses.json"), " --dir ../.morphogen ship/r0/approval")
 	w.exec(0, "morphogen", "verify", ".morph/run.receipt.json", root)
 
 	// The peer's tree is long gone, so its attempt is made again, and nothing before it.
@@ -276,6 +286,7 @@ func TestPipelineNamesWhatItLacksBeforeItStarts(t *testing.T) {
 	w := oneTask(t)
 	for _, c := range [][]string{
 		{"no pipeline yet", "work"},
+		{"takes no idea", "plan", "An idea"},
 		{"the idea is empty", "run", " "},
 		{"give --model", "run", "An idea"},
 		{"no model is set for visionary", "run", "An idea", "--role=engineer=ollama/m"},
@@ -285,12 +296,17 @@ func TestPipelineNamesWhatItLacksBeforeItStarts(t *testing.T) {
 	} {
 		w.wantIn(w.pipeline(2, c[1:]...), c[0])
 	}
+	w.git("config", "commit.gpgSign", "true")
+	w.git("config", "gpg.program", "false")
+	w.wantIn(w.start(2), "cannot sign", "commit.gpgSign")
 	if w.has(".morph") || w.has(".morphogen/store.db") || w.git("status", "--porcelain") != "" {
 		t.Error("a refused command left files")
 	}
-	w.write(".morphogen/store.db", "")
-	w.git("add", "--force", ".morphogen/store.db")
-	w.wantIn(w.start(2), ".morphogen/store.db is in git")
+	for _, file := range []string{".morphogen/store.db", ".MORPHOGEN/store.db"} { // on a Mac, they are one
+		w.git("update-index", "--add", "--cacheinfo", "100644", w.git("rev-parse", "HEAD:old.txt"), file)
+		w.wantIn(w.start(2), file+" is in git")
+		w.git("reset")
+	}
 
 	w.must(os.RemoveAll(w.dir + "/.git"))
 	w.must(os.RemoveAll(w.dir + "/.morphogen"))

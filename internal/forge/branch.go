@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// NewBranchName returns a name, made of an idea's first words, that no branch has.
+// NewBranchName returns a name, made of an idea's first words, that no branch or tag has.
 func (r *Repo) NewBranchName(ctx context.Context, idea string) (string, error) {
 	const mostWords, longest = 5, 40
 	words := strings.FieldsFunc(strings.ToLower(idea), func(c rune) bool { return !unicode.In(c, unicode.Letter, unicode.Mark, unicode.Digit) })
@@ -16,14 +16,14 @@ func (r *Repo) NewBranchName(ctx context.Context, idea string) (string, error) {
 	if len(slug) == 0 {
 		slug = []rune("work")
 	}
-	listed, err := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	listed, err := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags") // "git merge" prefers a tag
 	taken, stem := strings.Split(listed, "\n"), "morph/"
 	if slices.Contains(taken, "morph") { // so git can make no folder of that name
 		stem = "morph-"
 	}
 	stem += strings.TrimSuffix(string(slug[:min(longest, len(slug))]), "-")
 	name := stem
-	for n := 2; slices.Contains(taken, name); n++ {
+	for n := 2; slices.ContainsFunc(taken, func(other string) bool { return strings.HasPrefix(other+"/", name+"/") }); n++ {
 		name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return name, err

@@ -50,15 +50,14 @@ func (t tree) copyTo(ctx context.Context, scratch tree) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(scratch.dir(), ".git")); err == nil && scratch.restore(ctx, files) == nil {
-		return nil
-	}
 	head, err := t.git(ctx, "rev-parse", "HEAD")
-	if err == nil {
-		err = scratch.create(ctx, head)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = scratch.git(ctx, "read-tree", "--reset", "-u", files)
+	if _, err := os.Stat(filepath.Join(scratch.dir(), ".git")); err != nil || scratch.restore(ctx, files) != nil {
+		if err := scratch.create(ctx, head, files); err != nil {
+			return err
+		}
 	}
-	return err
+	return scratch.giveStandIn(ctx, head)
 }

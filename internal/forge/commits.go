@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/morphogen-go/morphogen/cells/command"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 )
 
@@ -31,6 +34,17 @@ func (t tree) keepHead(ctx context.Context) (string, error) {
 	return commit, err
 }
 
+// Forget leaves the commits of earlier pipelines to git's gc, unless a branch
+// holds them. It is for a repository that is claimed, and whose pipeline is over.
+func (r *Repo) Forget(ctx context.Context) error {
+	// The star stops at a slash, and so leaves those of the user's other work trees.
+	deletions, err := r.git(ctx, "for-each-ref", "--format=delete %(refname)", r.keptRefs+"*")
+	if err != nil || deletions == "" {
+		return err
+	}
+	return r.gitTo(ctx, io.Discard, command.Command{Argv: []string{"update-ref", "--stdin"}, Dir: r.Root, Stdin: new(deletions + "\n")})
+}
+
 type checkoutRequest struct {
 	Commit commitID   `json:"commit"`
 	Merge  []commitID `json:"merge"` // each with all of its history
@@ -45,9 +59,7 @@ type checkoutResult struct {
 
 func (t tree) checkout(ctx context.Context, in checkoutRequest) (out checkoutResult, err error) {
 	out = checkoutResult{Tree: t.name, Commit: string(in.Commit)}
-	if err = t.create(ctx, out.Commit); err == nil {
-		_, err = t.git(ctx, "read-tree", "--reset", "-u", "HEAD")
-	}
+	err = t.create(ctx, out.Commit, out.Commit)
 	var steps [][]string
 	for _, commit := range in.Merge {
 		// No branch will hold this merge, so it is no matter for hooks or signatures.
@@ -102,16 +114,16 @@ func (t tree) commit(ctx context.Context, in commitRequest) (out commitResult, e
 	if err != nil {
 		return out, err
 	}
-	if out.diffResult, err = t.repo.diff(ctx, parent, staged); err != nil || len(out.Changes) == 0 {
-		out.Commit = parent
-		return out, err
+	if before, err := t.git(ctx, "rev-parse", parent+"^{tree}"); err != nil || before == staged {
+		return commitResult{Commit: parent}, err
 	}
 	if _, err := t.git(ctx, "update-ref", "--no-deref", "HEAD", parent); err != nil {
 		return out, err
 	}
-	if _, refusal := t.git(ctx, "commit", "--quiet", "--cleanup=whitespace", "--message", in.Message); refusal != nil {
+	if _, refusal := t.git(ctx, "commit", "--quiet", "--cleanup=whitespace", "--message", withoutControls(in.Message)); refusal != nil {
 		out.Refusal = refusal.Error()
-		return out, ctx.Err()
+		out.diffResult, err = t.repo.diff(ctx, parent, staged)
+		return out, err
 	}
 	if out.Commit, err = t.keepHead(ctx); err != nil {
 		return out, err
@@ -122,6 +134,16 @@ func (t tree) commit(ctx context.Context, in commitRequest) (out commitResult, e
 		return out, err
 	}
 	return out, t.restore(ctx, out.Commit)
+}
+
+// withoutControls keeps a model's escapes from the terminal of whoever reads the log.
+func withoutControls(message string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' && c != '\t' {
+			return -1
+		}
+		return c
+	}, message)
 }
 
 type diffResult struct {
@@ -144,7 +166,7 @@ func (r *Repo) diff(ctx context.Context, from, to string) (out diffResult, err e
 		out.Changes = append(out.Changes, change)
 	}
 	var patch excerpt
-	err = r.gitTo(ctx, &patch, r.Root, []string{"-c", "core.quotePath=false", "diff-tree", "-r", "--patch", from, to})
+	err = r.gitTo(ctx, &patch, command.Command{Argv: []string{"-c", "core.quotePath=false", "diff-tree", "-r", "--patch", from, to}, Dir: r.Root})
 	out.Patch = patch.text(r.Secrets, maxPatch)
 	return out, err
 }

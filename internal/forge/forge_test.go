@@ -91,7 +91,7 @@ func (b *bench) call(tool, inputs string, args ...any) value.Value {
 
 func (b *bench) commit() value.Value {
 	b.Helper()
-	return b.call("commit", `{"parent": %q, "message": "# A change"}`, b.base)
+	return b.call("commit", `{"parent": %q, "message": "# A \u0000\u001bchange"}`, b.base)
 }
 
 func (b *bench) want(got any, want string) {
@@ -110,6 +110,25 @@ func TestCommitTakesAllThatDiffersFromTheParent(t *testing.T) {
 		b.want(result.Get("changes"), `[{"added":0,"deleted":0,"path":"binary"},{"added":2,"deleted":0,"path":"café \"new\".txt"},{"added":0,"deleted":2,"path":"moved.txt"}]`)
 		b.want(b.sh(b.repo.Root, "git status --short; git log --format=%s "+result.Get("commit").TextOrEmpty()), "# A change\nStart\n")
 	}
+}
+
+func TestTreesAreWholeWhateverTheUsersSettings(t *testing.T) {
+	b := newBench(t, nil)
+	b.sh(b.repo.Root, `git config core.autocrlf true; git config core.safecrlf true; git config core.sparseCheckout true
+		mkdir -p .git/info; echo /other > .git/info/sparse-checkout`)
+	b.call("checkout", `{"commit": %q}`, b.base)
+	b.write("new.txt", "new\n")
+	b.want(b.commit().Get("changes"), `[{"added":1,"deleted":0,"path":"new.txt"}]`)
+	b.want(b.call("check", `{"commands": ["ls"]}`).Get("results").Index(0).Get("output").TextOrEmpty(), "kept.txt\nnew.txt")
+}
+
+func TestATreeThatIsGoneIsNamedAsTheCause(t *testing.T) {
+	b := newBench(t, nil)
+	b.must(os.RemoveAll(b.dir))
+	if _, err := b.try("check", `{"commands": ["true"]}`); !strings.Contains(fmt.Sprint(err), "has been deleted") {
+		t.Errorf("the check gave the error %v", err)
+	}
+	b.call("discard", "{}")
 }
 
 func TestWhatAHookMakesOfACommitIsWhatCounts(t *testing.T) {
@@ -136,6 +155,46 @@ func TestChecksSeeOnlyWhatACommitWouldHold(t *testing.T) {
 	b.want(b.commit().Get("changes"), "[]")
 }
 
+func TestACheckThatRunsGitReadsTheRepositoryAndChangesNothingOfIt(t *testing.T) {
+	b := newBench(t, nil)
+	b.sh(b.repo.Root, `git config user.name Owner; git config user.email owner@example.com; git config core.splitIndex true
+		git tag -am Old v1; echo mine > kept.txt; git stash -q`)
+	const state = "cat .git/config; git stash list; git for-each-ref refs/heads refs/tags; ls .git/hooks"
+	before := b.sh(b.repo.Root, state)
+	output := func(line string) string {
+		return b.call("check", `{"commands": [%q]}`, line).Get("results").Index(0).Get("output").TextOrEmpty()
+	}
+	b.write("new.txt", "")
+	b.want(output("git status --short; git describe; git config user.name; git diff --name-only main"), "A  new.txt\nv1\nOwner\nnew.txt")
+	b.want(output(`git config core.hooksPath .husky && git stash clear && git stash -q && git tag v2 && git branch -qD main &&
+		mkdir -p .git/hooks && touch "$(git rev-parse --git-common-dir)/hooks/pre-push" && echo done`), "done")
+	b.want(b.sh(b.repo.Root, state), before)
+
+	b.commit()
+	b.want(output("git diff-index HEAD; git tag; git log --format=%s"), "v1\n# A change\nStart")
+}
+
+func TestChecksCanFetchSubmodules(t *testing.T) {
+	b := newBench(t, nil)
+	b.write(".gitmodules", fmt.Sprintf("[submodule \"lib\"]\npath = lib\nurl = %s\n", b.repo.Root))
+	b.sh(b.dir, "mkdir lib; git update-index --add --cacheinfo 160000 "+b.base+" lib")
+	for range 2 {
+		result := b.call("check", `{"commands": ["git -c protocol.file.allow=always submodule --quiet update --init && cat lib/kept.txt"]}`)
+		b.want(result.Get("results").Index(0).Get("output").TextOrEmpty(), "kept")
+	}
+}
+
+func TestForgetLeavesBranchesAndTheCommitsOfOtherWorkTrees(t *testing.T) {
+	b := newBench(t, nil)
+	b.write("a.txt", "")
+	b.call("branch", `{"name": "morph/a", "commit": %s}`, b.commit().Get("commit"))
+	b.sh(b.repo.Root, "git update-ref refs/morphogen/worktrees/other/x HEAD")
+	for range 2 {
+		b.must(b.repo.Forget(t.Context()))
+		b.want(b.sh(b.repo.Root, "git for-each-ref --format='%(refname)'"), "refs/heads/main\nrefs/heads/morph/a\nrefs/morphogen/worktrees/other/x\n")
+	}
+}
+
 func TestACheckThatHangsFails(t *testing.T) {
 	b := newBench(t, nil)
 	// Git has the same limit, so on a busy machine it may take a longer one.
@@ -158,6 +217,8 @@ func TestStampKeepsTheFormOfTheProjectsFiles(t *testing.T) {
 		"a new changelog":    {"CHANGELOG.md", "", "[]", "# Changelog\n\n## 1.1.0\n\n- New\n"},
 		"below unreleased":   {"CHANGELOG.md", "# Log\n\n## Unreleased\n\n## [1.0.0] - 2027\n", "[]", "# Log\n\n## Unreleased\n\n## 1.1.0\n\n- New\n\n## [1.0.0] - 2027\n"},
 		"without a title":    {"Changelog.md", "## 1.0\r\nOld\r\n", "[]", "## 1.1.0\r\n\r\n- New\r\n\r\n## 1.0\r\nOld\r\n"},
+		"dated releases":     {"CHANGELOG.md", "# Log of s3.js\n\n## 2026-12-01\n", "[]", "# Log of s3.js\n\n## 1.1.0\n\n- New\n\n## 2026-12-01\n"},
+		"underlined ones":    {"CHANGELOG.md", "Log\n===\n\n1.0\n---\n", "[]", "Log\n===\n\n## 1.1.0\n\n- New\n\n1.0\n---\n"},
 		"a byte order mark":  {"CHANGELOG.md", "\uFEFF## 1.0\n", "[]", "\uFEFF## 1.1.0\n\n- New\n\n## 1.0\n"},
 		"a stated version":   {"app.toml", "[app]\r\nversion = 1.0\r\n[dep]\r\nversion = 1.0\r\n", edit, "[app]\r\nversion = 1.1.0\r\n[dep]\r\nversion = 1.0\r\n"},
 		"a version unlisted": {"VERSION", "1.0\n", "[]", "the project states its version in VERSION, which the release does not list"},
@@ -222,6 +283,8 @@ func TestBranchNamesAreFreeAndValid(t *testing.T) {
 	b.want(name("Add --json to `report`, for scripts and CI"), "morph/add-json-to-report-for")
 	b.want(name("ADD JSON TO REPORT FOR"), "morph/add-json-to-report-for-2")
 	b.want(name("…?"), "morph/work")
+	b.sh(b.repo.Root, "git tag morph/used; git branch morph/used-2/below")
+	b.want(name("Used"), "morph/used-3")
 	b.want(name("Größe"+strings.Repeat("ß", 50)), "morph/größe"+strings.Repeat("ß", 35))
 	b.sh(b.repo.Root, "git for-each-ref --format='delete %(refname)' refs/heads/morph | git update-ref --stdin; git branch morph")
 	b.want(name("Fix it"), "morph-fix-it")

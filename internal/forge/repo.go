@@ -32,6 +32,7 @@ const DefaultTimeLimit = 10 * time.Minute
 // A Repo is the repository of the user's project.
 type Repo struct {
 	Root string // of the user's work tree
+	Up   string // the way there from the folder that was opened, such as "../../"
 
 	// TimeLimit is for each check and each git command, whose hooks are checks too.
 	TimeLimit time.Duration
@@ -55,17 +56,17 @@ type Repo struct {
 // Open finds the repository that holds a folder.
 func Open(ctx context.Context, folder string) (*Repo, error) {
 	r := &Repo{Root: folder, TimeLimit: DefaultTimeLimit}
-	paths, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "hooks", "--git-dir")
+	paths, err := r.git(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "hooks", "--git-dir", "--show-cdup")
 	lines := strings.Split(paths, "\n")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("the pipeline needs git, which is not on the PATH; install it")
 	case err != nil:
 		return nil, fmt.Errorf(`the pipeline works in a git repository, and cannot open one here (%w); go to your project, or start one with "git init" and a first commit`, err)
-	case len(lines) != 4:
+	case len(lines) != 5:
 		return nil, errors.New("the pipeline needs git 2.31 or later; upgrade it")
 	}
-	r.Root, r.common, r.hooks = filepath.Clean(lines[0]), lines[1], lines[2]
+	r.Root, r.common, r.hooks, r.Up = filepath.Clean(lines[0]), lines[1], lines[2], lines[4]
 	r.keptRefs = "refs/morphogen" + strings.TrimPrefix(lines[3], r.common) + "/"
 	r.identity = sync.OnceValue(func() []string { return r.missingIdentity(context.WithoutCancel(ctx)) })
 	return r, nil
@@ -113,6 +114,18 @@ func (r *Repo) Head(ctx context.Context) (commit string, modified bool, err erro
 	return commit, status != "", err
 }
 
+// TrySigning signs a commit that nothing will hold, if the user has theirs signed.
+// Otherwise a key that cannot be used would fail each attempt after it was paid for.
+func (r *Repo) TrySigning(ctx context.Context) error {
+	if signs, _ := r.git(ctx, "config", "--type=bool", "commit.gpgSign"); signs != "true" { // it fails if that is not set
+		return nil
+	}
+	if _, err := r.git(ctx, append(r.identity(), "commit-tree", "--gpg-sign", "-m", "A trial", "HEAD^{tree}")...); err != nil {
+		return fmt.Errorf("your commits are signed, and git cannot sign one (%w); unlock the key, or turn off commit.gpgSign in this repository", err)
+	}
+	return nil
+}
+
 // git runs a command in the user's repository. It must be one that leaves their files alone.
 func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
 	return r.gitText(ctx, r.Root, args)
@@ -120,18 +133,22 @@ func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
 
 func (r *Repo) gitText(ctx context.Context, dir string, args []string) (string, error) {
 	var stdout bytes.Buffer
-	err := r.gitTo(ctx, &stdout, dir, args)
+	err := r.gitTo(ctx, &stdout, command.Command{Argv: args, Dir: dir})
 	return strings.TrimSuffix(stdout.String(), "\n"), err
 }
 
-// gitTo keeps git from starting work that would outlive it, or that reaches past the tree.
-func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, dir string, args []string) error {
+// gitTo runs a command whose Argv is git's arguments. It keeps git from starting
+// work that would outlive it, or that reaches past the tree.
+func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, c command.Command) error {
 	argv := []string{"git"}
-	for _, setting := range []string{"gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false", "rerere.enabled=false", "submodule.recurse=false"} {
+	for _, setting := range []string{
+		"gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false", "core.splitIndex=false", "rerere.enabled=false", "submodule.recurse=false",
+	} {
 		argv = append(argv, "-c", setting)
 	}
+	c.Argv = append(argv, c.Argv...)
 	var stderr excerpt
-	if err := r.run(ctx, command.Command{Argv: append(argv, args...), Dir: dir}, stdout, &stderr); err != nil {
+	if err := r.run(ctx, c, stdout, &stderr); err != nil {
 		if errors.Is(err, errOverdue) {
 			fmt.Fprint(&stderr, "\n", err)
 		}
@@ -193,9 +210,10 @@ func (r *Repo) Claim(ctx context.Context) (release func(), err error) {
 	return func() { _ = lock.Close() }, nil // which frees it even if it reports an error
 }
 
-// Tracked returns a file of git's index that lies in one of the paths, or "".
+// Tracked returns a file of git's index that lies in one of the paths, or "". It
+// ignores case, as the file system may.
 func (r *Repo) Tracked(ctx context.Context, paths ...string) (string, error) {
-	files, err := r.git(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
+	files, err := r.git(ctx, append([]string{"--no-literal-pathspecs", "--icase-pathspecs", "ls-files", "-z", "--"}, paths...)...)
 	first, _, _ := strings.Cut(files, "\x00")
 	return first, err
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -74,6 +76,12 @@ func writeVersion(root *os.Root, in stampRequest) error {
 	return nil
 }
 
+// releaseHeading matches a text that starts with a heading, marked or underlined,
+// which holds a version or a date.
+var releaseHeading = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(#.*\d[.-]\d|.*\d[.-]\d.*\n(===|---))`)
+})
+
 // writeChangelog puts the entry above the newest release, and below any
 // introduction or section of unreleased changes.
 func writeChangelog(root *os.Root, in stampRequest) error {
@@ -91,7 +99,7 @@ func writeChangelog(root *os.Root, in stampRequest) error {
 	text, at := strings.TrimPrefix(string(old), "\uFEFF"), 0
 	mark := string(old[:len(old)-len(text)])
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "#") && strings.ContainsAny(line, "0123456789") && strings.Contains(line, ".") {
+		if releaseHeading().MatchString(text[at:]) {
 			break
 		}
 		at += len(line)

@@ -3,6 +3,9 @@ package forge
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 
 	"github.com/morphogen-go/morphogen/cells/tools"
 	"github.com/morphogen-go/morphogen/cells/workspace"
@@ -46,7 +49,7 @@ func (r *Repo) Tools() []tools.Entry {
 			Inputs:  ports{text("tree"), text("version"), text("changelog"), json("edits")},
 			Outputs: ports{optional(text("tree")), optional(text("problem"))},
 		}),
-		entry(inTree(r, tree.discardTool), organism.Tool{
+		entry(typed(r.discardTool), organism.Tool{
 			Name: "pipeline.discard", Description: "Removes a work tree.", Inputs: ports{text("tree")},
 		}),
 		entry(typed(r.diffTool), organism.Tool{
@@ -81,6 +84,9 @@ func inTree[In, Out any](repo *Repo, call func(tree, context.Context, In) (Out, 
 		if err != nil {
 			return out, err
 		}
+		if _, err := os.Stat(t.dir()); errors.Is(err, fs.ErrNotExist) {
+			return out, errors.New(`its work tree has been deleted; if the pipeline cannot go on, "morphogen pipeline reset PHASE" makes new ones`)
+		}
 		return call(t, ctx, in)
 	})
 }
@@ -89,9 +95,12 @@ func (r *Repo) checkoutTool(ctx context.Context, request *scheduler.Request, in 
 	return tree{r, newTreeName(request.IdempotencyKey)}.checkout(ctx, in)
 }
 
-func (t tree) discardTool(_ context.Context, _ struct{}) (struct{}, error) {
-	t.discard()
-	return struct{}{}, nil
+func (r *Repo) discardTool(_ context.Context, request *scheduler.Request, _ struct{}) (struct{}, error) {
+	t, err := r.tree(request.Data.Get("tree").TextOrEmpty())
+	if err == nil {
+		t.discard()
+	}
+	return struct{}{}, err
 }
 
 type diffRequest struct {

@@ -60,12 +60,24 @@ func (t tree) scratch() tree { return tree{t.repo, t.name + "-check"} }
 // the user's if the tree's .git file were gone. So are the user's hooks, which a
 // relative path would take from the tree, where an agent can change them.
 func (t tree) git(ctx context.Context, args ...string) (string, error) {
-	options := []string{"--git-dir", t.gitDir(), "--work-tree", t.dir(), "-c", "core.hooksPath=" + t.repo.hooks}
+	options := []string{
+		"--git-dir", t.gitDir(), "--work-tree", t.dir(), "-c", "core.hooksPath=" + t.repo.hooks,
+		"-c", "core.sparseCheckout=false", // agents and checks need all of a commit
+		"-c", "core.safeCRLF=false", // a model writes LF, whatever the platform
+	}
 	return t.repo.gitText(ctx, t.dir(), slices.Concat(options, t.repo.identity(), args))
 }
 
-// create replaces the tree with an empty one whose HEAD is the commit.
-func (t tree) create(ctx context.Context, commit string) error {
+// create replaces the tree with a new one, which has the files of a commit or of a tree object.
+func (t tree) create(ctx context.Context, head, files string) error {
+	if err := t.register(ctx, head); err != nil {
+		return err
+	}
+	_, err := t.git(ctx, "read-tree", "--reset", "-u", files)
+	return err
+}
+
+func (t tree) register(ctx context.Context, commit string) error {
 	t.repo.registry.Lock()
 	defer t.repo.registry.Unlock()
 	if err := t.delete(); err != nil {

@@ -106,6 +106,12 @@ cells:
       - when: value.versionPlaces.all(each, value.currentVersion != '' && each.passage.contains(value.currentVersion))
         feedback: Each passage must hold the current version.
 
+  - id: edits
+    kind: expr
+    note: These may lie outside the scope, and no reviewer sees them, so the gate shows each.
+    with: {notes: notes.out}
+    expr: "notes.versionPlaces.map(each, {'path': each.path, 'old': each.passage, 'new': each.passage.replace(notes.currentVersion, notes.version, 1)})"
+
   - id: stamp
     kind: tool
     tool: pipeline.stamp
@@ -113,9 +119,7 @@ cells:
       tree: checkout.tree
       version: {from: notes.out, select: value.version}
       changelog: {from: notes.out, select: value.changelog}
-      edits:
-        from: notes.out
-        select: "value.versionPlaces.map(each, {'path': each.path, 'old': each.passage, 'new': each.passage.replace(value.currentVersion, value.version, 1)})"
+      edits: edits.out
     after: [devops]
 
   - id: commit
@@ -147,6 +151,7 @@ cells:
       spec: json
       devops: json
       notes: json
+      edits: json
       obstacles: {type: text, many: true, optional: true}
       commit: {type: text, default: ""}
       checks: {type: json, default: []}
@@ -156,6 +161,7 @@ cells:
       spec: in.spec
       devops: devops.out
       notes: notes.out
+      edits: edits.out
       obstacles: [stamp.problem, commit.refusal]
       commit: commit.commit
       checks: checks.results
@@ -164,7 +170,9 @@ cells:
     expr: |
       {
         'version': notes.version, 'changelog': notes.changelog, 'quickstart': notes.quickstart, 'postReleaseNotes': notes.postReleaseNotes,
-        'deploymentChecklist': devops.deploymentChecklist, 'rollbackPlan': devops.rollbackPlan,
+        'deploymentChecklist': edits.map(each, {'item': 'In %s, change `%s` to `%s`'.format([each.path, each.old, each.new]), 'done': commit != ''}) +
+          devops.deploymentChecklist,
+        'rollbackPlan': devops.rollbackPlan,
         'branch': spec.branch, 'commit': commit, 'changes': changes, 'checks': checks,
         'blockers': (devops.decision == 'go' ? [] : ['DevOps says no-go: ' + devops.reason]) + obstacles +
           (size(obstacles) == 0 && size(stamped) == 0 ? ['git ignores the changelog and the version'] : []) +
