@@ -9,9 +9,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	goldhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	goldhtml "github.com/yuin/goldmark/v2/renderer/html"
 	"pgregory.net/rapid"
 
 	"github.com/morphogen-go/morphogen/internal/terminal"
@@ -68,10 +68,12 @@ func staysText(t *testing.T, render func(Doc) string) {
 }
 
 func TestTextStaysTextInMarkdown(t *testing.T) {
-	github := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+	github := parser.New(parser.WithExtensions(extension.NewGFMParser()))
+	renderer := goldhtml.New(goldhtml.WithUnsafe(), goldhtml.WithExtensions(extension.NewGFMHTMLRenderer()))
 	staysText(t, func(d Doc) string {
 		var page strings.Builder
-		if err := github.Convert([]byte(d.Markdown()), &page); err != nil {
+		source := []byte(d.Markdown())
+		if err := renderer.Render(&page, source, github.Parse(source)); err != nil {
 			t.Fatal(err)
 		}
 		return page.String()
