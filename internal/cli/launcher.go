@@ -98,8 +98,12 @@ func (e *errand) warnings() (lines []string) {
 }
 
 func (l *launcher) Inspect(ctx context.Context, manifests ...string) []studio.Inspection {
+	return l.inspect(ctx, l.flags, manifests...)
+}
+
+func (l *launcher) inspect(ctx context.Context, flags [][2]string, manifests ...string) []studio.Inspection {
 	var c *crew
-	e, unhired := l.newErrand(l.flags)
+	e, unhired := l.newErrand(flags)
 	if unhired == nil {
 		defer e.close()
 		c, unhired = e.hire(&e.job)
@@ -144,13 +148,16 @@ func (l *launcher) Redo(ctx context.Context, from, manifest, cell string) (strin
 	if err != nil {
 		return "", err
 	}
-	if stop, ok := l.driven.Load(from); ok {
-		stop.(func())() //nolint:forcetypeassert // it holds nothing else
-	}
 	if manifest == "" {
 		if manifest, err = l.keptManifest(ctx, from); err != nil {
 			return "", err
 		}
+	}
+	if stop, ok := l.driven.Load(from); ok {
+		if err := l.inspect(ctx, flags, manifest)[0].Err; err != nil { // no run is stopped for one that cannot start
+			return "", err
+		}
+		stop.(func())() //nolint:forcetypeassert // it holds nothing else
 	}
 	return l.launch(e, manifest)
 }

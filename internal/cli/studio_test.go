@@ -26,6 +26,10 @@ func TestStudioFromFormToComparison(t *testing.T) {
 	}
 	first := start("Checkout returns 502")
 	b.WaitFor(exists(box("brief") + ".running"))
+	b.Click(`.bar a[href="/runs"]`)
+	b.WaitFor(exists("#run-" + first + " .took:not(.none)"))
+	b.Click("#run-" + first + " a")
+	b.WaitFor(exists(box("brief") + ".running"))
 	goOn()
 	b.WaitFor(exists(box("wake") + ".waiting"))
 	b.WaitText(".count", "1")
@@ -52,6 +56,34 @@ func TestStudioFromFormToComparison(t *testing.T) {
 	b.Shots("runs-ticked")
 	b.Click("#compare button")
 	b.WaitText("#first", "args.page.alert")
+}
+
+func TestStudioRedoesARunThatItHoldsAtAGate(t *testing.T) {
+	t.Parallel()
+	s, goOn := incidentStudio(t)
+	goOn()
+	b := s.browse("/organisms/incident.morphogen.yaml")
+	b.Type(named("/alert"), "Checkout returns 502")
+	b.Type(named("/services"), `["web"]`)
+	b.Click("#start")
+	run := shownRun(b)
+	b.WaitText("#notices", "waits for a person")
+	b.Go(s.origin + "/runs/" + run + "#cell=brief")
+
+	config, _ := os.ReadFile(filepath.Join(s.dir, "morphogen.yaml"))
+	s.write("morphogen.yaml", "executors: broken")
+	b.Click(".redo button")
+	b.WaitText(".redo .refusal", "morphogen.yaml")
+	if got := s.outcome(run); got != "running" {
+		t.Errorf("a redo that was refused left the run %s, and not with its process", got)
+	}
+	s.write("morphogen.yaml", string(config))
+	b.Click(".redo button")
+	b.WaitText(".heading", "a redo of "+run)
+	b.WaitText("#notices", "waits for a person")
+	if got := s.outcome(run); got != "redone" {
+		t.Errorf("the first run is %s", got)
+	}
 }
 
 // markup would leave an element of the class planted in any place that took it for HTML.

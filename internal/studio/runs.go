@@ -5,7 +5,9 @@ import (
 	_ "embed" // for the style sheet
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -61,8 +63,12 @@ func (s *Server) runsPage(r *http.Request) (ui.Page, error) {
 	} else {
 		body = append(body, runsToolbar(filter), runsCard(runs[:min(len(runs), runsPerPage)]), runsPager(filter, runs))
 	}
+	live := []ui.Topic{ui.StoreChanges}
+	if slices.ContainsFunc(runs, func(run store.Run) bool { return run.Outcome == store.Running }) {
+		live = append(live, ui.Seconds)
+	}
 	return ui.Page{
-		Title: "Runs", Section: "/runs", Body: body, Live: []ui.Topic{ui.StoreChanges},
+		Title: "Runs", Section: "/runs", Body: body, Live: live,
 		Assets: []ui.Asset{pagesStyle(), {Name: "runs.js", Text: runsJS}},
 	}, nil
 }
@@ -144,7 +150,10 @@ func runsCard(runs []store.Run) g.Node {
 }
 
 func runRow(run store.Run) g.Node {
-	hasFigures := !run.Digest.IsZero()
+	took, isTimed := run.Elapsed, !run.Digest.IsZero()
+	if run.Outcome == store.Running && !isTimed {
+		took, isTimed = time.Since(run.Started), true
+	}
 	figure := func(class string, known bool, content g.Node) g.Node {
 		if !known {
 			class, content = class+" none", ui.None()
@@ -158,7 +167,7 @@ func runRow(run store.Run) g.Node {
 			g.If(run.Parent != "", ui.Tag("redo")))),
 		h.Td(h.Class("outcome"), ui.Status(run.Outcome)),
 		h.Td(h.Class("started muted"), ui.Time(run.Started)),
-		figure("took", hasFigures, ui.Duration(run.Elapsed)),
+		figure("took", isTimed, ui.Duration(took)),
 		figure("extra", run.Work.AgentCalls > 0, ui.Number(run.Work.AgentCalls)),
 		figure("extra", run.Work.Tokens > 0, ui.Number(run.Work.Tokens)),
 		figure("cost", run.Work.Cost > 0, ui.Dollars(run.Work.Cost)),

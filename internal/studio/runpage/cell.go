@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 // from marks what a replay does not have before some step.
@@ -92,9 +93,9 @@ func (r *Run) record(m medium, cell *view.Cell, node *view.Node) g.Node {
 		section("Inputs", m.entries("", whole.Inputs), from(course.From)),
 		section("Requests", upTo(mostCalls, whole.Effects, func(e view.Effect) g.Node { return r.call(m, &e, e.ID == open) }), from(course.From)),
 		section("Fed by", edges, from(course.From)),
-		g.If(m.isServed && !r.IsLive && r.asksAnew(cell), ui.Form(ui.RunURL(r.Stored.ID)+"/redo", h.Class("redo"), ui.Hidden("cell", cell.Path),
+		g.If(m.isServed && r.outcome() != store.Running && r.asksAnew(cell), ui.Form(ui.RunURL(r.Stored.ID)+"/redo", h.Class("redo"), ui.Hidden("cell", cell.Path),
 			ui.Button(ui.Plain, "rotate-ccw", "Redo from here"),
-			h.P(h.Class("muted small"), g.Text("A new run asks this cell again, and reuses each other answer that still fits.")))),
+			h.P(h.Class("muted small"), g.Text("A new run asks this cell again, writes included, and reuses each other answer that still fits.")))),
 	}
 }
 
