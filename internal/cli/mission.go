@@ -101,7 +101,7 @@ func (p *pipelineProject) openDesk(ctx context.Context, watch *mission.Watch, ru
 			if err != nil {
 				return fmt.Errorf("there is no studio: %w", err)
 			}
-			return browse(server.OneTimeURL(pipelinepage.GatePath))
+			return p.browse(server, pipelinepage.GatePath)
 		},
 	}
 	if err == nil {

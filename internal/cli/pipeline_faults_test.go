@@ -4,6 +4,8 @@ package cli_test
 
 import (
 	"bufio"
+	"context"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -135,7 +137,10 @@ func TestPipelineGatesAreClosedToStrangers(t *testing.T) {
 		form.Set(name, gate.Get(key).TextOrEmpty())
 	}
 	jar, _ := cookiejar.New(nil)
-	browser, own := &http.Client{Jar: jar}, "http://"+address.Host
+	toStudio := &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) { // as a browser resolves its name
+		return new(net.Dialer).DialContext(ctx, network, address.Host)
+	}}
+	browser, own := &http.Client{Jar: jar, Transport: toStudio}, homeOf(t, address.String())
 	send := func(method, to, origin string) int {
 		request, _ := http.NewRequestWithContext(t.Context(), method, to, strings.NewReader(form.Encode()))
 		request.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Origin": {origin}}
@@ -147,7 +152,7 @@ func TestPipelineGatesAreClosedToStrangers(t *testing.T) {
 	if status := send(http.MethodPost, own+"/gates", own); status != http.StatusUnauthorized {
 		t.Errorf("without the token, an approval got the status %d", status)
 	}
-	send(http.MethodGet, address.String(), own)
+	send(http.MethodGet, address.String(), "")
 	if status := send(http.MethodPost, own+"/gates", "http://other.example"); status != http.StatusForbidden {
 		t.Errorf("from another site, an approval got the status %d", status)
 	}

@@ -45,7 +45,11 @@ models and tools apply to the runs that you start there.`,
 				return err
 			}
 			if !noOpen {
-				go openBrowser(server.OneTimeURL("/"))
+				go func() {
+					if err := a.browse(server, "/"); err != nil {
+						notice("%v", err)
+					}
+				}()
 			}
 			return server.Serve(ctx)
 		},
@@ -85,16 +89,15 @@ func (a *app) printStudioURL(url string) error {
 	return a.stdout.flush()
 }
 
-func browse(url string) error {
+// browse keeps its invitation with the store, since a sandboxed browser has a temporary folder of its own.
+func (a *app) browse(server *studio.Server, page string) error {
+	invitation, err := server.Invite(a.dir, page)
+	if err != nil {
+		return err
+	}
 	browser.Stdout, browser.Stderr = io.Discard, io.Discard
-	if browser.OpenURL(url) != nil {
+	if browser.OpenURL(invitation) != nil {
 		return errors.New("no browser could be opened, so open the address yourself")
 	}
 	return nil
-}
-
-func openBrowser(url string) {
-	if err := browse(url); err != nil {
-		notice("%v", err)
-	}
 }

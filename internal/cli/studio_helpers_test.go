@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,7 +68,20 @@ func (s *studio) serve(flags ...string) {
 		s.t.Fatal("serve printed no address")
 	}
 	s.url = strings.TrimSpace(line)
-	s.origin, _, _ = strings.Cut(s.url, "/?")
+	s.origin = homeOf(s.t, s.url)
+}
+
+// homeOf returns the origin to which a printed address leads.
+func homeOf(t testing.TB, address string) string {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	origin, _, _ := strings.Cut(response.Header.Get("Location"), "/?")
+	return origin
 }
 
 func (s *studio) write(name, text string) {

@@ -7,40 +7,49 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
-	"sync"
 )
 
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
-	"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const (
+	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
+		"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	sessionCookie = "morphogen-session"
+)
 
 // A guard admits only the browser of whoever started the studio, and only on
 // behalf of the studio's own pages.
+//
+// A browser sends a host's cookies to all of its ports, whoever listens there. So
+// the pages are at a host name that no other server can know, and the address
+// that is printed only leads to it.
 type guard struct {
-	address string
-	token   string   // in the printed URL
-	tickets sync.Map // tokens that work once
-	// Browsers share cookies among the ports of a host, so the name has the port.
-	cookie, session string
+	address     string
+	host        string // under localhost, which browsers resolve by themselves
+	token       string // in the printed URL
+	session     string
+	invitations invitations
 }
 
 func newGuard(address net.Addr) *guard {
-	_, port, _ := net.SplitHostPort(address.String())
-	return &guard{address: address.String(), token: rand.Text(), cookie: "morphogen-" + port, session: rand.Text()}
+	host := strings.ToLower(rand.Text()[:12]) + ".morphogen.localhost"
+	return &guard{address: address.String(), host: host, token: rand.Text(), session: rand.Text()}
 }
 
-func (g *guard) newTicket() string {
-	ticket := rand.Text()
-	g.tickets.Store(ticket, true)
-	return ticket
+// home returns the studio's own host, at the port of an address. That may be any, since ssh may forward one.
+func (g *guard) home(address string) string {
+	if port := (&url.URL{Host: address}).Port(); port != "" {
+		return net.JoinHostPort(g.host, port)
+	}
+	return g.host
 }
 
-func (g *guard) url(page, token string) string {
+func tokenURL(address, page, token string) string {
 	separator := "?"
 	if strings.Contains(page, "?") {
 		separator = "&"
 	}
-	return "http://" + g.address + page + separator + "token=" + token
+	return "http://" + address + page + separator + "token=" + token
 }
 
 func isLoopback(host string) bool {
@@ -59,23 +68,26 @@ func (g *guard) protect(next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
+		host, token := (&url.URL{Host: r.Host}).Hostname(), r.URL.Query().Get("token")
+		isHome, bringsToken := same(host, g.host), r.Method == http.MethodGet && token != ""
 		switch {
-		case !isLoopback((&url.URL{Host: r.Host}).Hostname()): // any port, since ssh may forward one
-			http.Error(w, "The studio answers only to a loopback host.", http.StatusForbidden)
+		case !isHome && !isLoopback(host):
+			http.Error(w, `The studio does not answer to this host. Open the address that "morphogen serve" printed.`, http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "The studio answers only to its own pages.", http.StatusForbidden)
-		case r.Method == http.MethodGet && r.URL.Query().Has("token") && (g.redeem(r.URL.Query().Get("token")) || g.isAdmitted(r)):
+		case !isHome && bringsToken && same(token, g.token):
+			http.Redirect(w, r, "http://"+g.home(r.Host)+r.URL.RequestURI(), http.StatusSeeOther)
+		case isHome && bringsToken && (g.invitations.redeem(token) || same(token, g.token) || g.isAdmitted(r)):
 			g.admit(w, r)
-		case !g.isAdmitted(r):
-			http.Error(w, `Open the address that "morphogen serve" printed. Its token is new at each start.`, http.StatusUnauthorized)
-		default:
+		case isHome && g.isAdmitted(r):
 			next.ServeHTTP(w, r)
+		default:
+			http.Error(w, `Open the address that "morphogen serve" printed. Its token is new at each start.`, http.StatusUnauthorized)
 		}
 	})
 }
 
-// isForeign lets another site link to a page, and no more. To a browser, another
-// port of this host is the same site, and so gets the cookie sent.
+// isForeign lets another site link to a page, and no more.
 func isForeign(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host {
 		return true
@@ -85,19 +97,13 @@ func isForeign(r *http.Request) bool {
 	return site != "" && site != "same-origin" && site != "none" && !isVisit
 }
 
-func (g *guard) redeem(token string) bool {
-	_, isTicket := g.tickets.LoadAndDelete(token)
-	return isTicket || same(token, g.token)
-}
-
 func (g *guard) isAdmitted(r *http.Request) bool {
-	cookie, err := r.Cookie(g.cookie)
-	return err == nil && same(cookie.Value, g.session)
+	return slices.ContainsFunc(r.CookiesNamed(sessionCookie), func(c *http.Cookie) bool { return same(c.Value, g.session) })
 }
 
 // admit trades the token for the cookie, and takes it out of the address bar.
 func (g *guard) admit(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, &http.Cookie{Name: g.cookie, Value: g.session, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{Name: sessionCookie, Value: g.session, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	query := r.URL.Query()
 	query.Del("token")
 	page := url.URL{Path: "/" + strings.TrimLeft(r.URL.Path, `/\`), RawQuery: query.Encode()}

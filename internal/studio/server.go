@@ -7,12 +7,13 @@ package studio
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/store"
@@ -42,8 +43,8 @@ type Server struct {
 	pipeline pipelineCache
 	project  project
 
-	listener net.Listener
-	guard    *guard
+	listeners []net.Listener
+	guard     *guard
 }
 
 // New returns a studio with its own pages.
@@ -60,62 +61,39 @@ func (s *Server) AddSection(section ui.Section) { s.sections = append(s.sections
 // WasVisited reports whether a browser has been sent a page.
 func (s *Server) WasVisited() bool { return s.visited.Load() }
 
-// Listen takes a loopback address. The port 0 picks a free one.
-func (s *Server) Listen(ctx context.Context, address string) error {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return errors.New("write it as HOST:PORT, such as 127.0.0.1:7777")
-	}
-	if host == "" || host == "localhost" {
-		host = "127.0.0.1"
-	}
-	if !isLoopback(host) {
-		return fmt.Errorf("the studio runs commands, so it listens on loopback only; from another machine, use ssh -L %s:127.0.0.1:%[1]s", port)
-	}
-	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port)); err != nil {
-		return err
-	}
-	s.guard = newGuard(s.listener.Addr())
-	return nil
-}
-
 // URL returns the address that admits a browser and takes it to a page.
-func (s *Server) URL(page string) string { return s.guard.url(page, s.guard.token) }
-
-// OneTimeURL is like [Server.URL], but works once. It is for the command line of
-// a browser, which other users of the machine can read.
-func (s *Server) OneTimeURL(page string) string { return s.guard.url(page, s.guard.newTicket()) }
+func (s *Server) URL(page string) string { return tokenURL(s.guard.address, page, s.guard.token) }
 
 // Serve answers requests until ctx ends.
 func (s *Server) Serve(ctx context.Context) error {
-	ctx, stop := context.WithCancelCause(ctx)
+	defer s.guard.invitations.withdraw()
+	tasks, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
 		Handler:           s.guard.protect(s.mux),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: time.Minute,
 	}
-	var tasks sync.WaitGroup
-	var fault error
-	tasks.Go(func() {
+	tasks.Go(func() error {
 		if err := s.Store.Watch(ctx, func() { s.changes.announce(ui.StoreChanges) }); ctx.Err() == nil {
-			fault = err
-			stop(err)
+			return err
 		}
+		return nil
 	})
-	tasks.Go(func() { s.watchFiles(ctx) })
-	tasks.Go(func() {
-		<-ctx.Done()
-		// A browser keeps spare connections, for which Shutdown would wait.
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
-		defer cancel()
-		if server.Shutdown(grace) != nil {
-			_ = server.Close()
-		}
-	})
-	err := server.Serve(s.listener)
-	stop(err)
-	if tasks.Wait(); errors.Is(err, http.ErrServerClosed) {
-		return fault
+	tasks.Go(func() error { s.watchFiles(ctx); return nil })
+	for _, listener := range s.listeners {
+		tasks.Go(func() error {
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		})
 	}
-	return err
+	<-ctx.Done()
+	// A browser keeps spare connections, for which Shutdown would wait.
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close()
+	}
+	return tasks.Wait()
 }

@@ -34,7 +34,8 @@ document.addEventListener("click", async ({ target }) => {
     const { dataset } = document.documentElement;
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     dataset.theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
-    document.cookie = `morphogen-theme=${dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+    // The first part of the host's name is new at each start.
+    document.cookie = `morphogen-theme=${dataset.theme}; domain=morphogen.localhost; path=/; max-age=31536000; samesite=lax`;
   }
   const copier = target.closest("[data-copy]");
   if (copier instanceof HTMLElement) {
