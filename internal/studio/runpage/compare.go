@@ -54,23 +54,25 @@ func Compare(a, b *Run) *Comparison {
 }
 
 // telling puts the differences of each request before those of its answer, and
-// drops those that only echo an earlier one.
+// those before who gave it. It drops those that only echo an earlier one.
 func telling(differences []receipt.Difference) (kept []receipt.Difference) {
-	var subject string // a cell, and one of its effects or fields
-	answers := 0       // where the differences of that effect's answer begin
+	var subject string       // a cell, and one of its effects or fields
+	var answers, bylines int // where the differences of that effect's answer begin, and those of who gave it
 	for _, d := range differences {
 		what, part, _ := strings.Cut(d.Field, ".")
 		if subject != d.Path+" "+what {
-			subject, answers = d.Path+" "+what, len(kept)
+			subject, answers, bylines = d.Path+" "+what, len(kept), len(kept)
 		}
 		isEffect := strings.HasPrefix(what, "effect")
 		isEcho := what == "work" || isEffect && (strings.HasPrefix(part, "raw") || strings.HasPrefix(part, "usage"))
 		switch {
 		case isEcho && len(kept) > 0 && (d.Path == "" || kept[len(kept)-1].Path == d.Path):
 		case isEffect && strings.HasPrefix(part, "request"):
-			kept, answers = slices.Insert(kept, answers, d), answers+1
-		default:
+			kept, answers, bylines = slices.Insert(kept, answers, d), answers+1, bylines+1
+		case isEffect && (part == "by" || part == "executor" || part == "note"):
 			kept = append(kept, d)
+		default:
+			kept, bylines = slices.Insert(kept, bylines, d), bylines+1
 		}
 	}
 	return kept

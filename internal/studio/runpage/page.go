@@ -90,8 +90,9 @@ func (r *Run) heading(m medium) ui.Heading {
 	top.Crumbs = []ui.Link{{Title: "Runs", URL: "/runs"}}
 	top.Actions = g.Group{
 		top.Actions,
-		ui.LinkButton(ui.Plain, "columns", "Compare", "/compare?"+url.Values{"a": {r.Stored.ID}}.Encode()),
-		ui.LinkButton(ui.Plain, "download", "Save page", address+"/page.html"),
+		h.Div(h.Class("row"), // so that they wrap as one
+			ui.LinkButton(ui.Plain, "columns", "Compare", "/compare?"+url.Values{"a": {r.Stored.ID}}.Encode()),
+			ui.LinkButton(ui.Plain, "download", "Save page", address+"/page.html")),
 		g.If(!r.HasEnded() && !r.IsLive && (outcome != receipt.Waiting || len(r.Waits) == 0),
 			ui.Form(address+"/resume", h.ID("resume"), ui.Button(ui.Accent, "play", "Resume"))),
 	}
