@@ -83,6 +83,9 @@ func (d *draft) layOut() {
 		cell := &d.Cells[i]
 		d.ByID[i], cell.FirstOutput = int32(i), int32(d.Ports)
 		d.Ports += len(cell.Outputs)
+		if cell.Model != nil {
+			cell.Model.Request = cell.Model.requestForm()
+		}
 		if cell.Kind == KindInput {
 			for port := range cell.Outputs {
 				if d.arguments = append(d.arguments, End{int32(i), int32(port)}); cell.Outputs[port].Required() {

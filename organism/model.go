@@ -30,6 +30,9 @@ type Model struct {
 
 	// Fixed holds the parts of a request that never change, encoded once.
 	Fixed struct{ CellID, Kind, Output, Params, Prefill, Prompt, Route, System, Tools value.Value }
+	// Request is the form of a request, with blanks for its budget, context,
+	// feedback, path and tools.
+	Request *value.Form
 
 	checks []check
 }
@@ -204,4 +207,13 @@ func (m *Model) Bind(answer value.Value) (value.Value, error) {
 func (m *Model) asksForScalar() bool {
 	schema := m.Output.Schema
 	return !schema.Get("type").IsZero() || !schema.Get("enum").IsZero() || !schema.Get("const").IsZero()
+}
+
+func (m *Model) requestForm() *value.Form {
+	fixed := &m.Fixed
+	return value.NewForm(value.Object(
+		member("cellId", fixed.CellID), member("contract", value.Text("morphogen.effect.v1")), member("kind", fixed.Kind),
+		member("output", fixed.Output), member("params", fixed.Params), member("prefill", fixed.Prefill),
+		member("prompt", fixed.Prompt), member("route", fixed.Route), member("system", fixed.System),
+	), "budget", "context", "feedback", "path", "tools")
 }

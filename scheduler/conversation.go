@@ -11,7 +11,7 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-var modelContract = value.Text("morphogen.effect.v1")
+var contextForm = value.NewForm(value.Object(), "cells", "droppedTurns", "graph", "inputs", "note", "toolLog", "turn")
 
 // A conversation is an agent, classifier or gate at work: turns that each end
 // in a tool call or the final answer, and attempts within a turn.
@@ -102,10 +102,7 @@ func (c *conversation) context() value.Value {
 	if c.toolLog.dropped > 0 {
 		dropped = value.Int(c.toolLog.dropped)
 	}
-	return value.Object(
-		member("cells", c.viewedCells()), member("droppedTurns", dropped), member("graph", view.Graph),
-		member("inputs", value.Object(shown...)), member("note", view.Note),
-		member("toolLog", c.toolLog.value()), member("turn", value.Int(c.turn)))
+	return contextForm.Fill(c.viewedCells(), dropped, view.Graph, value.Object(shown...), view.Note, c.toolLog.value(), value.Int(c.turn))
 }
 
 func (c *conversation) viewedCells() value.Value {
@@ -131,16 +128,14 @@ func (c *conversation) viewedCells() value.Value {
 }
 
 func (c *conversation) body(context value.Value) value.Value {
-	fixed, tools := &c.model.Fixed, c.model.Fixed.Tools
+	tools, path := c.model.Fixed.Tools, c.model.Fixed.CellID
 	if c.isLastTurn() {
 		tools = value.Value{} // no turn is left to read a result
 	}
-	return value.Object(
-		member("budget", c.machine.limits.encode(c.maxContext, c.maxOutput)),
-		member("cellId", fixed.CellID), member("context", context), member("contract", modelContract),
-		member("feedback", c.feedback), member("kind", fixed.Kind), member("output", fixed.Output),
-		member("params", fixed.Params), member("path", value.Text(c.at.path())), member("prefill", fixed.Prefill),
-		member("prompt", fixed.Prompt), member("route", fixed.Route), member("system", fixed.System), member("tools", tools))
+	if c.at.frame.parent != nil {
+		path = value.Text(c.at.path())
+	}
+	return c.model.Request.Fill(c.machine.limits.encode(c.maxContext, c.maxOutput), context, c.feedback, path, tools)
 }
 
 // requestLimits remembers the last limits that a request stated, since nearly all state the same.

@@ -56,7 +56,7 @@ type Host struct {
 
 	Stream      func(path, text string) // a model's text as it comes, from any goroutine
 	Concurrency int                     // at 1, effects go out in declared order
-	RunID       string                  // for idempotency keys; random if empty
+	RunID       string                  // for idempotency keys; made up if empty
 	Trace       func(Event)             // called on the goroutine that called Run
 }
 

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -199,10 +201,16 @@ func (d *driver) afford(r *Request) {
 
 func (d *driver) runID() string {
 	if d.RunID == "" {
-		d.RunID = rand.Text()
+		d.RunID = unnamedRuns.process() + strconv.FormatInt(unnamedRuns.count.Add(1), 10)
 	}
 	return d.RunID
 }
+
+// unnamedRuns get ids that no other has, without asking the system for randomness each time.
+var unnamedRuns = struct {
+	process func() string
+	count   atomic.Int64
+}{process: sync.OnceValue(rand.Text)}
 
 func (d *driver) idempotencyKey(id receipt.EffectID) string {
 	return value.Sum(fmt.Appendf(nil, "%q %s %d %d", d.runID(), id.Path, id.Turn, id.Call)).String()

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	toolContract    = value.Text("morphogen.tool-effect.v1")
+	toolForm        = value.NewForm(value.Object(member("contract", value.Text("morphogen.tool-effect.v1"))), "effect", "inputs", "path", "tool")
 	confirmContract = value.Text("morphogen.confirm.v1")
 )
 
@@ -55,9 +55,7 @@ func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool
 		return
 	}
 	body := func() value.Value {
-		return value.Object(
-			member("contract", toolContract), member("effect", value.Text(tool.Effect)), member("inputs", inputs),
-			member("path", value.Text(at.path())), member("tool", value.Text(tool.Name)))
+		return toolForm.Fill(value.Text(tool.Effect), inputs, value.Text(at.path()), value.Text(tool.Name))
 	}
 	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, func(a Answer) {
 		failure := a.Error

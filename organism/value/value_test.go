@@ -207,3 +207,27 @@ func TestBrokenTextIsFoundAtEveryPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilledFormIsTheObjectOfAllItsMembers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		names := rapid.SliceOfNDistinct(awkward(), 0, 8, rapid.ID).Draw(t, "names")
+		slices.SortFunc(names, value.CompareNames)
+		var all, fixed []value.Member
+		var blanks []string
+		var given []value.Value
+		for _, name := range names {
+			m := value.Member{Name: name, Value: rapid.OneOf(anyValue(1), rapid.Just(value.Value{})).Draw(t, "value")}
+			if all = append(all, m); rapid.Bool().Draw(t, "blank") {
+				blanks, given = append(blanks, name), append(given, m.Value)
+			} else {
+				fixed = append(fixed, m)
+			}
+		}
+		if got, want := value.NewForm(value.Object(fixed...), blanks...).Fill(given...), value.Object(all...); !got.Equal(want) {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	})
+	if value.NewForm(value.Object(), "a").Fill(value.Float(math.NaN())).Check() == nil {
+		t.Error("a form hid a NaN")
+	}
+}
