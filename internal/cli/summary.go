@@ -88,7 +88,7 @@ func printSpending(p *printer, all []view.Spend) {
 			continue
 		}
 		cost, remark := "no price", ""
-		if s.Unpriced < s.Calls {
+		if s.HasCost() {
 			cost = cmp.Or(view.Dollars(s.Cost), "$0")
 		}
 		switch {
@@ -96,7 +96,7 @@ func printSpending(p *printer, all []view.Spend) {
 			remark = "at least: the usage of " + count(s.Unknown, "call") + " is unknown"
 		case s.Estimated > 0:
 			remark = "the usage of " + count(s.Estimated, "call") + " is unknown, and estimated"
-		case s.Unpriced > 0 && s.Unpriced < s.Calls:
+		case s.Unpriced > 0 && s.HasCost():
 			remark = "at least: " + count(s.Unpriced, "call") + " had no price"
 		}
 		rows = append(rows, []string{"  " + s.Cell, fmt.Sprint(s.Calls), fmt.Sprint(s.TokensIn), fmt.Sprint(s.TokensOut), cost, remark})

@@ -69,12 +69,16 @@ func (s *Spend) Add(e *receipt.Effect, prices receipt.Prices) {
 	s.TokensIn, s.TokensOut, s.Cost = s.TokensIn+e.Usage.TokensIn, s.TokensOut+e.Usage.TokensOut, s.Cost+price.Of(e.Usage)
 }
 
+// HasCost reports whether any of the cost is known. A call that used nothing
+// says nothing of what the others cost.
+func (s *Spend) HasCost() bool { return s.Unpriced == 0 || s.Cost > 0 }
+
 // Dollars never passes off a part or an estimate as the whole. It is empty for no calls.
 func (s *Spend) Dollars() string {
 	switch {
 	case s.Calls == 0:
 		return ""
-	case s.Unpriced == s.Calls:
+	case !s.HasCost():
 		return "no price"
 	}
 	return s.doubt(s.Unknown+s.Unpriced) + cmp.Or(Dollars(s.Cost), "$0")
