@@ -138,7 +138,8 @@ func TestPipelineGoesRoundAgainWithANote(t *testing.T) {
 	w.script["ship/r0/approval"] = object{"choice": "revise", "note": "Call it 1.0.0."}
 	w.write("ci.yml", "uses: tool@0.0.1\n")
 	w.commit()
-	w.script["ship/r1/notes"] = w.script["notes"].(value.Value).With("currentVersion", value.Text("0.0.1")).
+	notes, _ := w.script["notes"].(value.Value)
+	w.script["ship/r1/notes"] = notes.With("currentVersion", value.Text("0.0.1")).
 		With("versionPlaces", value.MustParse(`[{"path": "ci.yml", "passage": "tool@0.0.1"}]`))
 	w.start(0)
 	h := w.history()

@@ -22,7 +22,8 @@ func TestStudioKeepsItsSecretsFromOthersOnTheMachine(t *testing.T) {
 	if err := os.Chmod(opener, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	s.env = append(s.command().Env, "PATH="+filepath.Dir(opener)+":"+os.Getenv("PATH"))
+	s.env = s.command().Env
+	s.env = append(s.env, "PATH="+filepath.Dir(opener)+":"+os.Getenv("PATH"))
 	s.serve("--no-open=false")
 	var invitation string
 	eventually(t, "a browser is opened", func() bool {

@@ -95,6 +95,9 @@ func TestStudioCorrectsValuesInTurn(t *testing.T) {
 	b.Click(".items summary")
 	b.Type(named("/answer/lines/2/item"), "Postage")
 	b.Type(named("/answer/lines/2/amount"), "3")
+	browsertest.Eval[bool](b, `window.confirm = () => !(window.wasAsked = true), true`)
+	b.Click(`a[href*="json=1"]`) // which would drop all that, and is declined
+	b.WaitFor(`window.wasAsked && !location.search.includes("json")`)
 	b.Click(".answer button")
 	b.WaitText("#done", "Your answer is recorded")
 	want := `{"invoice":{"due":"2027-03-15","lines":[{"amount":48,"item":"Paper, 10 reams"},{"amount":89.9,"item":"Toner"},{"amount":3,"item":"Postage"}],"number":"7731","total":140.9}}`

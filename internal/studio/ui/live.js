@@ -236,7 +236,14 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
+/** @type {WeakSet<Element>} */
+const edited = new WeakSet();
+
+/** @param {Element} link which may switch a form between fields and JSON */
+const dropsEdits = (link) => [...(link.closest("form")?.querySelectorAll(".fields [name], textarea.mono") ?? [])].some((field) => edited.has(field));
+
 document.addEventListener("input", ({ target }) => {
+  if (target instanceof Element) edited.add(target);
   const form = target instanceof Element && target.closest("form[data-swap]");
   if (!(form instanceof HTMLFormElement)) return;
   history.replaceState(null, "", addressOf(form, null));
@@ -247,6 +254,7 @@ document.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a[data-swap]");
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
+  if (dropsEdits(link) && !confirm("This starts again from the first value. Discard your changes?")) return;
   history.pushState(null, "", link.getAttribute("href"));
   reload();
 });
