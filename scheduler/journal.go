@@ -35,11 +35,11 @@ type Journal interface {
 	WriteSlot(ctx context.Context, write SlotWrite, entry receipt.Effect) error
 }
 
-// A Finisher is a [Journal] that is given the receipt when [Run] returns, and syncs then.
-type Finisher interface {
-	// AppendLast is Append for the answers that end a run. They must outlive the
-	// process, but need not be on disk yet.
-	AppendLast(ctx context.Context, entries []receipt.Effect) error
+// A Deferrer is a [Journal] that can leave a sync to its next Append, or to the end of the run.
+type Deferrer interface {
+	// AppendUnsynced is Append for answers on which nothing goes out yet. They
+	// must outlive the process, but need not be on disk.
+	AppendUnsynced(ctx context.Context, entries []receipt.Effect) error
 }
 
 // A Timekeeper is a [Journal] that also keeps when things happen.
@@ -200,8 +200,8 @@ func (d *driver) save(ctx context.Context) bool {
 		return true
 	}
 	var err error
-	if finisher, ok := d.Journal.(Finisher); ok && d.machine.unanswered+len(d.starting)+len(d.inFlight) == 0 {
-		err = finisher.AppendLast(context.WithoutCancel(ctx), entries)
+	if deferrer, ok := d.Journal.(Deferrer); ok && len(d.starting) == 0 {
+		err = deferrer.AppendUnsynced(context.WithoutCancel(ctx), entries)
 	} else {
 		err = d.Journal.Append(context.WithoutCancel(ctx), entries)
 	}

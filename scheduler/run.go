@@ -55,10 +55,12 @@ func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, e
 	}
 	for d.step(ctx) {
 	}
-	for _, e := range d.recalled {
-		d.machine.Keep(*e)
+	if d.Journal != nil {
+		for _, e := range d.recalled {
+			d.machine.Keep(*e)
+		}
+		d.keepDoubts()
 	}
-	d.keepDoubts()
 	return d.machine.Receipt(), d.broken
 }
 

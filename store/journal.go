@@ -46,7 +46,7 @@ type Journal struct {
 
 var (
 	_ scheduler.Journal  = (*Journal)(nil)
-	_ scheduler.Finisher = (*Journal)(nil)
+	_ scheduler.Deferrer = (*Journal)(nil)
 )
 
 func (s *Store) journal(id string, owner *flock.Flock) *Journal {
@@ -154,8 +154,8 @@ func (j *Journal) Append(_ context.Context, entries []receipt.Effect) error {
 	return j.store.append(j.row(entries...))
 }
 
-// AppendLast implements [scheduler.Finisher]. The sync is that of [Journal.Finish].
-func (j *Journal) AppendLast(ctx context.Context, entries []receipt.Effect) error {
+// AppendUnsynced implements [scheduler.Deferrer].
+func (j *Journal) AppendUnsynced(ctx context.Context, entries []receipt.Effect) error {
 	if j.owner == nil {
 		return nil
 	}

@@ -90,7 +90,7 @@ func TestAStepTakesOneCommitAndRunsShareThem(t *testing.T) {
 	}
 }
 
-// A run's first and last commits turn syncing off, and must turn it on again.
+// Some of a run's commits turn syncing off, and must turn it on again.
 func (c chain) wantEveryConnectionToSync(t *testing.T) {
 	const full = 2
 	for range maxConnections {

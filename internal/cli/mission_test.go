@@ -353,6 +353,9 @@ func TestARunInTheBackgroundLeavesTheShellsLineAlone(t *testing.T) {
 	p.shows("1 at work")
 	w.write("go", "")
 	p.shows("complete")
+	// A shell that is hung up writes its history into the folder that the test is removing.
+	p.press("unset HISTFILE; echo ended $?", "Enter")
+	p.shows(`ended 0`)
 }
 
 func TestPipelineTellsARunThatABudgetCutsOnlyOnce(t *testing.T) {
