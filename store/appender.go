@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"runtime"
 	"sync"
 
@@ -12,8 +11,6 @@ import (
 // An appender lets the runs of one process share their syncs: whoever writes
 // next takes along all the rows that have come meanwhile.
 type appender struct {
-	insert *sql.Stmt
-
 	mu      sync.Mutex
 	next    *batch
 	writing sync.Mutex
@@ -33,14 +30,11 @@ type journalRow struct {
 	times []byte
 }
 
-const insertJournalRow = `INSERT INTO journal (run, entry, checksum, body, times) VALUES (?, ?, ?, ?, ?)`
-
-// insertRows writes rows of journals, with a statement that is prepared once.
-func (s *Store) insertRows(ctx context.Context, tx *sql.Tx, rows ...journalRow) error {
-	insert := tx.StmtContext(ctx, s.appends.insert)
-	defer insert.Close()
+func insertRows(ctx context.Context, tx *writer, rows ...journalRow) error {
 	for _, r := range rows {
-		if _, err := insert.ExecContext(ctx, r.run, r.entry, value.Sum(r.body).String(), r.body, r.times); err != nil {
+		_, err := tx.exec(ctx, `INSERT INTO journal (run, entry, checksum, body, times) VALUES (?, ?, ?, ?, ?)`,
+			r.run, r.entry, value.Sum(r.body).String(), r.body, r.times)
+		if err != nil {
 			return err
 		}
 	}
@@ -73,6 +67,6 @@ func (s *Store) append(row journalRow) error {
 	a.mu.Unlock()
 	a.commits++
 	ctx := context.Background()
-	b.err = s.write(ctx, func(tx *sql.Tx) error { return s.insertRows(ctx, tx, b.rows...) })
+	b.err = s.write(ctx, func(tx *writer) error { return insertRows(ctx, tx, b.rows...) })
 	return b.err
 }

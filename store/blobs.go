@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -25,11 +24,11 @@ func (s *Store) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
 // PutBlob keeps the bytes of a file. It mends a damaged copy.
 func (s *Store) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
 	digest := value.Sum(data)
-	return digest, s.write(ctx, func(tx *sql.Tx) error { return putBlob(ctx, tx, digest, data) })
+	return digest, s.write(ctx, func(tx *writer) error { return putBlob(ctx, tx, digest, data) })
 }
 
-func putBlob(ctx context.Context, tx *sql.Tx, digest value.Digest, data []byte) error {
-	_, err := tx.ExecContext(ctx, `
+func putBlob(ctx context.Context, tx *writer, digest value.Digest, data []byte) error {
+	_, err := tx.exec(ctx, `
 			INSERT INTO blobs (digest, body) VALUES (?, coalesce(?, x''))
 			ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`, digest.String(), data)
 	return err

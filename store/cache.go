@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -19,8 +18,8 @@ func (s *Store) CachedAnswer(ctx context.Context, key value.Digest) (value.Value
 
 // CacheAnswer keeps an answer in place of any other, and marks it as used now.
 func (s *Store) CacheAnswer(ctx context.Context, key value.Digest, answer value.Value) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO effect_cache (key, used_ns, checksum, body) VALUES (?, ?, ?, ?)`,
+	return s.write(ctx, func(tx *writer) error {
+		_, err := tx.exec(ctx, `INSERT OR REPLACE INTO effect_cache (key, used_ns, checksum, body) VALUES (?, ?, ?, ?)`,
 			key.String(), time.Now().UnixNano(), answer.Digest().String(), []byte(answer.String()))
 		return err
 	})

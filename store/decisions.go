@@ -17,8 +17,8 @@ var ErrDecided = errors.New("it has been decided already")
 // The first answer to a request stands.
 func (s *Store) Decide(ctx context.Context, run string, decision receipt.Effect) error {
 	body := receipt.EncodeEffects([]receipt.Effect{decision})
-	return s.write(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, `
+	return s.write(ctx, func(tx *writer) error {
+		result, err := tx.exec(ctx, `
 			INSERT INTO decisions (run, effect, decided_ns, checksum, body)
 			SELECT run, ?, ?, ?, ? FROM journal WHERE run = ? AND entry = 0
 			ON CONFLICT DO NOTHING`,

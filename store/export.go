@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -112,7 +111,7 @@ func ParseExport(text []byte) (*Export, error) {
 // Import keeps all of an export, or none. Unless it may overwrite, a slot that
 // has another value is [ErrDiffers].
 func (s *Store) Import(ctx context.Context, e *Export, overwrite bool) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		for _, slot := range e.Slots {
 			if err := importSlot(ctx, tx, slot, overwrite); err != nil {
 				return err
@@ -132,7 +131,7 @@ func (s *Store) Import(ctx context.Context, e *Export, overwrite bool) error {
 	})
 }
 
-func importSlot(ctx context.Context, tx *sql.Tx, slot Slot, overwrite bool) error {
+func importSlot(ctx context.Context, tx *writer, slot Slot, overwrite bool) error {
 	var differs bool
 	err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM slots WHERE name = ? AND key = ? AND checksum != ?)`,
 		slot.Name, slot.Key, slot.Value.Digest().String()).Scan(&differs)

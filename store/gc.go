@@ -36,8 +36,8 @@ var errDryRun = errors.New("rolled back")
 // A dry run does the same work, and rolls it back.
 func (s *Store) Collect(ctx context.Context, keep Keep, dryRun bool) (Garbage, error) {
 	var garbage Garbage
-	err := s.write(ctx, func(tx *sql.Tx) error {
-		c := collector{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	err := s.write(ctx, func(tx *writer) error {
+		c := collector{ctx: ctx, tx: tx}
 		if !dryRun {
 			c.each(`SELECT id FROM runs WHERE id NOT IN (`+resumable+`)`, s.runLockRemover())
 		}
@@ -106,31 +106,18 @@ func (s *Store) shrink(ctx context.Context) error {
 
 // A collector works in one transaction, and does nothing after its first error.
 type collector struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt // which the transaction closes
-	err      error
-}
-
-// prepare returns nil after an error. Some statements run once for each receipt.
-func (c *collector) prepare(text string) *sql.Stmt {
-	if c.err == nil && c.prepared[text] == nil {
-		c.prepared[text], c.err = c.tx.PrepareContext(c.ctx, text) //nolint:sqlclosecheck // see the field
-	}
-	if c.err != nil {
-		return nil
-	}
-	return c.prepared[text]
+	ctx context.Context
+	tx  *writer
+	err error
 }
 
 // exec returns how many rows the statement changed.
-func (c *collector) exec(text string, args ...any) (changed int64) {
-	statement := c.prepare(text)
-	if statement == nil {
+func (c *collector) exec(statement string, args ...any) (changed int64) {
+	if c.err != nil {
 		return 0
 	}
 	var result sql.Result
-	if result, c.err = statement.ExecContext(c.ctx, args...); c.err == nil {
+	if result, c.err = c.tx.exec(c.ctx, statement, args...); c.err == nil {
 		changed, c.err = result.RowsAffected()
 	}
 	return changed
@@ -145,12 +132,11 @@ func (c *collector) number(query string) (n int64) {
 
 // each visits the one column of a query, and holds only one row at a time.
 func (c *collector) each(query string, visit func(string), args ...any) {
-	statement := c.prepare(query)
-	if statement == nil {
+	if c.err != nil {
 		return
 	}
 	var rows *sql.Rows
-	if rows, c.err = statement.QueryContext(c.ctx, args...); c.err != nil {
+	if rows, c.err = c.tx.query(c.ctx, query, args...); c.err != nil {
 		return
 	}
 	defer rows.Close()

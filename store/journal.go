@@ -128,9 +128,9 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 	if j.owner == nil {
 		return j.past, nil
 	}
-	return j.past, j.store.writeUnsynced(ctx, func(tx *sql.Tx) error {
+	return j.past, j.store.writeUnsynced(ctx, func(tx *writer) error {
 		if j.Header != nil {
-			_, err := tx.ExecContext(ctx, `UPDATE runs SET outcome = ? WHERE id = ?`, Running, j.id)
+			_, err := tx.exec(ctx, `UPDATE runs SET outcome = ? WHERE id = ?`, Running, j.id)
 			return err
 		}
 		run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent}
@@ -138,7 +138,7 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 			return err
 		}
 		j.Header = header
-		return j.store.insertRows(ctx, tx, journalRow{j.id, 0, header.Bytes(), nil})
+		return insertRows(ctx, tx, journalRow{j.id, 0, header.Bytes(), nil})
 	})
 }
 
@@ -159,12 +159,12 @@ func (j *Journal) AppendUnsynced(ctx context.Context, entries []receipt.Effect) 
 	if j.owner == nil {
 		return nil
 	}
-	return j.store.writeUnsynced(ctx, func(tx *sql.Tx) error { return j.store.insertRows(ctx, tx, j.row(entries...)) })
+	return j.store.writeUnsynced(ctx, func(tx *writer) error { return insertRows(ctx, tx, j.row(entries...)) })
 }
 
 // WriteSlot implements [scheduler.Journal].
 func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry receipt.Effect) error {
-	return j.store.write(ctx, func(tx *sql.Tx) error {
+	return j.store.write(ctx, func(tx *writer) error {
 		var current value.Digest
 		err := tx.QueryRowContext(ctx, `SELECT checksum FROM slots WHERE name = ? AND key = ?`, w.Name, w.Key).Scan(digestColumn{&current})
 		switch {
@@ -177,7 +177,7 @@ func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry re
 			return err
 		}
 		j.Clock([]receipt.Effect{entry}, nil)
-		return j.store.insertRows(ctx, tx, j.row(entry))
+		return insertRows(ctx, tx, j.row(entry))
 	})
 }
 
@@ -194,7 +194,7 @@ func (j *Journal) Retire(ctx context.Context, m *organism.Manifest, r *receipt.R
 }
 
 func (j *Journal) finish(ctx context.Context, m *organism.Manifest, r *receipt.Receipt, outcome receipt.Outcome) error {
-	err := j.store.write(ctx, func(tx *sql.Tx) error {
+	err := j.store.write(ctx, func(tx *writer) error {
 		if err := putTree(ctx, tx, m); err != nil {
 			return err
 		}
@@ -204,12 +204,14 @@ func (j *Journal) finish(ctx context.Context, m *organism.Manifest, r *receipt.R
 		if err := j.keepTimes(ctx, tx, outcome == receipt.Waiting); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `
+		_, err := tx.exec(ctx, `
 			UPDATE runs SET digest = ?, outcome = ?, elapsed_ns = elapsed_ns + ?, steps = ?, agent_calls = ?, units = ?, tokens = ?, cost = ?
 			WHERE id = ?`,
 			r.Digest.String(), outcome, time.Since(j.opened), r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, j.id)
 		if err == nil && outcome != receipt.Waiting {
-			_, err = tx.ExecContext(ctx, `DELETE FROM journal WHERE run = ?1; DELETE FROM decisions WHERE run = ?1`, j.id)
+			if _, err = tx.exec(ctx, `DELETE FROM journal WHERE run = ?`, j.id); err == nil {
+				_, err = tx.exec(ctx, `DELETE FROM decisions WHERE run = ?`, j.id)
+			}
 		}
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/morphogen-go/morphogen"
 	"github.com/morphogen-go/morphogen/organism"
@@ -84,25 +85,45 @@ func TestAStepTakesOneCommitAndRunsShareThem(t *testing.T) {
 	}
 	const runs = 16
 	c.appends.commits = 0
-	defer c.wantEveryConnectionToSync(t)
 	if c.run(t, runs); c.appends.commits > runs*chainLength/2 {
 		t.Errorf("%d commits for %d steps", c.appends.commits, runs*chainLength)
 	}
 }
 
-// Some of a run's commits turn syncing off, and must turn it on again.
-func (c chain) wantEveryConnectionToSync(t *testing.T) {
-	const full = 2
-	for range maxConnections {
-		conn, err := c.db.Conn(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close()
+func TestOnlyAnUnsyncedWriteSkipsTheSync(t *testing.T) {
+	const normal, full = 1, 2
+	s := newChain(t).Store
+	for _, want := range []int{normal, full, full, normal, normal, full} {
+		write := map[int]func(context.Context, func(*writer) error) error{normal: s.writeUnsynced, full: s.write}[want]
 		var level int
-		if err := conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level); err != nil || level != full {
-			t.Errorf("synchronous is %d (%v)", level, err)
+		err := write(t.Context(), func(w *writer) error { return w.conn.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level) })
+		if err != nil || level != want {
+			t.Errorf("synchronous is %d (%v), want %d", level, err, want)
 		}
+	}
+}
+
+func TestACancelledWriteChangesNothingAndLeavesTheStoreUsable(t *testing.T) {
+	s := newChain(t).Store
+	ctx, cancel := context.WithCancel(t.Context())
+	err := s.write(ctx, func(w *writer) error {
+		defer cancel()
+		return setSlot(ctx, w, "a", "", value.Int(1))
+	})
+	if got, _ := s.Slot(t.Context(), "a", ""); !errors.Is(err, context.Canceled) || !got.IsZero() {
+		t.Errorf("got %v, and the slot holds %s", err, got)
+	}
+	// This one is interrupted within a statement.
+	ctx, cancel = context.WithCancel(t.Context())
+	time.AfterFunc(time.Millisecond, cancel)
+	if err := s.write(ctx, func(w *writer) error {
+		_, err := w.exec(ctx, `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO blobs SELECT i, x'' FROM n WHERE i < 0`)
+		return err
+	}); err == nil {
+		t.Error("an endless statement ended")
+	}
+	if err := s.SetSlot(t.Context(), "a", "", value.Int(2)); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -114,9 +135,9 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	limitPages := func(more int) {
 		var pages int
-		c.db.SetMaxOpenConns(1) // the limit is a connection's
 		err := c.db.QueryRowContext(t.Context(), "PRAGMA page_count").Scan(&pages)
-		if _, failed := c.db.ExecContext(t.Context(), fmt.Sprintf("PRAGMA max_page_count = %d", pages+more)); errors.Join(err, failed) != nil {
+		// The limit is a connection's.
+		if _, failed := c.writer.conn.ExecContext(t.Context(), fmt.Sprintf("PRAGMA max_page_count = %d", pages+more)); errors.Join(err, failed) != nil {
 			t.Fatal(err, failed)
 		}
 	}

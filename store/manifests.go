@@ -34,12 +34,12 @@ func (s *Store) Manifest(ctx context.Context, ref string) (value.Value, error) {
 
 // PutManifest keeps a manifest and all below it. It mends damaged copies.
 func (s *Store) PutManifest(ctx context.Context, m *organism.Manifest) error {
-	return s.write(ctx, func(tx *sql.Tx) error { return putTree(ctx, tx, m) })
+	return s.write(ctx, func(tx *writer) error { return putTree(ctx, tx, m) })
 }
 
 // PutBundle keeps all that a bundle carries, or none of it. m is its sealed root.
 func (s *Store) PutBundle(ctx context.Context, m *organism.Manifest, b *organism.Bundle) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		for _, v := range b.Values.Members() {
 			if err := putValue(ctx, tx, v); err != nil {
 				return err
@@ -49,7 +49,7 @@ func (s *Store) PutBundle(ctx context.Context, m *organism.Manifest, b *organism
 	})
 }
 
-func putTree(ctx context.Context, tx *sql.Tx, root *organism.Manifest) error {
+func putTree(ctx context.Context, tx *writer, root *organism.Manifest) error {
 	for _, m := range root.Tree() {
 		if err := putManifest(ctx, tx, m.Digest.String(), m.Value); err != nil {
 			return err
@@ -63,8 +63,8 @@ func putTree(ctx context.Context, tx *sql.Tx, root *organism.Manifest) error {
 	return nil
 }
 
-func putManifest(ctx context.Context, tx *sql.Tx, ref string, manifest value.Value) error {
-	_, err := tx.ExecContext(ctx, `
+func putManifest(ctx context.Context, tx *writer, ref string, manifest value.Value) error {
+	_, err := tx.exec(ctx, `
 		INSERT INTO manifests (ref, title, cells, checksum, body) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
 		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,

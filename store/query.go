@@ -3,60 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
-
-// write runs change in one transaction. If it alters no row, nothing is synced.
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	return s.inTurn(ctx, func(conn *sql.Conn) error { return transact(ctx, conn, change) })
-}
-
-// writeUnsynced is write without the wait for the disk. The change outlives its
-// process at once, and a loss of power after the next write, which syncs the same log.
-func (s *Store) writeUnsynced(ctx context.Context, change func(*sql.Tx) error) error {
-	return s.inTurn(ctx, func(conn *sql.Conn) error {
-		defer func() {
-			if _, err := conn.ExecContext(context.WithoutCancel(ctx), `PRAGMA synchronous = FULL`); err != nil {
-				_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // which closes it, so that no other write gets it
-			}
-		}()
-		if _, err := conn.ExecContext(ctx, `PRAGMA synchronous = NORMAL`); err != nil {
-			return err
-		}
-		return transact(ctx, conn, change)
-	})
-}
-
-func (s *Store) inTurn(ctx context.Context, use func(*sql.Conn) error) error {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	conn, err := s.db.Conn(ctx)
-	if err != nil {
-		return explain(err)
-	}
-	defer conn.Close()
-	return explain(use(conn))
-}
-
-func transact(ctx context.Context, conn *sql.Conn, change func(*sql.Tx) error) error {
-	tx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	if err := change(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
 
 // list returns what scan makes of each row. The result is never nil, so that
 // it is a list in JSON.

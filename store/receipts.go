@@ -26,11 +26,11 @@ func (s *Store) Receipt(ctx context.Context, digest value.Digest) (*receipt.Rece
 
 // AddSignatures adds those of a receipt to the store's copy of it.
 func (s *Store) AddSignatures(ctx context.Context, r *receipt.Receipt) error {
-	return s.write(ctx, func(tx *sql.Tx) error { return putReceipt(ctx, tx, r) })
+	return s.write(ctx, func(tx *writer) error { return putReceipt(ctx, tx, r) })
 }
 
 // putReceipt keeps the signatures of an earlier copy, and mends a damaged one.
-func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
+func putReceipt(ctx context.Context, tx *writer, r *receipt.Receipt) error {
 	var earlier record
 	checksum := value.Sum(r.Bytes()).String()
 	err := tx.QueryRowContext(ctx, `SELECT checksum, body FROM receipts WHERE digest = ? AND checksum != ?`, r.Digest.String(), checksum).
@@ -46,7 +46,7 @@ func putReceipt(ctx context.Context, tx *sql.Tx, r *receipt.Receipt) error {
 		r = r.WithSignaturesOf(signed)
 		checksum = value.Sum(r.Bytes()).String()
 	}
-	_, err = tx.ExecContext(ctx, `
+	_, err = tx.exec(ctx, `
 		INSERT INTO receipts (digest, checksum, body) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body
 		WHERE (checksum, body) != (excluded.checksum, excluded.body)`,

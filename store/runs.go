@@ -47,8 +47,8 @@ func NewRunID() string {
 	return string(id)
 }
 
-func insertRun(ctx context.Context, tx *sql.Tx, r Run, launch []byte) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO runs (`+runColumns+`, launch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+func insertRun(ctx context.Context, tx *writer, r Run, launch []byte) error {
+	_, err := tx.exec(ctx, `INSERT INTO runs (`+runColumns+`, launch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, r.Digest.String(), r.Manifest.String(), r.Title, r.Outcome, r.Started.UnixNano(), r.Elapsed,
 		r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, r.Parent, launch)
 	return err

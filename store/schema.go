@@ -114,17 +114,17 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err := s.switchToWAL(ctx); err != nil {
 		return explain(err)
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, func(tx *writer) error {
 		pending, err := pendingMigrations(ctx, tx) // another process may have been quicker
 		if len(pending) == 0 {
 			return err
 		}
 		for _, migration := range pending {
-			if _, err := tx.ExecContext(ctx, migration); err != nil {
+			if _, err := tx.exec(ctx, migration); err != nil {
 				return err
 			}
 		}
-		_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", len(migrations)))
+		_, err = tx.exec(ctx, fmt.Sprintf("PRAGMA user_version = %d", len(migrations)))
 		return err
 	})
 }

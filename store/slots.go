@@ -26,11 +26,11 @@ func (s *Store) Slot(ctx context.Context, name, key string) (value.Value, error)
 
 // SetSlot sets a slot's value.
 func (s *Store) SetSlot(ctx context.Context, name, key string, v value.Value) error {
-	return s.write(ctx, func(tx *sql.Tx) error { return setSlot(ctx, tx, name, key, v) })
+	return s.write(ctx, func(tx *writer) error { return setSlot(ctx, tx, name, key, v) })
 }
 
-func setSlot(ctx context.Context, tx *sql.Tx, name, key string, v value.Value) error {
-	_, err := tx.ExecContext(ctx, `
+func setSlot(ctx context.Context, tx *writer, name, key string, v value.Value) error {
+	_, err := tx.exec(ctx, `
 			INSERT INTO slots (name, key, checksum, body) VALUES (?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body`,
 		name, key, v.Digest().String(), []byte(v.String()))
@@ -49,8 +49,8 @@ func (s *Store) Slots(ctx context.Context, name string) ([]Slot, error) {
 // DeleteSlot removes a slot's value, and reports whether it had one.
 func (s *Store) DeleteSlot(ctx context.Context, name, key string) (bool, error) {
 	var deleted int64
-	err := s.write(ctx, func(tx *sql.Tx) error {
-		result, err := tx.ExecContext(ctx, `DELETE FROM slots WHERE name = ? AND key = ?`, name, key)
+	err := s.write(ctx, func(tx *writer) error {
+		result, err := tx.exec(ctx, `DELETE FROM slots WHERE name = ? AND key = ?`, name, key)
 		if err != nil {
 			return err
 		}

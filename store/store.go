@@ -9,6 +9,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -30,6 +31,7 @@ type Store struct {
 	// turn holds a token while this Store writes. Its other writers queue
 	// here, since SQLite would have them sleep and poll.
 	turn    chan struct{}
+	writer  writer
 	dir     string // absolute
 	appends appender
 }
@@ -62,12 +64,8 @@ func open(dir string) (*Store, error) {
 	db.SetMaxIdleConns(maxConnections)
 
 	s := &Store{db: db, turn: make(chan struct{}, 1), dir: filepath.Dir(path)}
-	if err = s.migrate(context.Background()); err == nil {
-		s.appends.insert, err = db.PrepareContext(context.Background(), insertJournalRow)
-		err = explain(err)
-	}
-	if err != nil {
-		db.Close()
+	if err := s.migrate(context.Background()); err != nil {
+		s.Close()
 		return nil, err
 	}
 	return s, nil
@@ -78,9 +76,12 @@ func dataSource(path string) string {
 		"mode":          {"rw"},
 		"_busy_timeout": {strconv.FormatInt(patience.Milliseconds(), 10)},
 		"_synchronous":  {"FULL"},
-		"_txlock":       {"immediate"}, // a transaction that began by reading could not wait to write
 	}.Encode()
 }
 
 // Close closes the store.
-func (s *Store) Close() error { return explain(s.db.Close()) }
+func (s *Store) Close() error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	return explain(errors.Join(s.writer.close(), s.db.Close()))
+}

@@ -78,12 +78,12 @@ func (l *timeLog) take() []byte {
 }
 
 // keepTimes saves the marks of a run that ends, or the last of one that waits.
-func (j *Journal) keepTimes(ctx context.Context, tx *sql.Tx, waits bool) (err error) {
+func (j *Journal) keepTimes(ctx context.Context, tx *writer, waits bool) (err error) {
 	switch l := &j.times; {
 	case waits && l.taken < len(l.marks):
-		err = j.store.insertRows(ctx, tx, j.row())
+		err = insertRows(ctx, tx, j.row())
 	case !waits && len(l.marks) > 0:
-		_, err = tx.ExecContext(ctx, `INSERT INTO run_times (run, checksum, body) VALUES (?, ?, ?)`, j.id, value.Sum(l.marks).String(), l.marks)
+		_, err = tx.exec(ctx, `INSERT INTO run_times (run, checksum, body) VALUES (?, ?, ?)`, j.id, value.Sum(l.marks).String(), l.marks)
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -24,11 +23,11 @@ func (s *Store) Value(ctx context.Context, ref string) (value.Value, error) {
 
 // PutValue keeps a value under both of its references. It mends a damaged copy.
 func (s *Store) PutValue(ctx context.Context, v value.Value) error {
-	return s.write(ctx, func(tx *sql.Tx) error { return putValue(ctx, tx, v) })
+	return s.write(ctx, func(tx *writer) error { return putValue(ctx, tx, v) })
 }
 
-func putValue(ctx context.Context, tx *sql.Tx, v value.Value) error {
-	_, err := tx.ExecContext(ctx, `
+func putValue(ctx context.Context, tx *writer, v value.Value) error {
+	_, err := tx.exec(ctx, `
 		INSERT INTO stored_values (digest, legacy_ref, body) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`,
 		v.Digest().String(), v.LegacyRef(), []byte(v.String()))
