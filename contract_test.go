@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -157,7 +158,10 @@ func FuzzManifest(f *testing.F) {
 		if err != nil || o.Budgets.MaxSteps > 1000 {
 			return
 		}
-		r, err := morphogen.Run(t.Context(), o, value.Value{}, morphogen.Host{})
+		// The pauses between a tool's attempts add up to half a minute. A run that is cut short verifies too.
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		r, err := morphogen.Run(ctx, o, value.Value{}, morphogen.Host{})
 		if err != nil {
 			return // it needs arguments
 		}
