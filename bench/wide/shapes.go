@@ -28,7 +28,7 @@ var shapes = []shape{
 	{"layers of 100, cells", 9_900, layers},
 	{"YAML chain, cells", 9_999, yamlChain},
 	{"distinct CEL and schema on each edge, cells", 1_000, func(n int) files { return job(`{"n":0}`, chain(n, guarded)) }},
-	{"each, items", 10_000, func(n int) files { return job(numbers(n), each("map", "in.v", child(double))) }},
+	{"each, items", 10_000, func(n int) files { return job(numbers(n), each("map", child(double))) }},
 	{"each of model calls, items", 1_000, modelItems},
 	{"each of each of 100, items", 10_000, nestedEach},
 	{"each of repeat of 100, rounds", 10_000, repeatInEach},
@@ -119,25 +119,25 @@ func yamlChain(n int) files {
 	return files{yamlManifest: text.String(), arguments: `{"in":{"v":1}}`}
 }
 
-func each(id, from, child string) string {
-	return fmt.Sprintf(`{"id":%q,"kind":"each","over":"v","maxItems":100000,"with":{"v":%q},"manifest":%s}`, id, from, child)
+func each(id, child string) string {
+	return fmt.Sprintf(`{"id":%q,"kind":"each","over":"v","maxItems":100000,"with":{"v":"in.v"},"manifest":%s}`, id, child)
 }
 
 func modelItems(n int) files {
-	f := job(numbers(n), each("map", "in.v", child(`{"id":"last","kind":"agent","prompt":"Name it.","output":{"kind":"text"},"with":{"v":"in.v"}}`)))
+	f := job(numbers(n), each("map", child(`{"id":"last","kind":"agent","prompt":"Name it.","output":{"kind":"text"},"with":{"v":"in.v"}}`)))
 	f[responses] = `{"last":"a scripted answer"}`
 	return f
 }
 
 func nestedEach(n int) files {
 	rows := "[" + list(n/100, func(int) string { return numbers(100) }) + "]"
-	return job(rows, each("map", "in.v", child(each("last", "in.v", child(double)))))
+	return job(rows, each("map", child(each("last", child(double)))))
 }
 
 func repeatInEach(n int) files {
 	step := child(`{"id":"last","kind":"expr","expr":"v + 1","with":{"v":"in.v"}}`)
 	loop := `{"id":"last","kind":"repeat","maxRounds":100,"carry":{"out":"v"},"with":{"v":"in.v"},"manifest":` + step + `}`
-	return job(numbers(n/100), each("map", "in.v", child(loop)))
+	return job(numbers(n/100), each("map", child(loop)))
 }
 
 // largeRows checks the rows against a schema, sums a column, and hands them on.

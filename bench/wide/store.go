@@ -24,8 +24,14 @@ func storeGroup() group {
 				return nil, err
 			}
 			return [][]string{
-				{"runs"}, {"runs", "--limit", "0"}, {"show", "last"}, {"run", job, "--arg", "v=-1"}, {"gates"},
-				{"verify", receiptFolder}, {"store", "check"}, {"gc", "--keep", fmt.Sprint(runs / 2)},
+				{"runs"},
+				{"runs", "--limit", "0"},
+				{"show", "last"},
+				{"run", job, "--arg", "v=-1"},
+				{"gates"},
+				{"verify", receiptFolder},
+				{"store", "check"},
+				{"gc", "--keep", fmt.Sprint(runs / 2)},
 			}, fill(ctx, folder, manifest, runs)
 		}}},
 	}
