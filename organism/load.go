@@ -96,10 +96,15 @@ func (l Loader) begin() *load {
 	}
 }
 
+// IsReceipt reports whether a document says that it is a receipt, of any version.
+func IsReceipt(doc *document.Document) bool {
+	return strings.HasPrefix(doc.Root().Value.Get("contract").TextOrEmpty(), "morphogen.run.")
+}
+
 func (l *load) root(doc *document.Document) (*Organism, error) {
 	l.files = append(l.files, doc.Name)
-	if contract := doc.Root().Get("contract"); strings.HasPrefix(contract.Value.TextOrEmpty(), "morphogen.run.") {
-		l.Add(contract.Problem("this is a receipt, not a manifest").WithHint("use it with verify or show"))
+	if IsReceipt(doc) {
+		l.Add(doc.Root().Get("contract").Problem("this is a receipt, not a manifest").WithHint("use it with verify or show"))
 		return l.finish(nil)
 	}
 	if !IsBundle(doc) {

@@ -176,13 +176,8 @@ func (c Callee) Fill(given value.Value, own Inputs) (in Inputs, failure *Failure
 		}
 		in[i] = member(port.Name, v)
 	}
-	for i := range ports {
-		if in[i].Value.IsZero() {
-			continue
-		}
-		if failure := ports[i].Check("input", in[i].Value); failure != nil {
-			return nil, failure, !c.isBound(ports[i].Name)
-		}
+	if port, failure := in.Check(ports); failure != nil {
+		return nil, failure, !c.isBound(port.Name)
 	}
 	return in, nil, false
 }

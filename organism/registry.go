@@ -27,6 +27,18 @@ func (in Inputs) Get(name string) value.Value {
 // Text returns a text, choice or ref input as a string, and "" if it is missing.
 func (in Inputs) Text(name string) string { return in.Get(name).TextOrEmpty() }
 
+// Check returns the first of their ports that cannot carry its input, and why.
+func (in Inputs) Check(ports []Port) (*Port, *Failure) {
+	for i := range in {
+		if v := in[i].Value; !v.IsZero() {
+			if failure := ports[i].Check("input", v); failure != nil {
+				return &ports[i], failure
+			}
+		}
+	}
+	return nil, nil
+}
+
 // Fn is a pure function. Run must give the same result, or the same error
 // text, for the same inputs on every machine and for ever, since replay calls
 // it again. A change in behaviour needs a new name.

@@ -28,7 +28,7 @@ func (m *Machine) start(at place) {
 		return
 	}
 	if failure == nil {
-		failure = checkInputs(cell.Inputs, m.inputs)
+		_, failure = m.inputs.Check(cell.Inputs)
 	}
 	cost := int64(stepCost)
 	if cell.Fn != nil && failure == nil {

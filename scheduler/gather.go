@@ -125,14 +125,3 @@ func boundedList(role, name string, items []value.Value) (value.Value, *organism
 	}
 	return value.List(items...), nil
 }
-
-func checkInputs(ports []organism.Port, inputs organism.Inputs) *organism.Failure {
-	for i := range inputs {
-		if v := inputs[i].Value; !v.IsZero() {
-			if failure := ports[i].Check("input", v); failure != nil {
-				return failure
-			}
-		}
-	}
-	return nil
-}

@@ -20,7 +20,7 @@ func (s *Store) CachedAnswer(ctx context.Context, key value.Digest) (value.Value
 func (s *Store) CacheAnswer(ctx context.Context, key value.Digest, answer value.Value) error {
 	return s.write(ctx, func(tx *writer) error {
 		_, err := tx.exec(ctx, `INSERT OR REPLACE INTO effect_cache (key, used_ns, checksum, body) VALUES (?, ?, ?, ?)`,
-			key.String(), time.Now().UnixNano(), answer.Digest().String(), []byte(answer.String()))
+			key.String(), time.Now().UnixNano(), answer.Digest().String(), answer.ReadOnlyBytes())
 		return err
 	})
 }

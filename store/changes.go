@@ -27,7 +27,7 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 		}
 		isFree := func(id string) bool { return !s.IsOwned(id) }
 		if version != seen || slices.ContainsFunc(driven, isFree) {
-			if driven, err = list(ctx, s, scanID, `SELECT id FROM runs WHERE id IN (SELECT run FROM journal WHERE entry = 0) AND outcome = ?`, Running); err != nil {
+			if driven, err = list(ctx, s, scanID, `SELECT id FROM runs WHERE id IN (`+resumable+`) AND outcome = ?`, Running); err != nil {
 				return err
 			}
 			seen, driven = version, slices.DeleteFunc(driven, isFree)

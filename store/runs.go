@@ -29,6 +29,9 @@ type Run struct {
 // process may have died; see [Store.IsOwned].
 const Running receipt.Outcome = "running"
 
+// Killed is what to call a [Running] run that no process owns. It is never stored.
+const Killed receipt.Outcome = "killed"
+
 // Redone is the outcome of a run that had not ended when another took over its answers.
 const Redone receipt.Outcome = "redone"
 
@@ -56,7 +59,7 @@ func insertRun(ctx context.Context, tx *writer, r Run, launch []byte) error {
 
 // Unfinished lists the runs that are running or waiting and have a journal, newest first.
 func (s *Store) Unfinished(ctx context.Context) ([]Run, error) {
-	return list(ctx, s, scanRun, selectRuns+` WHERE id IN (SELECT run FROM journal WHERE entry = 0)`+newestFirst)
+	return list(ctx, s, scanRun, selectRuns+` WHERE id IN (`+resumable+`)`+newestFirst)
 }
 
 // Launch returns what [Store.Start] was given for a run.

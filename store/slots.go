@@ -33,7 +33,7 @@ func setSlot(ctx context.Context, tx *writer, name, key string, v value.Value) e
 	_, err := tx.exec(ctx, `
 			INSERT INTO slots (name, key, checksum, body) VALUES (?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET checksum = excluded.checksum, body = excluded.body`,
-		name, key, v.Digest().String(), []byte(v.String()))
+		name, key, v.Digest().String(), v.ReadOnlyBytes())
 	return err
 }
 

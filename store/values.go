@@ -30,6 +30,6 @@ func putValue(ctx context.Context, tx *writer, v value.Value) error {
 	_, err := tx.exec(ctx, `
 		INSERT INTO stored_values (digest, legacy_ref, body) VALUES (?, ?, ?)
 		ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body`,
-		v.Digest().String(), v.LegacyRef(), []byte(v.String()))
+		v.Digest().String(), v.LegacyRef(), v.ReadOnlyBytes())
 	return err
 }

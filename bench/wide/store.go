@@ -46,7 +46,7 @@ func fill(ctx context.Context, folder string, manifest []byte, runs int) error {
 	if err := os.MkdirAll(filepath.Join(folder, receiptFolder), 0o700); err != nil {
 		return err
 	}
-	s, err := store.Open(filepath.Join(folder, ".morphogen"))
+	s, err := store.Open(filepath.Join(folder, store.DefaultFolder))
 	if err != nil {
 		return err
 	}

@@ -135,7 +135,7 @@ func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
 	}
 	for i, run := range runs {
 		if run.Outcome == store.Running && !a.store.IsOwned(run.ID) {
-			runs[i].Outcome = "killed"
+			runs[i].Outcome = store.Killed
 		}
 	}
 	if a.json {

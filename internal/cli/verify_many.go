@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -29,13 +30,11 @@ func namesManifest(name string) bool {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return true // a pipe can be read only once
 	}
-	_, err := receipt.Read(name)
-	return err != nil && !claimsToBeReceipt(name)
-}
-
-func claimsToBeReceipt(path string) bool {
-	doc, err := document.Read(path)
-	return err == nil && strings.HasPrefix(doc.Root().Value.Get("contract").TextOrEmpty(), "morphogen.run.")
+	if doc, err := document.Read(name); err == nil {
+		return !organism.IsReceipt(doc)
+	}
+	_, err := receipt.Read(name) // which may be larger, and nested deeper, than a document
+	return err != nil
 }
 
 // isFolder leaves "last" its meaning; a folder of that name is "./last".

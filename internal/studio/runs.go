@@ -17,11 +17,7 @@ import (
 	"github.com/morphogen-go/morphogen/store"
 )
 
-const (
-	runsPerPage = 50
-	// killed is what the list calls a run whose process has died.
-	killed receipt.Outcome = "killed"
-)
+const runsPerPage = 50
 
 var (
 	//go:embed pages.css
@@ -102,7 +98,7 @@ func (s *Server) outcomesOfRunning(ctx context.Context) (map[string]receipt.Outc
 	outcomes := map[string]receipt.Outcome{}
 	waits, _ := s.waitsWhere(ctx, func(run store.Run) bool { // a run that cannot be replayed is still listed
 		if run.Outcome == store.Running {
-			if outcomes[run.ID] = killed; s.Store.IsOwned(run.ID) {
+			if outcomes[run.ID] = store.Killed; s.Store.IsOwned(run.ID) {
 				outcomes[run.ID] = store.Running
 			}
 		}
@@ -115,7 +111,7 @@ func (s *Server) outcomesOfRunning(ctx context.Context) (map[string]receipt.Outc
 }
 
 func runsToolbar(f runFilter) g.Node {
-	outcomes := []receipt.Outcome{"", store.Running, receipt.Waiting, receipt.Complete, receipt.Failed, receipt.Stuck, killed, store.Redone}
+	outcomes := []receipt.Outcome{"", store.Running, receipt.Waiting, receipt.Complete, receipt.Failed, receipt.Stuck, store.Killed, store.Redone}
 	return h.Div(h.ID("toolbar"), h.Class("row"),
 		h.Form(h.Class("search"), h.Role("search"), h.Action("/runs"), ui.Swap(), ui.Icon("search"),
 			h.Input(h.ID("search"), h.Type("search"), h.Name("q"), h.Value(f.text), h.AutoComplete("off"), ui.Key("/"),

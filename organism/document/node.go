@@ -16,11 +16,12 @@ type Node struct {
 }
 
 func (n Node) part(v value.Value) Node {
-	doc := n.place.doc
-	if doc == nil || doc.value.Offset(v) < 0 { // n was given a value of the caller's own
-		return Node{v, n.place}
+	if doc := n.place.doc; doc != nil {
+		if offset := doc.value.Offset(v); offset >= 0 {
+			return Node{v, place{doc: doc, offset: int32(offset)}}
+		}
 	}
-	return Node{v, place{doc: doc, offset: int32(doc.value.Offset(v))}}
+	return Node{v, n.place} // n was given a value of the caller's own
 }
 
 // Missing reports whether the document has no value here. Null is a value.

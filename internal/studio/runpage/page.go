@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 var (
@@ -159,7 +160,7 @@ func (r *Run) notices(m medium) (notices g.Group) {
 	notices = append(notices, upTo(most, r.Waits, func(id receipt.EffectID) g.Node {
 		return ui.Notice(ui.Warn, cellLink(id.Path, id.Path), g.Text(" waits for a person. "), r.gateLink(m, id))
 	})...)
-	if r.outcome() == "killed" {
+	if r.outcome() == store.Killed {
 		notices = append(notices, ui.Notice(ui.Warn, g.Text("The process of this run died. Its answers so far are kept, and a resume goes on from them.")))
 	}
 	return notices

@@ -117,7 +117,7 @@ func (r *Run) outcome() receipt.Outcome {
 	case r.Stored.Outcome == "":
 		return r.Receipt.Outcome
 	case r.Stored.Outcome == store.Running && !r.IsLive:
-		return "killed"
+		return store.Killed
 	case r.Stored.Outcome == store.Running && len(r.Waits) > 0:
 		return receipt.Waiting
 	}
