@@ -136,7 +136,8 @@ func (s *studio) lastRun() string {
 func (s *studio) browse(page string) *browsertest.Browser {
 	s.t.Helper()
 	b := browsertest.Open(s.t)
-	b.Go(s.url)
+	_, token, _ := strings.Cut(s.url, "?")
+	b.Go(s.origin + "/runs?" + token)
 	if page != "/runs" {
 		b.Go(s.origin + page)
 	}

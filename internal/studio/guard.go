@@ -12,8 +12,11 @@ import (
 )
 
 const (
-	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
-		"frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
+	policy = basePolicy + "img-src 'self' data:; frame-src 'self'"
+	// Morphs show images and pages from the hosts in their reach.
+	appPolicy     = basePolicy + "img-src 'self' data: blob: https: http://127.0.0.1:* http://localhost:*; frame-src 'self' https:"
 	sessionCookie = "morphogen-session"
 )
 

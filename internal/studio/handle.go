@@ -34,7 +34,7 @@ func (s *Server) Page(pattern string, render func(*http.Request) (ui.Page, error
 			http.Redirect(w, r, string(to), http.StatusSeeOther)
 			return
 		} else if err != nil {
-			page, status = errorPage(err)
+			page, status = ErrorPage(err)
 		}
 		s.send(w, r, status, page, seen)
 	})
@@ -95,8 +95,14 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, status int, page u
 		s.assets.Store(asset.URL(), asset)
 	}
 	shell := ui.Shell{Sections: s.sections, Project: filepath.Base(s.Folder), Seen: seen}
-	if theme, err := r.Cookie("morphogen-theme"); err == nil {
-		shell.Theme = theme.Value
+	if s.theme != nil {
+		shell.Theme = s.theme()
+	}
+	if scheme, err := r.Cookie("morphogen-theme"); err == nil && !shell.Theme.Fixed {
+		shell.Theme.Scheme = scheme.Value
+	}
+	if page.App {
+		w.Header().Set("Content-Security-Policy", appPolicy)
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
@@ -116,7 +122,7 @@ func (s *Server) serveAsset(w http.ResponseWriter, r *http.Request) {
 		kind = "text/css"
 	}
 	w.Header().Set("Content-Type", kind+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "private, max-age=31536000, immutable")
+	w.Header().Set("Cache-Control", "private, max-age=31536000, immutable") // the host's name is new at each start
 	_, _ = io.WriteString(w, asset.Text)
 }
 
@@ -136,7 +142,8 @@ type fieldError struct {
 	error
 }
 
-func errorPage(err error) (_ ui.Page, status int) {
+// ErrorPage returns the page that tells of an error, and its status.
+func ErrorPage(err error) (_ ui.Page, status int) {
 	if _, missing := errors.AsType[NotFound](err); missing || errors.Is(err, store.ErrNoRun) || errors.Is(err, fs.ErrNotExist) {
 		return troublePage("Not found", err), http.StatusNotFound
 	}

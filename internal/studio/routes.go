@@ -10,7 +10,7 @@ import (
 func (s *Server) routes() {
 	s.Handle("GET /assets/", http.HandlerFunc(s.serveAsset))
 	s.Handle("GET /events", http.HandlerFunc(s.serveEvents))
-	s.Page("/{$}", func(*http.Request) (ui.Page, error) { return ui.Page{}, Redirect("/runs") })
+	s.Page("/{$}", func(*http.Request) (ui.Page, error) { return ui.Page{}, Redirect(s.sections[0].Path) })
 	s.Page("/", func(*http.Request) (ui.Page, error) { return ui.Page{}, NotFound("there is no such page") })
 
 	s.AddSection(ui.Section{Title: "Runs", Path: "/runs", Icon: "activity"})

@@ -136,7 +136,7 @@ func serveText(text func(*http.Request) (string, error)) http.HandlerFunc {
 }
 
 func refuseWith(w http.ResponseWriter, err error) {
-	_, status := errorPage(err)
+	_, status := ErrorPage(err)
 	if errors.Is(err, runpage.ErrNoPart) {
 		status = http.StatusNotFound
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,6 +36,7 @@ type Server struct {
 
 	mux      *http.ServeMux
 	sections []ui.Section
+	theme    func() ui.Theme
 	visited  atomic.Bool
 	assets   sync.Map // of ui.Asset, by URL
 	changes  *broadcast
@@ -57,6 +59,18 @@ func New(c Config) *Server {
 
 // AddSection adds an entry to the navigation.
 func (s *Server) AddSection(section ui.Section) { s.sections = append(s.sections, section) }
+
+// SetHome puts a section first, where the printed address leads.
+func (s *Server) SetHome(section ui.Section) { s.sections = slices.Insert(s.sections, 0, section) }
+
+// Sections lists the entries of the navigation.
+func (s *Server) Sections() []ui.Section { return s.sections }
+
+// SetTheme has every page ask for its colours.
+func (s *Server) SetTheme(theme func() ui.Theme) { s.theme = theme }
+
+// Announce has the pages that follow a topic load again, in place. It never waits.
+func (s *Server) Announce(topic ui.Topic) { s.changes.announce(topic) }
 
 // WasVisited reports whether a browser has been sent a page.
 func (s *Server) WasVisited() bool { return s.visited.Load() }

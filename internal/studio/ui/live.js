@@ -1,81 +1,28 @@
 // Keeps a served page current. A page is a function of its URL, so following a
 // change, a link or a search are all the same: fetch it, and make the DOM match.
 
+import { applyVars, patch, versions } from "./patch.js";
+
 const main = /** @type {HTMLElement} */ (document.getElementById("main"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
 
-/** @param {Node} node */
-const idOf = (node) => (node instanceof Element && node.getAttribute("id")) || "";
-
-/**
- * Makes one node like another of its kind, and keeps what a person has done to it.
- * @param {Node} old
- * @param {Node} fresh
- */
-function morph(old, fresh) {
-  if (!(old instanceof Element && fresh instanceof Element)) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-    return;
+/** @param {HTMLElement} fresh */
+function showTheme(fresh) {
+  const root = document.documentElement;
+  const before = root.dataset.vars;
+  for (const name of ["data-theme", "data-fixed", "data-vars"]) {
+    const value = fresh.getAttribute(name);
+    if (value === null) root.removeAttribute(name);
+    else if (value !== root.getAttribute(name)) root.setAttribute(name, value);
   }
-  if (old.hasAttribute("data-keep") && fresh.hasAttribute("data-keep")) return;
-  if (fresh.hasAttribute("data-shelve")) return old.setAttribute("hidden", ""); // until a later page has it again
-  if (old instanceof HTMLDetailsElement) fresh.toggleAttribute("open", old.open);
-  for (const name of old.getAttributeNames()) {
-    if (!fresh.hasAttribute(name) && name !== "style" && name !== "aria-invalid") old.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) {
-    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  }
-  const followsURL = old instanceof HTMLInputElement && old.form?.hasAttribute("data-swap") && old.type !== "checkbox";
-  if (followsURL && old !== document.activeElement) old.value = old.defaultValue;
-  morphChildren(old, fresh);
-}
-
-/**
- * @param {Element} old
- * @param {Element} fresh
- */
-function morphChildren(old, fresh) {
-  const children = [...fresh.childNodes];
-  const wanted = new Set(children.map(idOf));
-  /** @type {Map<string, Element>} */
-  const byID = new Map();
-  for (const child of [...old.children]) {
-    if (idOf(child) && wanted.has(idOf(child))) byID.set(idOf(child), child);
-    else if (idOf(child)) child.remove();
-  }
-  let next = old.firstChild;
-  for (const child of children) {
-    const match = idOf(child) ? byID.get(idOf(child)) : next && !idOf(next) ? next : undefined;
-    if (match?.nodeName !== child.nodeName) {
-      if (idOf(child) || next === null || idOf(next)) old.insertBefore(child, next);
-      else {
-        next.replaceWith(child);
-        next = child.nextSibling;
-      }
-      continue;
-    }
-    // Moving an element would take its focus away, so what is in its way goes.
-    while (next && next !== match && !idOf(next)) {
-      const after = next.nextSibling;
-      next.remove();
-      next = after;
-    }
-    if (match === next) next = next.nextSibling;
-    else old.insertBefore(match, next);
-    morph(match, child);
-  }
-  while (next) {
-    const after = next.nextSibling;
-    next.remove();
-    next = after;
-  }
+  applyVars(root, before);
 }
 
 /** @param {Document} page */
 function show(page) {
   const content = page.getElementById("main");
   if (!content) return;
+  if (content.matches(".app") !== main.matches(".app")) return location.reload(); // it has another shell
   for (const asset of page.head.querySelectorAll("link[rel=stylesheet], script")) {
     if ([...document.head.children].some((loaded) => loaded.isEqualNode(asset))) continue;
     const copy = document.createElement(asset.tagName); // a parsed script would never run
@@ -83,7 +30,8 @@ function show(page) {
     document.head.append(copy);
   }
   document.title = page.title;
-  morph(main, content);
+  showTheme(page.documentElement);
+  patch(main, content);
   listen();
   document.dispatchEvent(new Event("studio:updated"));
 }
@@ -91,34 +39,33 @@ function show(page) {
 /**
  * Returns a function that runs a task: one at a time, and once more if it was
  * called meanwhile. It then rests, so that a busy run cannot keep it spinning.
+ * Its promise is of a run that began after the call.
  * @param {() => Promise<void>} task
  */
 function coalesced(task) {
-  let running = false;
-  let again = false;
-  return async () => {
-    again = true;
-    if (running) return;
-    running = true;
-    while (again) {
-      again = false;
+  /** @type {Promise<void> | undefined} */
+  let next;
+  let rested = Promise.resolve();
+  return () =>
+    (next ??= rested.then(() => {
+      next = undefined;
       const start = performance.now();
-      await task().catch((error) => {
+      const run = task().catch((error) => {
         if (!(error instanceof Unreachable)) reportError(error);
       });
-      if (again) await new Promise((done) => setTimeout(done, (performance.now() - start) / 2));
-    }
-    running = false;
-  };
+      rested = run.then(() => next && new Promise((done) => setTimeout(done, (performance.now() - start) / 2)));
+      return run;
+    }));
 }
 
-class Unreachable extends Error {}
+/** The server did not answer. */
+export class Unreachable extends Error {}
 
 /**
  * @param {string} url
  * @param {RequestInit} [options]
  */
-async function request(url, options) {
+export async function request(url, options) {
   try {
     const response = await fetch(url, options);
     return { response, text: await response.text() };
@@ -127,14 +74,24 @@ async function request(url, options) {
   }
 }
 
-const reload = coalesced(async () => {
+/** Brings the page up to date. */
+export const reload = coalesced(async () => {
   const url = location.href;
-  const { response, text } = await request(url);
+  const { response, text } = await request(url, { headers: { "Studio-Has": versions(main) } });
   if (document.querySelector("form[aria-busy]")) return; // its reply comes first
   if (url !== location.href && location.pathname !== new URL(url).pathname) return;
   if (response.redirected && url === location.href) history.replaceState(null, "", response.url);
   show(new DOMParser().parseFromString(text, "text/html"));
 });
+
+/**
+ * Goes to another address, in place.
+ * @param {string | URL} url
+ */
+export function visit(url) {
+  if (new URL(url, location.href).href !== location.href) history.pushState(null, "", url);
+  return reload();
+}
 
 const recount = coalesced(async () => {
   for (const badge of document.querySelectorAll("[data-count]")) {
@@ -147,14 +104,23 @@ const recount = coalesced(async () => {
 let events;
 let seen = document.body.dataset.seen ?? "0";
 
+let staysAwake = false;
+
+/** Has the page follow changes while it is hidden too. */
+export function stayAwake() {
+  staysAwake = true;
+  listen();
+}
+
 // A browser allows six connections to a server, so a hidden tab gives up its own.
 function listen() {
   const followed = main.dataset.live?.split(" ") ?? [];
-  const topics = followed.includes("files") ? "topic=store&topic=files" : "topic=store";
-  if (events?.url.endsWith(topics) && !document.hidden) return;
+  const topics = ["store", ...["files", "app"].filter((topic) => followed.includes(topic))].map((topic) => `topic=${topic}`).join("&");
+  const isAsleep = document.hidden && !staysAwake;
+  if (events?.url.endsWith(topics) && !isAsleep) return;
   events?.close();
   events = undefined;
-  if (document.hidden) return;
+  if (isAsleep) return;
   events = new EventSource(`/events?seen=${seen}&${topics}`);
   events.onopen = () => {
     offline.hidden = true;
@@ -217,20 +183,31 @@ function refuse(form, { message = "", field = "" }) {
   }
 }
 
+/**
+ * The workspace is never loaded afresh, which would lose what is typed elsewhere in it.
+ * @param {HTMLFormElement} form
+ * @param {string} next
+ */
+async function accept(form, next) {
+  form.querySelector(".refusal")?.setAttribute("hidden", "");
+  await visit(next);
+  form.reset();
+}
+
 document.addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (event.defaultPrevented) return;
   if (form.hasAttribute("data-swap")) {
     event.preventDefault();
-    history.pushState(null, "", addressOf(form, event.submitter));
-    reload();
+    visit(addressOf(form, event.submitter));
   } else if (form.getAttribute("method") === "post") {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
     const reply = await post(form, event.submitter);
-    if (reply.next) return location.assign(reply.next);
+    if (reply.next && !main.matches(".app")) return location.assign(reply.next);
     form.ariaBusy = null;
+    if (reply.next) return accept(form, reply.next);
     refuse(form, reply);
     if (main.dataset.live) reload();
   }
@@ -255,8 +232,7 @@ document.addEventListener("click", (event) => {
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   if (dropsEdits(link) && !confirm("This starts again from the first value. Discard your changes?")) return;
-  history.pushState(null, "", link.getAttribute("href"));
-  reload();
+  visit(link.getAttribute("href") ?? "");
 });
 
 setInterval(() => !document.hidden && offline.hidden && main.dataset.live?.includes("clock") && reload(), 1000);
@@ -266,10 +242,7 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target instanceof Element && event.target.closest("form[method=post] button")) event.preventDefault();
 });
 
-document.addEventListener("studio:visit", (event) => {
-  history.pushState(null, "", /** @type {CustomEvent<string>} */ (event).detail);
-  reload();
-});
+document.addEventListener("studio:visit", (event) => visit(/** @type {CustomEvent<string>} */ (event).detail));
 
 addEventListener("popstate", reload);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

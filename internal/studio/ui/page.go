@@ -8,9 +8,7 @@ package ui
 
 import (
 	"crypto/sha256"
-	_ "embed" // for the assets
 	"encoding/base64"
-	"encoding/hex"
 	"io"
 	"net/url"
 	"slices"
@@ -18,6 +16,7 @@ import (
 	"strings"
 
 	g "maragu.dev/gomponents"
+	c "maragu.dev/gomponents/components"
 	h "maragu.dev/gomponents/html"
 )
 
@@ -30,6 +29,8 @@ type Page struct {
 	// Live lists the changes after which a browser loads the page again, in place.
 	Live []Topic
 	Wide bool // it takes the whole window
+	// App says that the body draws the bar too, and may show images and frames from elsewhere.
+	App bool
 }
 
 // Topic is a kind of change that a page can follow.
@@ -39,30 +40,8 @@ type Topic string
 const (
 	StoreChanges Topic = "store" // by any process
 	FileChanges  Topic = "files" // to the project's manifests and config
+	AppChanges   Topic = "app"   // to the workspace: its tabs and its morphs
 	Seconds      Topic = "clock" // for a page that shows a time as it grows
-)
-
-// Asset is a style sheet or a JavaScript module, told apart by its name.
-type Asset struct{ Name, Text string }
-
-// IsStyle reports whether the asset is a style sheet.
-func (a Asset) IsStyle() bool { return strings.HasSuffix(a.Name, ".css") }
-
-// URL changes with the content, so that a browser may keep it for ever.
-func (a Asset) URL() string {
-	sum := sha256.Sum256([]byte(a.Text))
-	return "/assets/" + hex.EncodeToString(sum[:6]) + "/" + a.Name
-}
-
-var (
-	//go:embed studio.css
-	studioCSS string
-	//go:embed comforts.js
-	comfortsJS string
-	//go:embed live.js
-	liveJS string
-	//go:embed logo.svg
-	logoSVG string
 )
 
 // Section is an entry of the navigation.
@@ -76,13 +55,22 @@ type Section struct {
 type Shell struct {
 	Sections []Section
 	Project  string
-	Theme    string // "light", "dark", or anything else for the system's
+	Theme    Theme
 	Seen     uint64 // how many changes had been announced before the page was made
+}
+
+// Theme is the colours of every page. The zero value follows the system.
+type Theme struct {
+	Scheme string // "light" or "dark"
+	// Tokens replace those of studio.css, as names and values in turn.
+	Tokens []string
+	// Fixed says that the tokens suit one scheme only.
+	Fixed bool
 }
 
 // AllAssets lists the assets that a served page refers to.
 func (p Page) AllAssets() []Asset {
-	return slices.Concat([]Asset{{"studio.css", studioCSS}, {"comforts.js", comfortsJS}, {"live.js", liveJS}}, p.Assets)
+	return slices.Concat(ownAssets(), p.Assets)
 }
 
 // Write writes the page as a server sends it.
@@ -91,27 +79,43 @@ func (p Page) Write(w io.Writer, shell Shell) error {
 		if a.IsStyle() {
 			return h.Link(h.Rel("stylesheet"), h.Href(a.URL()))
 		}
-		return h.Script(h.Type("module"), h.Src(a.URL()))
+		// Scripts set the tokens of a theme, so nothing is painted before them.
+		return h.Script(h.Type("module"), h.Src(a.URL()), g.Attr("blocking", "render"))
 	})
 	bar := g.Group{
-		h.A(h.Class("brand"), h.Href("/"), brand()),
-		h.Nav(h.Aria("label", "Sections"), g.Map(shell.Sections, p.sectionLink)),
-		h.Span(h.ID("offline"), h.Class("status tone-bad"), h.Role("status"), g.Attr("hidden"), Icon("triangle-alert"), g.Text("Disconnected")),
+		Brand(),
+		h.Nav(h.Aria("label", "Sections"), g.Map(shell.Sections, func(s Section) g.Node { return s.Link(s.Path == p.Section) })),
+		Offline(),
 		h.Span(h.Class("project"), Icon("folder"), h.Span(Text(shell.Project))),
 	}
 	return p.document(shell, head, bar).Render(w)
 }
 
-func (p Page) sectionLink(s Section) g.Node {
-	return h.A(h.Href(s.Path), g.If(s.Path == p.Section, h.Aria("current", "page")), Icon(s.Icon), g.Text(s.Title),
-		g.If(s.CountURL != "", h.Span(h.Class("count"), h.Data("count", s.CountURL))))
+// Link leads to the section.
+func (s Section) Link(isCurrent bool, attributes ...g.Node) g.Node {
+	return h.A(h.Href(s.Path), g.Group(attributes), g.If(isCurrent, h.Aria("current", "page")), Icon(s.Icon), h.Span(g.Text(s.Title)),
+		g.If(s.CountURL != "", h.Span(h.Class("count"), h.Data("count", s.CountURL), h.Data("keep", ""))))
+}
+
+// Brand leads to the first page.
+func Brand() g.Node { return h.A(h.Class("brand"), h.Href("/"), brand()) }
+
+// Offline shows while the server cannot be reached. Each served page has one.
+func Offline() g.Node {
+	return h.Span(h.ID("offline"), h.Class("status tone-bad"), h.Role("status"), g.Attr("hidden"), h.Data("keep", ""),
+		Icon("triangle-alert"), g.Text("Disconnected"))
+}
+
+// SchemeSwitch switches between light and dark, unless the theme has one scheme.
+func SchemeSwitch() g.Node {
+	return h.Button(h.ID("theme"), h.Type("button"), h.Class("icon-button"), h.Aria("label", "Switch between light and dark"), Icon("contrast"))
 }
 
 // WriteOffline writes the page as one file that loads nothing.
 func (p Page) WriteOffline(w io.Writer) error {
 	var head g.Group
 	var styles, scripts string
-	for _, a := range slices.Concat([]Asset{{"studio.css", studioCSS}, {"comforts.js", comfortsJS}}, p.Assets) {
+	for _, a := range slices.Concat(offlineAssets(), p.Assets) {
 		text := strings.ReplaceAll(a.Text, "\r\n", "\n") // as a browser does before it hashes
 		sum := sha256.Sum256([]byte(text))
 		hash := " 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
@@ -133,7 +137,9 @@ func (p Page) document(shell Shell, head, bar g.Node) g.Node {
 	for _, topic := range p.Live {
 		topics = append(topics, string(topic))
 	}
-	return h.Doctype(h.HTML(h.Lang("en"), g.If(shell.Theme == "light" || shell.Theme == "dark", h.Data("theme", shell.Theme)),
+	theme := shell.Theme
+	return h.Doctype(h.HTML(h.Lang("en"), g.If(theme.Scheme == "light" || theme.Scheme == "dark", h.Data("theme", theme.Scheme)),
+		g.If(theme.Fixed, h.Data("fixed", "")), Vars(theme.Tokens...),
 		h.Head(
 			h.Meta(h.Charset("utf-8")),
 			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
@@ -142,10 +148,8 @@ func (p Page) document(shell Shell, head, bar g.Node) g.Node {
 			h.Link(h.Rel("icon"), h.Href("data:image/svg+xml,"+url.PathEscape(logoSVG))),
 		),
 		h.Body(h.Data("seen", strconv.FormatUint(shell.Seen, 10)),
-			h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")),
-			h.Header(h.Class("bar"), bar,
-				h.Button(h.ID("theme"), h.Type("button"), h.Class("icon-button"), h.Aria("label", "Switch between light and dark"), Icon("contrast"))),
-			h.Main(h.ID("main"), h.TabIndex("-1"), g.If(p.Wide, h.Class("wide")), h.Data("live", strings.Join(topics, " ")), p.Body),
+			g.If(!p.App, g.Group{h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")), h.Header(h.Class("bar"), bar, SchemeSwitch())}),
+			h.Main(h.ID("main"), h.TabIndex("-1"), c.Classes{"wide": p.Wide, "app": p.App}, h.Data("live", strings.Join(topics, " ")), p.Body),
 		),
 	))
 }
