@@ -44,9 +44,12 @@ const (
 )
 
 // Confirmation returns the gate that stands before each call of a tool that
-// is marked confirm.
-func Confirmation(tool *Tool) *Model {
+// is marked confirm, or before one call for which a layer gives a reason to ask.
+func Confirmation(tool *Tool, reason string) *Model {
 	m := &Model{Prompt: "May the tool " + tool.Name + " be called with these inputs?", MaxTurns: 1}
+	if reason != "" {
+		m.Prompt = reason + "\n\n" + m.Prompt
+	}
 	m.Output = Port{Name: "out", Type: Choice, Labels: []string{Approve, Reject}}
 	m.Fixed.Prompt, m.Fixed.Output = value.Text(m.Prompt), value.Object(member("kind", value.Text(Choice)), member("labels", value.Texts(m.Output.Labels)))
 	return m

@@ -35,6 +35,9 @@ type Organism struct {
 	// Inputs and Outputs are the interface, in the order of their names.
 	Inputs, Outputs []Binding
 
+	// Layer is the host's, if the root runs under one. See [Organism.Under].
+	Layer *Layer
+
 	registry          *Registry
 	hasInterface      bool
 	depth             int // of the embedded organisms below this one
@@ -272,6 +275,11 @@ func newOrganism(registry *Registry) *Organism {
 	return o
 }
 
-// Signatures returns {fns, tools}: the signatures, by name, of the tools and
-// of the caller's own fns that a run of o may use. A receipt records them.
-func (o *Organism) Signatures() value.Value { return o.signatures() }
+// Signatures returns {fns, layer, tools}: the signatures, by name, of the tools and
+// of the caller's own fns that a run of o may use, and its layer. A receipt records them.
+func (o *Organism) Signatures() value.Value {
+	if o.Layer != nil {
+		return o.signatures().With("layer", o.Layer.value)
+	}
+	return o.signatures()
+}

@@ -120,6 +120,7 @@ func (e *encoder) effect(effect *Effect) {
 	e.failure("error", effect.Error)
 	e.string("executor", effect.Executor)
 	e.string("kind", string(effect.Kind))
+	e.flag("layer", effect.Layer)
 	e.string("limit", refusal.Limit)
 	e.value("lost", refusal.Lost)
 	e.string("note", effect.Note)

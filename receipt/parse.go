@@ -173,6 +173,8 @@ func effectOf(record value.Value) Effect {
 			e.By = v.TextOrEmpty()
 		case "confirm":
 			e.Confirm, _ = v.Bool()
+		case "layer":
+			e.Layer, _ = v.Bool()
 		case "calls":
 			e.Calls = v
 		case "raw":

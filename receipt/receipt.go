@@ -45,7 +45,7 @@ type Receipt struct {
 
 	ManifestDigest value.Digest
 	Manifests      value.Value // an object from digest to normal form
-	Host           value.Value // {budgets, fns, prices, tools}: what the host brought to the run
+	Host           value.Value // {budgets, fns, layer, prices, tools}: what the host brought to the run
 	Args           value.Value // by input cell and port
 
 	Outcome Outcome
@@ -178,6 +178,7 @@ type EffectID struct {
 	Attempt int  // within the turn
 	Call    int  // among the further effects of the turn, such as tool calls
 	Confirm bool // the decision that comes before that call, not the call itself
+	Layer   bool // the layer's check of that call, or with no call its brief
 }
 
 // String returns the path, followed by the indices that are not zero.
@@ -192,6 +193,9 @@ func (id EffectID) suffix() string {
 	}
 	if id.Confirm {
 		suffix = append(suffix, "#confirm"...)
+	}
+	if id.Layer {
+		suffix = append(suffix, "#layer"...)
 	}
 	return string(suffix)
 }

@@ -91,7 +91,7 @@ func (c *conversation) makeCalls(calls []call, turn loggedTurn) {
 		c.makeCalls(calls, turn)
 	}
 	if tool != nil {
-		m.callTool(c.at, receipt.EffectID{Turn: c.turn, Call: done + 1}, tool, tool.Attempts, next.inputs, returned)
+		m.callChecked(c.at, receipt.EffectID{Turn: c.turn, Call: done + 1}, tool, next.inputs, returned)
 	} else if m.spend(c.at, 0, fn.Cost) {
 		v, failure := callFn(fn, next.inputs)
 		if failure == nil {

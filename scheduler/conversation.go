@@ -18,7 +18,11 @@ var contextForm = value.NewForm(value.Object(), "cells", "droppedTurns", "graph"
 type conversation struct {
 	machine *Machine
 	at      place
+	cell    *organism.Cell // with any tools of the layer
 	model   *organism.Model
+
+	// With what the layer has added. system is absent if that is nothing.
+	system, note value.Value
 
 	maxContext, maxOutput int64
 
@@ -34,12 +38,12 @@ type conversation struct {
 func (m *Machine) converse(at place, in organism.Inputs) {
 	model, budgets := at.cell().Model, &m.budgets
 	c := &conversation{
-		machine: m, at: at, model: model,
+		machine: m, at: at, cell: at.cell(), model: model, note: model.View.Note,
 		maxContext: cmp.Or(model.MaxContextBytes, budgets.MaxContextBytes),
 		maxOutput:  cmp.Or(model.MaxOutputBytes, budgets.MaxOutputBytes),
 		inputs:     slices.Clone(in),
 	}
-	c.ask()
+	c.begin()
 }
 
 func (c *conversation) ask() {
@@ -52,7 +56,7 @@ func (c *conversation) ask() {
 	if !c.machine.spend(c.at, 0, attemptCost+int64(context.Size())) {
 		return
 	}
-	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Question: c.model, Inputs: c.inputs, Body: c.body(context)}
+	r := &Request{EffectID: receipt.EffectID{Turn: c.turn, Attempt: c.attempt}, Kind: receipt.KindModel, Cell: c.cell, Question: c.model, Inputs: c.inputs, Body: c.body(context)}
 	if c.at.cell().Kind == organism.KindGate {
 		r.Kind, r.check = receipt.KindGate, c.foresee
 	}
@@ -102,7 +106,7 @@ func (c *conversation) context() value.Value {
 	if c.toolLog.dropped > 0 {
 		dropped = value.Int(c.toolLog.dropped)
 	}
-	return contextForm.Fill(c.viewedCells(), dropped, view.Graph, value.Object(shown...), view.Note, c.toolLog.value(), value.Int(c.turn))
+	return contextForm.Fill(c.viewedCells(), dropped, view.Graph, value.Object(shown...), c.note, c.toolLog.value(), value.Int(c.turn))
 }
 
 func (c *conversation) viewedCells() value.Value {
@@ -135,7 +139,11 @@ func (c *conversation) body(context value.Value) value.Value {
 	if c.at.frame.parent != nil {
 		path = value.Text(c.at.path())
 	}
-	return c.model.Request.Fill(c.machine.limits.encode(c.maxContext, c.maxOutput), context, c.feedback, path, tools)
+	body := c.model.Request.Fill(c.machine.limits.encode(c.maxContext, c.maxOutput), context, c.feedback, path, tools)
+	if !c.system.IsZero() {
+		return body.With("system", c.system)
+	}
+	return body
 }
 
 // requestLimits remembers the last limits that a request stated, since nearly all state the same.

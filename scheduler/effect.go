@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -35,7 +37,7 @@ const (
 
 // ask makes a request. Unless it is cancelled or refused, then gets its answer.
 func (m *Machine) ask(at place, r *Request, then func(Answer)) {
-	r.Path, r.Cell = at.path(), at.cell()
+	r.Path, r.Cell = at.path(), cmp.Or(r.Cell, at.cell())
 	e := &effect{Effect: receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Request: r.Body}, request: r}
 	r.effect = e
 	if receipt.IsLarge(r.Body) || r.Kind == receipt.KindTool {

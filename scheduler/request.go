@@ -33,6 +33,8 @@ type Request struct {
 	Question *organism.Model
 
 	Tool *organism.Tool // of a tool call, or of its confirmation
+	// Reason is set on a confirmation that the layer demands. Only a person should give that one.
+	Reason string
 	// Data is a tool's inputs by port, the value to store or write, or the
 	// manifest to spawn.
 	Data value.Value

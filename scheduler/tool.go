@@ -14,7 +14,7 @@ var (
 )
 
 func (m *Machine) runTool(at place, in organism.Inputs) {
-	m.callTool(at, receipt.EffectID{}, at.cell().Tool, at.cell().Attempts, in, func(result value.Value, failure *organism.Failure) {
+	m.callTool(at, receipt.EffectID{}, at.cell().Tool, at.cell().Attempts, value.Object(in...), "", func(result value.Value, failure *organism.Failure) {
 		for name, v := range result.Members() {
 			at.emit(name, v)
 		}
@@ -23,15 +23,14 @@ func (m *Machine) runTool(at place, in organism.Inputs) {
 }
 
 // callTool calls a host tool for a tool cell or a model. then gets the result
-// as an object by port, or a failure.
-func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, in organism.Inputs, then func(value.Value, *organism.Failure)) {
-	inputs := value.Object(in...)
-	if !tool.Confirm {
+// as an object by port, or a failure. A reason to ask puts a gate before any tool.
+func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, inputs value.Value, reason string, then func(value.Value, *organism.Failure)) {
+	if !tool.Confirm && reason == "" {
 		m.attemptTool(at, id, tool, attempts, inputs, then)
 		return
 	}
-	question := organism.Confirmation(tool)
-	r := &Request{EffectID: id, Kind: receipt.KindConfirm, Question: question, Tool: tool, Data: inputs}
+	question := organism.Confirmation(tool, reason)
+	r := &Request{EffectID: id, Kind: receipt.KindConfirm, Question: question, Tool: tool, Data: inputs, Reason: reason}
 	r.Confirm, r.Body = true, value.Object(
 		member("context", value.Object(member("inputs", inputs))), member("contract", confirmContract),
 		member("output", question.Fixed.Output), member("path", value.Text(at.path())),

@@ -37,12 +37,15 @@ const (
 )
 
 func (l *timeLog) add(kind markKind, at time.Time, id receipt.EffectID) {
-	confirm := 0
-	if id.Confirm {
-		confirm = 1
+	step := 0
+	switch {
+	case id.Confirm:
+		step = 1
+	case id.Layer:
+		step = 2
 	}
 	l.marks = binary.AppendVarint(binary.AppendVarint(l.marks, int64(kind)), at.UnixMicro())
-	for _, n := range [...]int{id.Turn, id.Attempt, id.Call, confirm, len(id.Path)} {
+	for _, n := range [...]int{id.Turn, id.Attempt, id.Call, step, len(id.Path)} {
 		l.marks = binary.AppendVarint(l.marks, int64(n))
 	}
 	l.marks = append(l.marks, id.Path...)
@@ -121,7 +124,7 @@ func readMarks(marks []byte, spans map[receipt.EffectID]Span) (ok bool) {
 		if length < 0 || length > int64(len(marks)) {
 			return false
 		}
-		id := receipt.EffectID{Path: string(marks[:length]), Turn: int(numbers[2]), Attempt: int(numbers[3]), Call: int(numbers[4]), Confirm: numbers[5] == 1}
+		id := receipt.EffectID{Path: string(marks[:length]), Turn: int(numbers[2]), Attempt: int(numbers[3]), Call: int(numbers[4]), Confirm: numbers[5] == 1, Layer: numbers[5] == 2}
 		marks = marks[length:]
 		switch span := spans[id]; {
 		case kind == markAnswered:

@@ -145,7 +145,11 @@ func open(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, *Dive
 	if err != nil {
 		return nil, refused("manifests", value.Text(root), err), nil
 	}
-	return o, nil, nil
+	layer, err := organism.ReadLayer(r.Host.Get("layer"))
+	if err != nil {
+		return nil, refused("host", r.Host, err), nil
+	}
+	return o.Under(layer), nil, nil
 }
 
 // refused is the divergence of a receipt whose run could not have started.

@@ -34,7 +34,7 @@ func (d *Redo) Plan(o *organism.Organism, args, budgets value.Value) (steps []St
 			return scheduler.Answer{Status: receipt.StatusCancelled}
 		}
 		answer, action := d.decide(r)
-		if action == Ask && (r.Kind != receipt.KindModel && r.Kind != receipt.KindTool || readsClock(r)) {
+		if action == Ask && (r.Kind != receipt.KindModel && r.Kind != receipt.KindTool || readsClock(r) || r.Layer) {
 			action = Renew
 		}
 		d.note(r, action, answer)

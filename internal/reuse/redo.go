@@ -140,7 +140,7 @@ func (d *Redo) before(live scheduler.Executor, spared func(*scheduler.Request)) 
 
 // decide gives the same result each time that it sees a request.
 func (d *Redo) decide(r *scheduler.Request) (scheduler.Answer, Action) {
-	if r.Kind != receipt.KindModel && r.Kind != receipt.KindTool {
+	if r.Kind != receipt.KindModel && r.Kind != receipt.KindTool || r.Layer { // today's guards decide
 		return scheduler.Answer{}, Ask
 	}
 	if text, isSet := d.overrides.Set[r.Path]; isSet {
@@ -188,6 +188,9 @@ func (d *Redo) claim(e *entry, r *scheduler.Request) bool {
 }
 
 func (d *Redo) note(r *scheduler.Request, action Action, answer scheduler.Answer) {
+	if r.Layer {
+		return
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.steps = append(d.steps, Step{r.String(), r.Kind, action, r.Writes(), answer.Executor})

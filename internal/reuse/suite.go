@@ -55,7 +55,7 @@ func (s *Suite) replay(file string, c *Case) error {
 	return err
 }
 
-// load compiles a manifest file against the tools that a receipt records.
+// load compiles a manifest file against the tools and the layer that a receipt records.
 func (s *Suite) load(file string, r *receipt.Receipt) (*organism.Organism, error) {
 	var tools []organism.Callable
 	for name, signature := range document.FromValue("", r.Host.Get("tools")).Root().Members() {
@@ -72,7 +72,12 @@ func (s *Suite) load(file string, r *receipt.Receipt) (*organism.Organism, error
 		return nil, err
 	}
 	find := organism.FirstOf(organism.Among(r.Manifests), organism.InFolders(s.Modules, organism.Beside(file)))
-	return organism.Loader{Registry: registry, Find: find}.Load(doc)
+	o, err := organism.Loader{Registry: registry, Find: find}.Load(doc)
+	if err != nil {
+		return nil, err
+	}
+	layer, err := organism.ReadLayer(r.Host.Get("layer"))
+	return o.Under(layer), err
 }
 
 // Problem says why the case fails, or returns "".
