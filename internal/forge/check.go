@@ -10,6 +10,13 @@ import (
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 )
 
+// The bytes of a text that reach a model.
+const (
+	maxPatch    = 48 << 10
+	maxEvidence = 12 << 10
+	maxPassed   = 1 << 10 // of a check that passed
+)
+
 type checkRequest struct {
 	Commands []string `json:"commands"`
 }
@@ -30,11 +37,11 @@ func (t tree) check(ctx context.Context, in checkRequest) (out checkResult, err 
 		return out, err
 	}
 	for _, line := range in.Commands {
-		var output excerpt
+		var output command.Excerpt
 		failure := t.repo.run(ctx, command.Command{Shell: line, Dir: scratch.dir()}, &output, &output)
-		result := pipeline.CheckResult{Command: line, Passed: true, Status: "exit status 0", Output: output.text(t.repo.Secrets, maxPassed)}
+		result := pipeline.CheckResult{Command: line, Passed: true, Status: "exit status 0", Output: output.Text(t.repo.Secrets, maxPassed)}
 		if failure != nil {
-			result.Passed, result.Status, result.Output = false, failure.Error(), output.text(t.repo.Secrets, maxEvidence)
+			result.Passed, result.Status, result.Output = false, failure.Error(), output.Text(t.repo.Secrets, maxEvidence)
 		}
 		if out.Passed, out.Results = result.Passed, append(out.Results, result); !out.Passed {
 			break

@@ -90,9 +90,9 @@ func (t tree) explainMerge(ctx context.Context, failure error) (checkoutResult, 
 		return checkoutResult{}, fmt.Errorf("cannot merge: %w", failure)
 	}
 	hunks, err := t.git(ctx, "diff", "--no-ext-diff", "--no-color", "--diff-filter=U")
-	var evidence excerpt
+	var evidence command.Excerpt
 	fmt.Fprintf(&evidence, "conflicts in %s\n%s", strings.ReplaceAll(paths, "\n", ", "), hunks)
-	return checkoutResult{Conflict: evidence.text(t.repo.Secrets, maxEvidence)}, err
+	return checkoutResult{Conflict: evidence.Text(t.repo.Secrets, maxEvidence)}, err
 }
 
 type commitRequest struct {
@@ -165,8 +165,8 @@ func (r *Repo) diff(ctx context.Context, from, to string) (out diffResult, err e
 		change.Deleted, _ = strconv.Atoi(deleted)
 		out.Changes = append(out.Changes, change)
 	}
-	var patch excerpt
+	var patch command.Excerpt
 	err = r.gitTo(ctx, &patch, command.Command{Argv: []string{"-c", "core.quotePath=false", "diff-tree", "-r", "--patch", from, to}, Dir: r.Root})
-	out.Patch = patch.text(r.Secrets, maxPatch)
+	out.Patch = patch.Text(r.Secrets, maxPatch)
 	return out, err
 }

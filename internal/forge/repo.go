@@ -147,12 +147,12 @@ func (r *Repo) gitTo(ctx context.Context, stdout io.Writer, c command.Command) e
 		argv = append(argv, "-c", setting)
 	}
 	c.Argv = append(argv, c.Argv...)
-	var stderr excerpt
+	var stderr command.Excerpt
 	if err := r.run(ctx, c, stdout, &stderr); err != nil {
 		if errors.Is(err, errOverdue) {
 			fmt.Fprint(&stderr, "\n", err)
 		}
-		return &gitError{cmp.Or(stderr.text(r.Secrets, maxEvidence), err.Error()), err}
+		return &gitError{cmp.Or(stderr.Text(r.Secrets, maxEvidence), err.Error()), err}
 	}
 	return nil
 }
