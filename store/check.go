@@ -21,12 +21,12 @@ var checksummed = []struct{ table, columns string }{
 
 const (
 	unsoundPages = `SELECT 'SQLite reports: ' || replace(integrity_check, char(10), ' ') FROM pragma_integrity_check WHERE integrity_check != 'ok'`
-	// A run's receipt and manifests are written when it first ends or waits.
+	// A run's receipt and manifests are written when it first ends or waits. An event has its manifests in its receipt alone.
 	missingParts = `
 		SELECT 'the run ' || id || ' lacks its receipt ' || digest FROM runs
 			WHERE outcome != '` + string(Running) + `' AND digest NOT IN (SELECT digest FROM receipts)
 		UNION ALL SELECT 'the run ' || id || ' lacks its manifest ' || manifest FROM runs
-			WHERE outcome != '` + string(Running) + `' AND manifest NOT IN (SELECT ref FROM manifests)
+			WHERE outcome != '` + string(Running) + `' AND source = '' AND manifest NOT IN (SELECT ref FROM manifests)
 		UNION ALL SELECT 'the run ' || id || ' lacks its journal' FROM runs
 			WHERE outcome = '` + string(Running) + `' AND id NOT IN (` + resumable + `)`
 )

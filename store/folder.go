@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -13,6 +14,9 @@ const DefaultFolder = ".morphogen"
 
 // FileName is the name of the database within a store's folder.
 const FileName = "store.db"
+
+// MorphsFolder, within a store's folder, holds the user's own morphs.
+const MorphsFolder = "morphs"
 
 // Exists reports whether a folder holds a store, and creates nothing. Where it
 // cannot tell, it says yes, so that [Open] reports why.
@@ -33,7 +37,7 @@ func createFile(path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	if err := createFolder(filepath.Dir(path)); err != nil {
+	if err := CreateFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
@@ -43,13 +47,13 @@ func createFile(path string) error {
 	return file.Close()
 }
 
-// createFolder hides the folder from git, unless it holds someone else's files.
-func createFolder(dir string) error {
+// CreateFolder makes the folder of a store, and hides it from git, unless it holds someone else's files.
+func CreateFolder(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) > 0 {
+	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != MorphsFolder }) {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)

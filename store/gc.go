@@ -12,7 +12,7 @@ import (
 
 // Keep says which ended runs to keep: those that meet either condition.
 type Keep struct {
-	Newest int           // by their start, among all runs
+	Newest int           // by their start, among all runs but events
 	Within time.Duration // since their start
 }
 
@@ -66,7 +66,7 @@ func (c *collector) collect(keep Keep, driven bool) (g Garbage) {
 	before, now := c.number(usedBytes), time.Now()
 	g.Runs = c.exec(`
 		DELETE FROM runs WHERE started_ns < ? AND outcome != ?
-			AND seq NOT IN (SELECT seq FROM runs`+newestFirst+` LIMIT ?)
+			AND seq NOT IN (SELECT seq FROM runs`+notEvents+newestFirst+` LIMIT ?)
 			AND id NOT IN (`+resumable+` UNION SELECT parent FROM runs WHERE id IN (`+resumable+`))`,
 		now.Add(-keep.Within).UnixNano(), receipt.Waiting, keep.Newest)
 	c.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
@@ -123,9 +123,9 @@ func (c *collector) exec(statement string, args ...any) (changed int64) {
 	return changed
 }
 
-func (c *collector) number(query string) (n int64) {
+func (c *collector) number(query string, args ...any) (n int64) {
 	if c.err == nil {
-		c.err = c.tx.QueryRowContext(c.ctx, query).Scan(&n)
+		c.err = c.tx.QueryRowContext(c.ctx, query, args...).Scan(&n)
 	}
 	return n
 }

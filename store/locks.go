@@ -59,6 +59,16 @@ func (s *Store) IsOwned(id string) bool {
 	return err == nil && !free
 }
 
+// Lock waits until no other caller, in any process, has the lock of that name.
+// It tries again at each retry.
+func (s *Store) Lock(ctx context.Context, name string, retry time.Duration) (unlock func(), err error) {
+	lock, err := s.lockFor("named", name)
+	if err == nil {
+		_, err = lock.TryLockContext(ctx, retry)
+	}
+	return func() { _ = lock.Close() }, err // which frees it even if it reports an error
+}
+
 // LockSlots implements [scheduler.Journal]. The names must be in order.
 func (j *Journal) LockSlots(ctx context.Context, names []string) error {
 	select {

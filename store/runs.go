@@ -23,6 +23,7 @@ type Run struct {
 	Elapsed  time.Duration   `json:"elapsedNs"`
 	Work     receipt.Work    `json:"work"`
 	Parent   string          `json:"parent,omitzero"` // the run whose answers it reused
+	Source   string          `json:"source,omitzero"` // if it is an [Event]
 }
 
 // Running is the outcome of a run that a process has begun and not ended. That
@@ -51,9 +52,9 @@ func NewRunID() string {
 }
 
 func insertRun(ctx context.Context, tx *writer, r Run, launch []byte) error {
-	_, err := tx.exec(ctx, `INSERT INTO runs (`+runColumns+`, launch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	_, err := tx.exec(ctx, `INSERT INTO runs (`+runColumns+`, launch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, r.Digest.String(), r.Manifest.String(), r.Title, r.Outcome, r.Started.UnixNano(), r.Elapsed,
-		r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, r.Parent, launch)
+		r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, r.Parent, r.Source, launch)
 	return err
 }
 
@@ -69,23 +70,24 @@ func (s *Store) Launch(ctx context.Context, id string) (launch []byte, err error
 }
 
 const (
-	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost, parent`
+	runColumns  = `id, digest, manifest, title, outcome, started_ns, elapsed_ns, steps, agent_calls, units, tokens, cost, parent, source`
 	selectRuns  = `SELECT ` + runColumns + ` FROM runs`
+	notEvents   = ` WHERE source = ''`
 	newestFirst = ` ORDER BY started_ns DESC, seq DESC`
 )
 
 func scanRun(rows *sql.Rows) (r Run, err error) {
 	var started int64
 	err = rows.Scan(&r.ID, digestColumn{&r.Digest}, digestColumn{&r.Manifest}, &r.Title, &r.Outcome,
-		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units, &r.Work.Tokens, &r.Work.Cost, &r.Parent)
+		&started, &r.Elapsed, &r.Work.Steps, &r.Work.AgentCalls, &r.Work.Units, &r.Work.Tokens, &r.Work.Cost, &r.Parent, &r.Source)
 	r.Started = time.Unix(0, started).UTC()
 	return r, err
 }
 
-// Runs lists the runs that started last, newest first. A limit of 0 lists all.
+// Runs lists the runs that started last, newest first, and no [Event]. A limit of 0 lists all.
 func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
 	const noLimit = -1
-	return list(ctx, s, scanRun, selectRuns+newestFirst+` LIMIT ?`, cmp.Or(limit, noLimit))
+	return list(ctx, s, scanRun, selectRuns+notEvents+newestFirst+` LIMIT ?`, cmp.Or(limit, noLimit))
 }
 
 // FindRun returns the run that a name stands for: "last", an id, or a unique

@@ -24,7 +24,7 @@ func TestSaveRun(t *testing.T) {
 	for i, id := range []string{"newer", "older"} {
 		started := noon.Add(-time.Duration(i))
 		must(t, s.SaveRun(ctx, id, started, time.Second, o.Manifest, r))
-		want = append(want, store.Run{id, r.Digest, o.Manifest.Digest, "Outer", receipt.Complete, started, time.Second, r.Work, ""})
+		want = append(want, store.Run{id, r.Digest, o.Manifest.Digest, "Outer", receipt.Complete, started, time.Second, r.Work, "", ""})
 	}
 	if s.SaveRun(ctx, "older", noon, 0, o.Manifest, receiptOf(t, o, 2)) == nil {
 		t.Error("an id was used twice")

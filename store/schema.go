@@ -103,6 +103,11 @@ var migrations = []string{`
 		checksum TEXT NOT NULL,
 		body     BLOB NOT NULL
 	) STRICT;
+`, `
+	-- An event is a run with a source, which keeps only so many bytes of receipts.
+	ALTER TABLE runs ADD COLUMN source TEXT NOT NULL DEFAULT '';
+	ALTER TABLE runs ADD COLUMN receipt_size INTEGER NOT NULL DEFAULT 0;
+	CREATE INDEX events_by_source ON runs (source, seq, receipt_size) WHERE source != '';
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

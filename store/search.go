@@ -35,7 +35,7 @@ func textArgs(text string) []any {
 
 // Search lists the runs that match, newest first.
 func (s *Store) Search(ctx context.Context, q Search) ([]Run, error) {
-	where := ` WHERE ` + matchesText
+	where := notEvents + ` AND ` + matchesText
 	if q.Outcome != "" || q.IDs != nil {
 		where += ` AND (outcome = :outcome OR id IN (SELECT value FROM json_each(:ids)))`
 	}
@@ -43,7 +43,7 @@ func (s *Store) Search(ctx context.Context, q Search) ([]Run, error) {
 		where += ` AND (started_ns, seq) < (SELECT started_ns, seq FROM runs WHERE id = :before)`
 	}
 	if q.Among > 0 {
-		where += ` AND started_ns >= (SELECT min(started_ns) FROM (SELECT started_ns FROM runs` + newestFirst + ` LIMIT :among))`
+		where += ` AND started_ns >= (SELECT min(started_ns) FROM (SELECT started_ns FROM runs` + notEvents + newestFirst + ` LIMIT :among))`
 	}
 	return list(ctx, s, scanRun, selectRuns+where+newestFirst+` LIMIT :limit`, append(textArgs(q.Text),
 		sql.Named("outcome", q.Outcome), sql.Named("ids", value.Texts(q.IDs).String()), sql.Named("before", q.Before),

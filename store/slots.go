@@ -24,6 +24,23 @@ func (s *Store) Slot(ctx context.Context, name, key string) (value.Value, error)
 	return found.parse(describeSlot(name, key))
 }
 
+// SlotAgain is [Store.Slot] for a caller that has read the slot before. If it
+// still holds known, that is returned, and nothing is read or parsed.
+func (s *Store) SlotAgain(ctx context.Context, name, key string, known value.Value) (value.Value, error) {
+	if known.IsZero() {
+		return s.Slot(ctx, name, key)
+	}
+	checksum := known.Digest().String()
+	found, err := s.record(ctx, `SELECT checksum, iif(checksum = ?, NULL, body) FROM slots WHERE name = ? AND key = ?`, checksum, name, key)
+	switch {
+	case found == nil:
+		return value.Value{}, err
+	case found.checksum == checksum:
+		return known, nil
+	}
+	return found.parse(describeSlot(name, key))
+}
+
 // SetSlot sets a slot's value.
 func (s *Store) SetSlot(ctx context.Context, name, key string, v value.Value) error {
 	return s.write(ctx, func(tx *writer) error { return setSlot(ctx, tx, name, key, v) })
