@@ -51,7 +51,7 @@ func TestStudioAndTerminalStayInStep(t *testing.T) {
 	// A page that has not heard of the terminal's answer loses to it.
 	b.Go(s.origin + "/gates")
 	b.WaitText(".pairs", "B-2")
-	browsertest.Eval[bool](b, `{ const real = fetch; fetch = (url, post) => post ? real(url, post) : new Promise(() => {}); true }`)
+	browsertest.Eval[bool](b, `{ const real = fetch; fetch = (url, how) => how?.method ? real(url, how) : new Promise(() => {}); true }`)
 	s.morphogen("approve", second, "approve", "--choice", "decline", "--resume")
 	b.Click(`button[value='"refund"']`)
 	b.WaitText("main", "Your answer was not recorded")
