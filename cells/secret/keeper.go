@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // Keeper knows an environment, and which of its values are secret. It is safe
@@ -90,6 +92,18 @@ func (k *Keeper) Name(variable string) string {
 	return k.values[variable]
 }
 
+// Named returns the variables that were named, with their values.
+func (k *Keeper) Named() map[string]string {
+	k = k.orNew()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	named := map[string]string{}
+	for name := range k.named {
+		named[name] = k.values[name]
+	}
+	return named
+}
+
 func looksGenerated(text string) bool {
 	digits := 0
 	for _, c := range text {
@@ -137,6 +151,18 @@ func (k *Keeper) Expand(text string) (string, error) {
 func (k *Keeper) Blank(text string) string {
 	secrets, _ := k.orNew().known()
 	return secrets.blank(text)
+}
+
+// BlankValue is [Keeper.Blank] for each text, name and number in a value.
+func (k *Keeper) BlankValue(v value.Value) value.Value {
+	secrets, _ := k.orNew().known()
+	return secrets.blankValue(v)
+}
+
+// BlankAnswerValue returns a value as it would be in the answer of a guarded executor.
+func (k *Keeper) BlankAnswerValue(v value.Value) value.Value {
+	_, secrets := k.orNew().known()
+	return secrets.blankValue(v)
 }
 
 // BlankAnswer returns a text as it would be in the answer of a guarded executor.
