@@ -46,10 +46,9 @@ type Markdown struct {
 
 // Code is text in a box, in a fixed-width font.
 type Code struct {
-	// Text may be written as code.
-	Text  string `json:"text" morph:"required,max=8000"`
+	Text  string `json:"text" morph:"required,max=8000,or=code"`
 	Label string `json:"label" morph:"max=120"`
-	Lang  string `json:"lang" morph:"max=40"`
+	Lang  string `json:"lang" morph:"max=40,or=language"`
 }
 
 // Callout is a colored box.
@@ -97,16 +96,14 @@ type Badges struct {
 
 // Badge is a chip. Plain text stands for the text.
 type Badge struct {
-	// Text may be written as label.
-	Text string `json:"text" morph:"required,max=240"`
+	Text string `json:"text" morph:"required,max=240,plain,or=label"`
 	Icon string `json:"icon" morph:"max=200"`
 	Tone string `json:"tone" morph:"as=tone,holes"`
 }
 
 // KV lists labels with their values.
 type KV struct {
-	// Items may be written as rows.
-	Items []Pair `json:"items" morph:"max=24"`
+	Items []Pair `json:"items" morph:"max=24,or=rows"`
 	Boxed bool   `json:"boxed"`
 	Align string `json:"align" morph:"is=left|right,default=left"`
 	Mono  bool   `json:"mono"`
@@ -114,8 +111,7 @@ type KV struct {
 
 // Pair is a label with its value.
 type Pair struct {
-	// Label may be written as key.
-	Label string `json:"label" morph:"required,max=120"`
+	Label string `json:"label" morph:"required,max=120,or=key"`
 	Value string `json:"value" morph:"max=2000"`
 	Href  string `json:"href" morph:"as=link,holes"`
 	Icon  string `json:"icon" morph:"max=200"`
@@ -143,7 +139,7 @@ type Chart struct {
 // Point is a point of a chart. A plain number stands for the value.
 type Point struct {
 	Label string `json:"label" morph:"max=120"`
-	Value string `json:"value" morph:"required,as=number,holes"`
+	Value string `json:"value" morph:"required,as=number,holes,plain"`
 }
 
 // Steps draws a pipeline.
@@ -153,7 +149,7 @@ type Steps struct {
 
 // Step is a stage of a pipeline.
 type Step struct {
-	Label string `json:"label" morph:"required,max=120"`
+	Label string `json:"label" morph:"required,max=120,plain"`
 	Hint  string `json:"hint" morph:"max=240"`
 	Icon  string `json:"icon" morph:"max=200"`
 	State string `json:"state" morph:"is=done|active|todo|error,holes,default=todo"`
@@ -187,7 +183,7 @@ type Avatars struct {
 
 // Avatar is a person. Plain text stands for the name.
 type Avatar struct {
-	Name  string `json:"name" morph:"required,max=120"`
+	Name  string `json:"name" morph:"required,max=120,plain"`
 	Image string `json:"image" morph:"as=image,holes"`
 	Hint  string `json:"hint" morph:"max=240"`
 	Href  string `json:"href" morph:"as=link,holes"`
@@ -205,15 +201,14 @@ type Image struct {
 type Gallery struct {
 	Items []Picture `json:"items" morph:"max=48"`
 	// From is the id of a pulse whose rows have an image.
-	From  string `json:"from" morph:"strict"`
+	From  string `json:"from" morph:"strict,as=pulse"`
 	Limit int    `json:"limit" morph:"range=1:400"`
 }
 
 // Picture is a tile of a gallery. Plain text stands for the src.
 type Picture struct {
-	// Src may be written as image.
-	Src   string `json:"src" morph:"required,as=image,holes"`
-	Label string `json:"label" morph:"max=240"`
+	Src   string `json:"src" morph:"required,as=image,holes,plain,or=image"`
+	Label string `json:"label" morph:"max=240,or=alt|text"`
 	Effects
 }
 
@@ -240,8 +235,8 @@ type Field struct {
 	Placeholder string `json:"placeholder" morph:"max=240"`
 	// Button is the label of a button that does what Enter does.
 	Button string `json:"button" morph:"max=60"`
-	// Key is the key of the state that holds the text. It may be written as store or bind.
-	Key       string `json:"key" morph:"as=key"`
+	// Key is the key of the state that holds the text.
+	Key       string `json:"key" morph:"as=key,or=store|bind"`
 	Multiline bool   `json:"multiline"`
 	Effects
 }
@@ -250,13 +245,13 @@ type Field struct {
 type Select struct {
 	Label       string   `json:"label" morph:"max=120"`
 	Placeholder string   `json:"placeholder" morph:"max=240"`
-	Key         string   `json:"key" morph:"as=key"`
+	Key         string   `json:"key" morph:"as=key,or=store|bind"`
 	Options     []Option `json:"options" morph:"required,max=48"`
 }
 
 // Option is a choice of a dropdown. Plain text stands for the label.
 type Option struct {
-	Label string `json:"label" morph:"required,max=120"`
+	Label string `json:"label" morph:"required,max=120,plain"`
 	// Value is what is stored. The default is the label.
 	Value string `json:"value" morph:"max=400"`
 	Effects
@@ -265,21 +260,21 @@ type Option struct {
 // Checkbox is a box that is tied to a boolean of the state.
 type Checkbox struct {
 	Label string `json:"label" morph:"max=240"`
-	Key   string `json:"key" morph:"required,as=key"`
+	Key   string `json:"key" morph:"required,as=key,or=bind"`
 	Hint  string `json:"hint" morph:"max=240"`
 }
 
 // Switch is a toggle that is tied to a boolean of the state.
 type Switch struct {
 	Label string `json:"label" morph:"max=240"`
-	Key   string `json:"key" morph:"required,as=key"`
+	Key   string `json:"key" morph:"required,as=key,or=bind"`
 	Hint  string `json:"hint" morph:"max=240"`
 }
 
 // Slider is tied to a number of the state.
 type Slider struct {
 	Label string  `json:"label" morph:"max=120"`
-	Key   string  `json:"key" morph:"required,as=key"`
+	Key   string  `json:"key" morph:"required,as=key,or=bind"`
 	Min   float64 `json:"min"`
 	Max   float64 `json:"max" morph:"default=100"`
 	Step  float64 `json:"step" morph:"default=1"`
@@ -296,7 +291,7 @@ type Checklist struct {
 // Notes is the user's own list, kept in the state: add, rename, tick off, reorder and delete.
 type Notes struct {
 	Label       string `json:"label" morph:"max=120"`
-	Key         string `json:"key" morph:"as=key,default=notes"`
+	Key         string `json:"key" morph:"as=key,default=notes,or=bind"`
 	Placeholder string `json:"placeholder" morph:"max=240"`
 	// Empty is shown while there are no notes.
 	Empty string `json:"empty" morph:"max=240"`
@@ -305,8 +300,8 @@ type Notes struct {
 // Timer counts down, and raises timer.done at zero.
 type Timer struct {
 	Label string `json:"label" morph:"max=120"`
-	// Key names the timer, for a trigger's match. It may be written as id.
-	Key string `json:"key" morph:"as=key,default=timer"`
+	// Key names the timer, for a trigger's match.
+	Key string `json:"key" morph:"as=key,default=timer,or=id"`
 	// Seconds is the timer's length. It may be written as minutes.
 	Seconds int `json:"seconds" morph:"range=1:86400,default=1500"`
 	// Done is shown at zero.
@@ -319,7 +314,7 @@ type List struct {
 	Label string `json:"label" morph:"max=120"`
 	Items []Row  `json:"items" morph:"max=400"`
 	// From is the id of a pulse.
-	From string `json:"from" morph:"strict"`
+	From string `json:"from" morph:"strict,as=pulse"`
 	// Where keeps the rows whose facts equal these templates.
 	Where map[string]string `json:"where" morph:"strict,max=24"`
 	// Sort names a fact to sort by. A leading - reverses it.
@@ -344,7 +339,7 @@ type Kanban struct {
 	// LaneField is the row's field that decides its lane.
 	LaneField string `json:"laneField" morph:"default=lane"`
 	// From is the id of a pulse. With neither it nor items, the cards are the rows of the board.
-	From   string `json:"from" morph:"strict"`
+	From   string `json:"from" morph:"strict,as=pulse"`
 	Items  []Row  `json:"items" morph:"max=400"`
 	OnMove *Move  `json:"onMove"`
 }
@@ -352,9 +347,9 @@ type Kanban struct {
 // Column is a column or lane of a kanban. Plain text stands for the id.
 type Column struct {
 	// ID is the value of the row's field. The default is the label.
-	ID string `json:"id" morph:"max=120"`
+	ID string `json:"id" morph:"max=120,plain,or=value"`
 	// Label is the title. The default is the id.
-	Label string `json:"label" morph:"max=120"`
+	Label string `json:"label" morph:"max=120,or=title"`
 	Hint  string `json:"hint" morph:"max=240"`
 	Icon  string `json:"icon" morph:"max=200"`
 	Tone  string `json:"tone" morph:"as=tone,holes"`

@@ -17,7 +17,11 @@
 //	default=V    the value of a missing field
 //	is=a|b       one of these words
 //	as=NAME      text of a named format, such as link or color
+//	keys=NAME    the format of an object's keys
 //	holes        a template may stand in for the word or format
+//	or=a|b       other spellings of the key
+//	plain        text in place of the whole part is read as this field
+//	typed        a field of the wrong type in this part drops it, too
 //
 // Text that is shown or sent is a template, in which {{holes}} are filled when
 // the morph runs. A number or a boolean written where text belongs is read as
@@ -37,7 +41,8 @@ const Runtime = 2
 type File struct {
 	// ID is the name of the file, without its folder and extension.
 	ID string `json:"-"`
-	// Dropped lists what was left out or shortened, in the order of the source.
+	// Dropped lists what was left out or changed, in the order of the source.
+	// Each has the code [Dropped] or [Adjusted].
 	Dropped document.Problems `json:"-"`
 	// Written is the file as it was written, which is what a signature covers.
 	Written value.Value `json:"-"`
@@ -48,21 +53,21 @@ type File struct {
 	Description string `json:"description" morph:"max=240"`
 	// Accent is a color such as #60a5fa.
 	Accent string `json:"accent" morph:"as=color"`
-	Icon   string `json:"icon" morph:"max=200"`
+	Icon   string `json:"icon" morph:"max=200,or=glyph"`
 	// Enabled is the file's own switch, which the user's settings override.
 	Enabled *bool `json:"enabled"`
 	// MinRuntime is the oldest runtime that can run the morph.
 	MinRuntime int `json:"minRuntime"`
 	// FallbackText is shown in place of the morph by a runtime older than minRuntime.
 	FallbackText string     `json:"fallbackText" morph:"max=400"`
-	Requires     *Requires  `json:"requires"`
-	When         *When      `json:"when"`
+	Requires     *Requires  `json:"requires" morph:"strict"`
+	When         *When      `json:"when" morph:"strict"`
 	Vars         Vars       `json:"vars" morph:"max=24"`
 	Source       *Source    `json:"source"`
 	Signature    *Signature `json:"signature"`
 
 	// State holds starting values: text, numbers and booleans, and lists of text for the keys that notes, append and remove work on.
-	State      map[string]value.Value `json:"state" morph:"max=32"`
+	State      map[string]value.Value `json:"state" morph:"max=32,as=state,keys=key"`
 	Pulses     []Pulse                `json:"pulses" morph:"max=8"`
 	Helper     *Helper                `json:"helper"`
 	Surface    *Surface               `json:"surface"`
@@ -79,7 +84,7 @@ type File struct {
 	Reflexes []Reflex  `json:"reflexes" morph:"max=8"`
 	Triggers []Trigger `json:"triggers" morph:"max=12"`
 	// Intents are the actions that a view can run by name.
-	Intents map[string]Action `json:"intents" morph:"max=16"`
+	Intents map[string]Action `json:"intents" morph:"max=16,keys=key"`
 	Pigment *Pigment          `json:"pigment"`
 
 	Instructions Instructions `json:"instructions"`
@@ -87,7 +92,8 @@ type File struct {
 	Lookups      []Lookup     `json:"lookups" morph:"max=6"`
 	Guards       []Guard      `json:"guards" morph:"max=12"`
 
-	doc *document.Document
+	doc     *document.Document
+	options options
 }
 
 // Requires is what a morph needs of the app. Where it is not met, the morph loads switched off.
@@ -95,25 +101,25 @@ type Requires struct {
 	// Empryo is a range of Empryo's versions. It is not checked here.
 	Empryo string `json:"empryo"`
 	// Morphogen is a range of versions: ">=1.2", "^1.2.0", or two bounds with a space between them.
-	Morphogen string   `json:"morphogen" morph:"as=versions"`
-	Platforms []string `json:"platforms" morph:"as=platform"`
+	Morphogen string   `json:"morphogen" morph:"as=versions,strict"`
+	Platforms []string `json:"platforms" morph:"as=platform,strict"`
 	// Hosts lists kinds of app, such as desktop.
-	Hosts []string `json:"hosts"`
+	Hosts []string `json:"hosts" morph:"strict"`
 }
 
 // When lists conditions. A morph sleeps unless all of them hold.
 type When struct {
 	// Branch is a glob over the name of the git branch.
-	Branch string `json:"branch" morph:"as=glob"`
+	Branch string `json:"branch" morph:"as=glob,strict"`
 	// Files lists paths or globs that must all exist in the project.
-	Files []string `json:"files" morph:"max=16,as=glob"`
+	Files []string `json:"files" morph:"max=16,as=glob,or=exists,strict"`
 	// OS lists macos, linux or windows, one of which must be running.
-	OS []string `json:"os" morph:"as=platform"`
+	OS []string `json:"os" morph:"as=platform,or=platform|platforms,strict"`
 	// Env lists environment variables that must all be set.
-	Env  []string `json:"env" morph:"max=16"`
-	Days Days     `json:"days"`
+	Env  []string `json:"env" morph:"max=16,strict"`
+	Days Days     `json:"days" morph:"or=weekdays,strict"`
 	// Time is a window of local time, such as 09:00-17:30. It may pass midnight.
-	Time string `json:"time" morph:"as=window"`
+	Time string `json:"time" morph:"as=window,or=hours|between,strict"`
 }
 
 // Days lists days of the week: mon to sun, weekdays or weekends. None means every day.
@@ -124,9 +130,9 @@ type Vars []Var
 
 // Var is a setting, which {{var:NAME}} reads anywhere in the file.
 type Var struct {
-	Name        string `json:"name" morph:"required,as=name"`
+	Name        string `json:"name" morph:"required,as=name,plain"`
 	Label       string `json:"label" morph:"max=60"`
-	Desc        string `json:"desc" morph:"max=240"`
+	Desc        string `json:"desc" morph:"max=240,or=description|hint"`
 	Placeholder string `json:"placeholder" morph:"max=120"`
 	// Default is used until the user gives a value. With neither, the morph's pulses wait.
 	Default *string `json:"default"`
@@ -158,12 +164,12 @@ type Pulse struct {
 	// Root is the dot path to the list in the response.
 	Root string `json:"root"`
 	// Map makes a row of each item. Its templates read the item.
-	Map Row `json:"map" morph:"required"`
+	Map Row `json:"map" morph:"required,typed"`
 	// Sort names a field of the items to sort by, before they are mapped. A leading - reverses it.
 	Sort string `json:"sort"`
 	// Limit is the most rows to keep: up to 120 from a remote host and 400 from any other source. The default is 40 from a remote host and 400 from any other source.
 	Limit   int     `json:"limit"`
-	Headers Headers `json:"headers" morph:"strict,max=16"`
+	Headers Headers `json:"headers" morph:"strict,max=16,keys=header"`
 	// Mode says whether a socket's message is the whole list or one more row.
 	Mode string `json:"mode" morph:"is=replace|append,default=replace"`
 	// Subscribe is sent when a socket opens: text as it is, anything else as JSON.
@@ -179,7 +185,7 @@ type Headers map[string]string
 type Helper struct {
 	// Run is bun, node, python3, python or deno, then a script in the project, then plain arguments.
 	Run  string `json:"run" morph:"required,as=helper"`
-	Port int    `json:"port"`
+	Port int    `json:"port" morph:"range=1:65535"`
 	Hint string `json:"hint" morph:"max=240"`
 }
 
@@ -219,7 +225,7 @@ type Extension struct {
 	Target string `json:"target" morph:"required,is=workspace.tab|titlebar.after|work.header|work.footer|files.after|pane.header|chat.header|chat.footer|composer.before|composer.after|context.before|tools.before|tools.after|status.after"`
 	Title  string `json:"title" morph:"max=120"`
 	Icon   string `json:"icon" morph:"max=200"`
-	Blocks Blocks `json:"blocks" morph:"required,max=12"`
+	Blocks Blocks `json:"blocks" morph:"max=12"`
 }
 
 // Popup is a window that any control opens by its id.
@@ -236,7 +242,7 @@ type Popup struct {
 // Status is a chip in the status bar.
 type Status struct {
 	Text string `json:"text" morph:"required,max=400"`
-	Icon string `json:"icon" morph:"max=200"`
+	Icon string `json:"icon" morph:"max=200,or=glyph"`
 	Tone string `json:"tone" morph:"as=tone,holes"`
 	Effects
 }
@@ -244,7 +250,7 @@ type Status struct {
 // Command is a /command in the composer, which sends its prompt and what was typed after it.
 type Command struct {
 	Name   string `json:"name" morph:"required,as=command"`
-	Desc   string `json:"desc" morph:"required,max=240"`
+	Desc   string `json:"desc" morph:"required,max=240,or=description"`
 	Prompt string `json:"prompt" morph:"required,max=8000"`
 }
 
@@ -260,9 +266,9 @@ type Reflex struct {
 type Trigger struct {
 	On string `json:"on" morph:"required,is=turn.start|turn.done|turn.stopped|turn.failed|tool.call|tool.done|file.edited|agent.asks|agent.step|agent.done|agent.failed|review.done|goal.done|run.done|run.failed|plan.reviewed|compaction.done|context.changed|model.changed|idle|session.start|files.changed|error|tab.open|tab.close|window.focus|window.blur|pulse.changed|pulse.error|clock|timer.done|cell.held"`
 	// Match is a glob over the event's paths, tool, verdict, action, model, title, desk, level or timer.
-	Match string `json:"match" morph:"strict,as=glob"`
+	Match string `json:"match" morph:"strict"`
 	// Pulse narrows a pulse event to one pulse.
-	Pulse string `json:"pulse" morph:"strict"`
+	Pulse string `json:"pulse" morph:"strict,as=pulse"`
 	// At is the local time of a clock trigger, such as 09:30.
 	At   string `json:"at" morph:"strict,as=clock"`
 	Days Days   `json:"days" morph:"strict"`
@@ -277,7 +283,7 @@ type Trigger struct {
 	// Call is sent without asking.
 	Call *Call `json:"call"`
 	// Open is surface, the id of a popup, or extension:ID.
-	Open string `json:"open"`
+	Open string `json:"open" morph:"as=open"`
 }
 
 // Pigment restyles the app while the morph is on.
@@ -306,7 +312,7 @@ type Instructions map[string]string
 
 // Rule is an instruction that reaches the agent when all of its conditions match.
 type Rule struct {
-	Text string   `json:"text" morph:"required,max=4000"`
+	Text string   `json:"text" morph:"required,max=4000,plain"`
 	When RuleWhen `json:"when" morph:"strict"`
 }
 
@@ -324,23 +330,23 @@ type RuleWhen struct {
 // Lookup is an HTTP GET that the agent can call.
 type Lookup struct {
 	Name string `json:"name" morph:"required,as=key"`
-	Desc string `json:"desc" morph:"max=400"`
+	Desc string `json:"desc" morph:"max=400,or=description"`
 	// URL has a hole for each parameter. Only {{var:NAME}} may stand in its host.
 	URL     string  `json:"url" morph:"required,as=request"`
 	Params  []Param `json:"params" morph:"max=6"`
-	Headers Headers `json:"headers" morph:"strict,max=16"`
+	Headers Headers `json:"headers" morph:"strict,max=16,keys=header"`
 	// Root is the dot path to the list in the response.
 	Root string `json:"root"`
 	// Map names the only fields that reach the model, as rows.
-	Map *Row `json:"map" morph:"strict"`
+	Map *Row `json:"map" morph:"strict,typed"`
 	// Pick lists the dot paths of the only fields that reach the model.
 	Pick []string `json:"pick" morph:"strict,max=32"`
 }
 
 // Param is a parameter of a lookup.
 type Param struct {
-	Name string `json:"name" morph:"required,as=key"`
-	Desc string `json:"desc" morph:"max=240"`
+	Name string `json:"name" morph:"required,as=key,plain"`
+	Desc string `json:"desc" morph:"max=240,or=description"`
 }
 
 // Guard is checked before each matching tool call.
@@ -348,7 +354,7 @@ type Guard struct {
 	// Tool is a name or a glob.
 	Tool string `json:"tool" morph:"required"`
 	// Match is a glob or a /regex/ over the command, path or URL. Without it, every call of the tool matches.
-	Match    string `json:"match" morph:"strict,as=pattern"`
+	Match    string `json:"match" morph:"strict"`
 	Decision string `json:"decision" morph:"required,is=deny|ask"`
 	Reason   string `json:"reason" morph:"max=400"`
 	// Taint is a glob over hosts, which keeps the guard to calls that carry data from one of them.

@@ -1,5 +1,27 @@
 package morph
 
+import (
+	"reflect"
+	"slices"
+	"sync"
+)
+
+var blockTypes = sync.OnceValue(func() map[string]reflect.Type {
+	types := make(map[string]reflect.Type)
+	for _, b := range Kinds() {
+		types[b.Kind()] = reflect.TypeOf(b).Elem()
+	}
+	return types
+})
+
+// mayHold reports whether a block of one kind may hold one of another, at any depth.
+func mayHold(outer, inner string) bool {
+	if outer == "grid" {
+		return inner != "grid"
+	}
+	return !slices.Contains([]string{"tabs", "accordion", "grid", "kanban"}, inner)
+}
+
 // Kind implements [Block].
 func (*Heading) Kind() string { return "heading" }
 

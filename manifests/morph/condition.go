@@ -1,0 +1,194 @@
+package morph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/mod/semver"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+)
+
+// App is what a morph's requirements are checked against.
+type App struct {
+	Version string // such as v1.2.0; a build that is no release meets every range
+	OS      string // as runtime.GOOS
+}
+
+// Unmet says why the morph cannot run in an app, or returns "".
+func (f *File) Unmet(app App) string {
+	if f.TooNew() {
+		return cmp.Or(f.FallbackText, "it was written for a newer version of this app")
+	}
+	needs := f.Requires
+	if needs == nil {
+		return ""
+	}
+	isOurs := func(host string) bool {
+		return slices.Contains([]string{"desktop", "terminal", "tui", "cli", "headless"}, host)
+	}
+	version := "v" + strings.TrimPrefix(app.Version, "v")
+	isRelease := semver.IsValid(version) && semver.Prerelease(version) == ""
+	switch met, _ := inRange(version, needs.Morphogen); {
+	case isRelease && !met:
+		return fmt.Sprintf("it needs Morphogen %s, and this is %s", needs.Morphogen, app.Version)
+	case len(needs.Hosts) > 0 && !slices.ContainsFunc(needs.Hosts, isOurs):
+		return "it needs another kind of app: " + quote(strings.Join(needs.Hosts, " or "))
+	}
+	return wrongPlatform(needs.Platforms, app.OS)
+}
+
+func wrongPlatform(platforms []string, goos string) string {
+	if len(platforms) == 0 || slices.Contains(platforms, platform(goos)) {
+		return ""
+	}
+	return "it runs only on " + strings.Join(platforms, " or ")
+}
+
+func platform(name string) string {
+	switch name = strings.ToLower(name); name {
+	case "macos", "mac", "darwin":
+		return "macos"
+	case "windows", "win32":
+		return "windows"
+	case "linux":
+		return name
+	}
+	return ""
+}
+
+// inRange reports whether a version meets every bound of a range, and whether the range is well formed.
+func inRange(version, bounds string) (met, ok bool) {
+	met = true
+	for bound := range strings.FieldsSeq(bounds) {
+		number := strings.TrimLeft(bound, "<>=^~")
+		other := "v" + strings.TrimPrefix(number, "v")
+		if !semver.IsValid(other) {
+			return false, false
+		}
+		order := semver.Compare(version, other)
+		sameMinor := semver.MajorMinor(version) == semver.MajorMinor(other)
+		switch bound[:len(bound)-len(number)] {
+		case "", "=":
+			met = met && order == 0
+		case ">=":
+			met = met && order >= 0
+		case ">":
+			met = met && order > 0
+		case "<=":
+			met = met && order <= 0
+		case "<":
+			met = met && order < 0
+		case "~":
+			met = met && order >= 0 && sameMinor
+		case "^":
+			met = met && order >= 0 && (sameMinor || semver.Major(other) != "v0" && semver.Major(version) == semver.Major(other))
+		default:
+			return false, false
+		}
+	}
+	return met, true
+}
+
+// World is what a morph's conditions are checked against.
+type World struct {
+	Branch string
+	OS     string    // as runtime.GOOS
+	Now    time.Time // in the user's time zone
+	Files  fs.FS     // the project
+	Getenv func(name string) string
+}
+
+// Asleep names the first condition that does not hold, or returns "".
+func (w *When) Asleep(world World) string {
+	if w == nil {
+		return ""
+	}
+	if w.Branch != "" && w.Branch != "*" && !doublestar.MatchUnvalidated(w.Branch, world.Branch) {
+		return "it wakes on a branch that matches " + quote(w.Branch)
+	}
+	for _, glob := range w.Files {
+		if !exists(world.Files, glob) {
+			return "it wakes where " + quote(glob) + " exists"
+		}
+	}
+	for _, name := range w.Env {
+		if world.Getenv(name) == "" {
+			return "it wakes where " + quote(name) + " is set"
+		}
+	}
+	if !w.Days.Has(world.Now.Weekday()) {
+		return "it wakes on " + strings.Join(w.Days, ", ")
+	}
+	if from, until, ok := parseWindow(w.Time); ok {
+		const day = 24 * 60
+		now := world.Now.Hour()*60 + world.Now.Minute()
+		if length := (until - from + day) % day; length > 0 && (now-from+day)%day >= length {
+			return "it is awake only " + w.Time
+		}
+	}
+	return wrongPlatform(w.OS, world.OS)
+}
+
+func exists(files fs.FS, glob string) bool {
+	err := doublestar.GlobWalk(files, path.Clean(glob), func(string, fs.DirEntry) error { return fs.ErrExist }, doublestar.WithNoFollow())
+	return errors.Is(err, fs.ErrExist)
+}
+
+func minuteOfDay(text string) (int, bool) {
+	if text = strings.TrimSpace(text); text == "24:00" {
+		return 24 * 60, true
+	}
+	t, err := time.Parse("15:04", text)
+	return t.Hour()*60 + t.Minute(), err == nil
+}
+
+func parseWindow(text string) (from, until int, ok bool) {
+	start, end, _ := strings.Cut(strings.ReplaceAll(text, "–", "-"), "-")
+	from, hasStart := minuteOfDay(start)
+	until, hasEnd := minuteOfDay(end)
+	return from, until, hasStart && hasEnd
+}
+
+// Has reports whether a day is one of these.
+func (d Days) Has(day time.Weekday) bool { return len(d) == 0 || slices.Contains(d, dayName(day)) }
+
+func dayName(day time.Weekday) string { return strings.ToLower(day.String()[:3]) }
+
+// readFrom leaves each day as its first three letters.
+func (d *Days) readFrom(r *reader, n document.Node, _ rules) *fault {
+	var written []string
+	if broken := readInto(r, n, &written, rules{strict: true}); broken != nil {
+		return broken
+	}
+	for _, word := range written {
+		days := daysCalled(strings.ToLower(word))
+		if days == nil {
+			return faultAt(n, "%s is no day of the week", quote(word)).withHint("use mon to sun, weekdays or weekends")
+		}
+		*d = append(*d, days...)
+	}
+	return nil
+}
+
+func daysCalled(word string) (days []string) {
+	for day := range time.Weekday(7) {
+		group := "weekdays"
+		if day == time.Saturday || day == time.Sunday {
+			group = "weekends"
+		}
+		// Numbers count from Sunday, which is 7 as well, as in cron.
+		if word == group || len(word) >= 3 && strings.HasPrefix(strings.ToLower(day.String()), word) ||
+			word == fmt.Sprint(int(day)) || word == "7" && day == time.Sunday {
+			days = append(days, dayName(day))
+		}
+	}
+	return days
+}

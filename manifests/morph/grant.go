@@ -1,0 +1,110 @@
+package morph
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Grant is one thing that a morph may do only once the user has approved it.
+type Grant struct {
+	// Kind is instructions, rule, lookup, guard, helper, view, intent, trigger or credential.
+	Kind string `json:"kind"`
+	// Name tells it from others of its kind, and is the same after an edit where it can be.
+	Name string `json:"name"`
+	// Text is all that is approved, as a person reads it.
+	Text string `json:"text"`
+}
+
+// Grants lists what needs approval. A change that only affects the screen leaves it the same.
+func (f *File) Grants() []Grant {
+	var grants []Grant
+	uses := make(map[Grant]int)
+	add := func(kind, name, text string) {
+		key := Grant{Kind: kind, Name: name}
+		if uses[key]++; uses[key] > 1 {
+			name = fmt.Sprint(name, " #", uses[key])
+		}
+		grants = append(grants, Grant{kind, name, text})
+	}
+	for _, mode := range slices.Sorted(maps.Keys(f.Instructions)) {
+		add("instructions", strings.Replace(mode, "*", "every mode", 1), f.Instructions[mode])
+	}
+	for i, rule := range f.Rules {
+		add("rule", fmt.Sprint(i+1), indented(rule))
+	}
+	for _, lookup := range f.Lookups {
+		add("lookup", lookup.Name, indented(lookup))
+	}
+	for _, guard := range f.Guards {
+		add("guard", guard.Tool, indented(guard))
+	}
+	if f.Helper != nil {
+		add("helper", f.Helper.Argv()[1], indented(Helper{Run: f.Helper.Run, Port: f.Helper.Port}))
+	}
+	for view := range walk[*View](f) {
+		add("view", "module", view.Module)
+		if view.CSS != "" {
+			add("view", "css", view.CSS)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Intents)) {
+		add("intent", name, indented(f.Intents[name].Effects))
+	}
+	for _, t := range f.Triggers {
+		if t.Call != nil {
+			add("trigger", t.On, indented(Call{URL: t.Call.URL, Method: t.Call.Method, Headers: t.Call.Headers, Body: t.Call.Body}))
+		}
+	}
+	hosts := f.credentials()
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		add("credential", name, "sent to "+strings.Join(slices.Compact(slices.Sorted(slices.Values(hosts[name]))), "\nsent to "))
+	}
+	return grants
+}
+
+// credentials maps each secret:NAME and env:NAME to the hosts that it is sent to.
+func (f *File) credentials() map[string][]string {
+	hosts := make(map[string][]string)
+	add := func(url string, templates ...string) {
+		_, host := splitURL(url)
+		for _, template := range append(templates, url) {
+			replaceHoles(template, func(hole string) (string, bool) {
+				if strings.HasPrefix(hole, "secret:") || strings.HasPrefix(hole, "env:") {
+					hosts[hole] = append(hosts[hole], cmp.Or(host, url))
+				}
+				return "", false
+			})
+		}
+	}
+	for _, p := range f.Pulses {
+		add(p.URL, slices.Collect(maps.Values(p.Headers))...)
+	}
+	for _, l := range f.Lookups {
+		add(l.URL, slices.Collect(maps.Values(l.Headers))...)
+	}
+	for c := range walk[*Call](f) {
+		add(c.URL, slices.Collect(maps.Values(c.Headers))...)
+	}
+	return hosts
+}
+
+func indented[Part any](part Part) string {
+	text := jsontext.Value(Encode(part).String())
+	_ = text.Indent(jsontext.WithIndent("  ")) // a value is always valid JSON
+	return string(text)
+}
+
+// Fingerprint identifies a list of grants. It is "" if there is nothing to approve.
+func Fingerprint(grants []Grant) string {
+	if len(grants) == 0 {
+		return ""
+	}
+	return value.List(value.Text("morph.grants.v1"), Encode(grants)).Digest().String()
+}

@@ -1,0 +1,147 @@
+package morph
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// MaxSize is the ceiling on a morph file, in bytes.
+const MaxSize = 4 << 20
+
+// The codes of the problems in [File.Dropped].
+const (
+	Dropped  = "dropped"  // a part, a field or an unknown key was left out
+	Adjusted = "adjusted" // text was shortened, or a value was made to fit
+)
+
+// options are the choices under which a file was read.
+type options struct {
+	vars    map[string]string
+	noViews bool
+}
+
+// Parse reads a morph file, with each var at its default. It fails only where
+// no part can work: the text is no JSON object, or its conditions are broken.
+// An error is of type [document.Problems].
+func Parse(name string, data []byte) (*File, error) {
+	doc, err := parseDocument(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return read(doc, options{})
+}
+
+func parseDocument(name string, data []byte) (*document.Document, error) {
+	if len(data) > MaxSize {
+		return nil, document.Problems{{File: name, Message: "over the ceiling of 4 MiB a morph"}}
+	}
+	doc, err := document.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	root := doc.Root()
+	if root.Value.Kind() != value.KindObject {
+		return nil, document.Problems{mistyped(root, "a morph, which is a JSON object").problem()}
+	}
+	return doc, nil
+}
+
+// WithVars returns the morph with the user's values in place of {{var:NAME}},
+// checked anew, and the names of the vars that have neither a value nor a
+// default. Their holes stay as they are.
+func (f *File) WithVars(values map[string]string) (resolved *File, missing []string) {
+	resolved = f.reread(options{vars: maps.Clone(values), noViews: f.options.noViews})
+	for _, v := range resolved.Vars {
+		if _, ok := values[v.Name]; !ok && v.Default == nil {
+			missing = append(missing, v.Name)
+		}
+	}
+	return resolved, missing
+}
+
+// WithoutViews returns the morph with each view block dropped, as a policy may demand.
+func (f *File) WithoutViews() *File {
+	return f.reread(options{vars: f.options.vars, noViews: true})
+}
+
+func (f *File) reread(o options) *File {
+	again, err := read(f.doc, o)
+	if problems, ok := errors.AsType[document.Problems](err); ok {
+		// A var's value has broken the conditions, so no part may run.
+		return &File{ID: f.ID, Name: f.Name, Vars: f.Vars, Signature: f.Signature, Written: f.Written, Dropped: problems, doc: f.doc, options: o}
+	}
+	return again
+}
+
+// TooNew reports whether the morph is for a newer runtime. It then has no parts, and shows its fallback text.
+func (f *File) TooNew() bool { return f.MinRuntime > Runtime || f.SchemaVersion > 1 }
+
+// read reads a document until no part refers to one that was dropped. Once is enough for a sound file.
+func read(doc *document.Document, o options) (*File, error) {
+	root := doc.Root()
+	var absent map[reference][]string
+	for {
+		r := newReader(root, o, absent)
+		f := &File{Written: root.Value, doc: doc, options: o}
+		f.ID = strings.TrimSuffix(filepath.Base(doc.Name), filepath.Ext(doc.Name))
+		broken := r.read(root, reflect.ValueOf(f).Elem(), rules{})
+		f.Name = cmp.Or(f.Name, f.ID)
+		if f.TooNew() {
+			return f.fallback(), nil
+		}
+		if broken != nil {
+			return nil, document.Problems{broken.problem()}
+		}
+		if more := r.unresolved(f); len(more) > len(absent) {
+			absent = more
+			continue
+		}
+		f.Dropped, _ = errors.AsType[document.Problems](r.notes.Err())
+		return f, nil
+	}
+}
+
+func (f *File) fallback() *File {
+	return &File{
+		ID: f.ID, Written: f.Written, doc: f.doc, options: f.options,
+		SchemaVersion: f.SchemaVersion, MinRuntime: f.MinRuntime, FallbackText: f.FallbackText,
+		Name: f.Name, Description: f.Description, Accent: f.Accent, Icon: f.Icon,
+		Enabled: f.Enabled, Source: f.Source, Signature: f.Signature,
+	}
+}
+
+// reference is a name by which one part points to another. Its kind is the format "pulse" or "open".
+type reference struct{ kind, name string }
+
+// unresolved returns the references that f has no part for, each with the names that it could have used.
+func (r *reader) unresolved(f *File) map[reference][]string {
+	known := make(map[string][]string)
+	for _, p := range f.Pulses {
+		known["pulse"] = append(known["pulse"], p.ID)
+	}
+	if f.Surface != nil {
+		known["open"] = append(known["open"], "surface")
+	}
+	for _, p := range f.Popups {
+		known["open"] = append(known["open"], p.ID)
+	}
+	for _, e := range f.Extensions {
+		known["open"] = append(known["open"], "extension:"+e.ID)
+	}
+	absent := make(map[reference][]string)
+	maps.Copy(absent, r.absent)
+	for ref := range r.used {
+		if !slices.Contains(known[ref.kind], ref.name) {
+			absent[ref] = known[ref.kind]
+		}
+	}
+	return absent
+}

@@ -1,0 +1,470 @@
+package morph
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// maxNotes bounds the work of finding positions in a file that is all mistakes.
+const maxNotes = 200
+
+// reader fills the types from a document, as their tags say.
+type reader struct {
+	options
+	notes document.Problems
+
+	used     map[reference]bool
+	absent   map[reference][]string // as an earlier reading found
+	usedVars []string
+	listKeys []string // keys of the state that hold lists
+	timers   int
+	within   []string // the kinds of the blocks around the one being read
+}
+
+func newReader(root document.Node, o options, absent map[reference][]string) *reader {
+	r := &reader{options: o, absent: absent, used: make(map[reference]bool)}
+	r.vars = varValues(root.Get("vars"), o.vars)
+	return r
+}
+
+// A part may take a hand in its own reading.
+type (
+	// selfReader has a form that tags cannot describe.
+	selfReader interface {
+		readFrom(r *reader, n document.Node, how rules) *fault
+	}
+	// finisher checks and completes itself once its fields are read.
+	finisher interface {
+		finish(r *reader, n document.Node) *fault
+	}
+	// keyTaker reads further keys as it finishes.
+	keyTaker interface{ takes(key string) bool }
+	// identified may stand only once in a list.
+	identified interface{ identity() string }
+)
+
+// fault says why a value cannot be used. Its position is only looked up if it is reported.
+type fault struct {
+	at            document.Node
+	message, hint string
+	atKey         bool
+	mistyped      bool
+}
+
+func faultAt(n document.Node, format string, args ...any) *fault {
+	return &fault{at: n, message: fmt.Sprintf(format, args...)}
+}
+
+func mistyped(n document.Node, want string) *fault {
+	got := n.Value.Kind().String()
+	if isScalar(n.Value) {
+		got = n.Value.Excerpt()
+	}
+	return &fault{at: n, message: "expected " + want + ", got " + got, mistyped: true}
+}
+
+func (f *fault) withHint(hint string) *fault {
+	f.hint = hint
+	return f
+}
+
+func (f *fault) problem() document.Problem {
+	if f.atKey {
+		return f.at.KeyProblem("%s", f.message).WithHint(f.hint)
+	}
+	return f.at.Problem("%s", f.message).WithHint(f.hint)
+}
+
+func (r *reader) note(code string, f *fault) {
+	if len(r.notes) > maxNotes {
+		return
+	}
+	p := f.problem()
+	if len(r.notes) == maxNotes {
+		p.Message, p.Hint = "more is wrong from here on than is listed", ""
+	}
+	p.Code = code
+	r.notes = append(r.notes, p)
+}
+
+// drop notes that a fault costs the morph the part at n.
+func (r *reader) drop(n document.Node, f *fault) {
+	if len(r.notes) > maxNotes {
+		return
+	}
+	part := n.Problem("").Path
+	if part == f.problem().Path {
+		part = "it"
+	}
+	f.message += ", so " + part + " is dropped"
+	r.note(Dropped, f)
+}
+
+// isUnset reports whether a key is left out. Null counts, since programs write it for that.
+func isUnset(n document.Node) bool { return n.Missing() || n.Value.Kind() == value.KindNull }
+
+func isScalar(v value.Value) bool {
+	return v.Kind() == value.KindText || v.Kind() == value.KindNumber || v.Kind() == value.KindBool
+}
+
+// readInto reads n into the variable that into points to.
+func readInto[T any](r *reader, n document.Node, into *T, how rules) *fault {
+	return r.read(n, reflect.ValueOf(into).Elem(), how)
+}
+
+func (r *reader) read(n document.Node, into reflect.Value, how rules) *fault {
+	switch part := into.Addr().Interface().(type) {
+	case selfReader:
+		return part.readFrom(r, n, how)
+	case *value.Value:
+		return r.readValue(n, part, how)
+	case *Block:
+		return r.readBlock(n, part)
+	}
+	switch into.Kind() {
+	case reflect.Pointer:
+		target := reflect.New(into.Type().Elem())
+		if f := r.read(n, target.Elem(), how); f != nil {
+			return f
+		}
+		into.Set(target)
+		return nil
+	case reflect.Struct:
+		return r.readPart(n, into, how)
+	case reflect.Slice:
+		return r.readList(n, into, how)
+	case reflect.Map:
+		return r.readMap(n, into, how)
+	default:
+		return r.readScalar(n, into, how)
+	}
+}
+
+func (r *reader) readPart(n document.Node, into reflect.Value, how rules) *fault {
+	fields := fieldsOf(into.Type())
+	isPlain := isScalar(n.Value) && slices.ContainsFunc(fields, func(f field) bool { return f.plain })
+	if !isPlain && n.Value.Kind() != value.KindObject {
+		return mistyped(n, "an object")
+	}
+	part := into.Addr().Interface()
+	r.noteUnknownKeys(n, fields, part)
+	for _, f := range fields {
+		at := f.find(n)
+		if isPlain && f.plain {
+			at = n
+		}
+		if broken := r.readField(at, into.FieldByIndex(f.index), f); broken != nil {
+			if f.strict || how.typed && broken.mistyped {
+				return broken
+			}
+			r.drop(at, broken)
+		}
+	}
+	if part, ok := part.(finisher); ok {
+		if broken := part.finish(r, n); broken != nil {
+			return broken
+		}
+	}
+	if row, ok := part.(*Row); ok {
+		return row.readFacts(r, n, how.typed)
+	}
+	return nil
+}
+
+// find returns the field's node, under whichever of its spellings is written.
+func (f field) find(object document.Node) document.Node {
+	at := object.Get(f.key)
+	for _, other := range f.others {
+		if n := object.Get(other); isUnset(at) && !isUnset(n) {
+			at = n
+		}
+	}
+	return at
+}
+
+func (f field) isSpelled(key string) bool { return key == f.key || slices.Contains(f.others, key) }
+
+// readField leaves the default in a field that is missing or broken.
+func (r *reader) readField(n document.Node, into reflect.Value, f field) *fault {
+	var broken *fault
+	if !isUnset(n) {
+		broken = r.read(n, into, f.rules)
+	}
+	isEmpty := (into.Kind() == reflect.String || into.Kind() == reflect.Slice) && into.Len() == 0
+	switch {
+	case broken == nil && f.required && isUnset(n):
+		return faultAt(n, "it is missing")
+	case broken == nil && f.required && isEmpty:
+		return faultAt(n, "it is empty")
+	case broken != nil || isUnset(n) || isEmpty:
+		into.SetZero()
+		if !f.initial.IsZero() {
+			r.read(document.Node{Value: f.initial}, into, rules{})
+		}
+	}
+	if broken == errUnfilledVar {
+		return nil
+	}
+	return broken
+}
+
+// errUnfilledVar stands for a number or boolean that waits for a var's value. The default serves until then.
+var errUnfilledVar = &fault{}
+
+func (r *reader) noteUnknownKeys(n document.Node, fields []field, part any) {
+	taker, _ := part.(keyTaker)
+	_, isBlock := part.(Block)
+	for key, member := range n.Members() {
+		if isBlock && key == "kind" || taker != nil && taker.takes(key) ||
+			slices.ContainsFunc(fields, func(f field) bool { return f.isSpelled(key) }) || len(r.notes) > maxNotes {
+			continue
+		}
+		known := make([]string, len(fields))
+		for i, f := range fields {
+			known[i] = f.key
+		}
+		r.drop(member, &fault{at: member, atKey: true, message: "unknown key " + quote(key), hint: document.Suggest(key, known)})
+	}
+}
+
+func (r *reader) readList(n document.Node, into reflect.Value, how rules) *fault {
+	items := n.Items()
+	switch {
+	case isScalar(n.Value) && into.Type().Elem().Kind() == reflect.String:
+		items = slices.All([]document.Node{n})
+	case n.Value.Kind() != value.KindList:
+		return mistyped(n, "a list")
+	}
+	each := how.forItems()
+	// A table's row would shift if it lost a value.
+	each.strict = each.strict || into.Type().Elem().Kind() == reflect.Slice
+	seen := make(map[string]bool)
+	for i, at := range items {
+		if how.max > 0 && into.Len() == how.max {
+			r.dropExtra(at, how.max, n.Value.Len()-i)
+			break
+		}
+		item := reflect.New(into.Type().Elem())
+		broken := r.read(at, item.Elem(), each)
+		if part, ok := item.Interface().(identified); ok && broken == nil {
+			if seen[part.identity()] {
+				broken = faultAt(at, "%s is taken by an earlier one", quote(part.identity()))
+			}
+			seen[part.identity()] = true
+		}
+		switch {
+		case broken == nil:
+			into.Set(reflect.Append(into, item.Elem()))
+		case how.strict && !how.required:
+			return broken
+		default:
+			r.drop(at, broken)
+		}
+	}
+	return nil
+}
+
+func (r *reader) dropExtra(first document.Node, limit, extra int) {
+	rest := "it is"
+	if extra > 1 {
+		rest = fmt.Sprintf("it and the %d after it are", extra-1)
+	}
+	r.note(Dropped, faultAt(first, "over the limit of %d, so %s dropped", limit, rest))
+}
+
+func (r *reader) readMap(n document.Node, into reflect.Value, how rules) *fault {
+	if n.Value.Kind() != value.KindObject {
+		return mistyped(n, "an object")
+	}
+	keys := n.WrittenKeys()
+	for i, key := range keys {
+		at := n.Get(key)
+		if how.max > 0 && into.Len() == how.max {
+			r.dropExtra(at, how.max, len(keys)-i)
+			break
+		}
+		item := reflect.New(into.Type().Elem()).Elem()
+		broken := r.read(at, item, how.forItems())
+		if _, err := checkFormat(how.keys, key); err != nil {
+			broken = &fault{at: at, atKey: true, message: err.Error()}
+		}
+		switch {
+		case broken == nil:
+			if into.IsNil() {
+				into.Set(reflect.MakeMap(into.Type()))
+			}
+			into.SetMapIndex(reflect.ValueOf(key), item)
+		case how.strict:
+			return broken
+		default:
+			r.drop(at, broken)
+		}
+	}
+	return nil
+}
+
+func (r *reader) readValue(n document.Node, into *value.Value, how rules) *fault {
+	if how.format == "state" && !isScalar(n.Value) {
+		if n.Value.Kind() != value.KindList || slices.ContainsFunc(slices.Collect(n.Value.Items()), isNoText) {
+			return mistyped(n, stateValues)
+		}
+	}
+	*into = r.fillValue(n.Value)
+	return nil
+}
+
+const stateValues = "text, a number, true or false"
+
+func isNoText(v value.Value) bool { return v.Kind() != value.KindText }
+
+func (r *reader) readScalar(n document.Node, into reflect.Value, how rules) *fault {
+	text, isText := n.Value.Text()
+	if !isText && !isUnset(n) {
+		text = n.Value.String()
+	}
+	if how.bytes == 0 {
+		text = r.fillVars(text)
+	}
+	if into.Kind() == reflect.String {
+		if !isScalar(n.Value) && !isUnset(n) {
+			return mistyped(n, "text")
+		}
+		text, broken := r.checkText(n, text, how)
+		into.SetString(text)
+		return broken
+	}
+	if isText && strings.Contains(text, varOpening) && !how.strict {
+		return errUnfilledVar
+	}
+	if into.Kind() == reflect.Bool {
+		if text != "true" && text != "false" {
+			return mistyped(n, "true or false")
+		}
+		into.SetBool(text == "true")
+		return nil
+	}
+	number, ok := parseNumber(text)
+	switch {
+	case !ok:
+		return mistyped(n, "a number")
+	case into.CanFloat():
+		into.SetFloat(number)
+	default:
+		whole := int(math.Round(min(max(number, math.MinInt32), math.MaxInt32)))
+		if how.most != 0 {
+			whole = r.fit(n, whole, how.least, how.most)
+		}
+		into.SetInt(int64(whole))
+	}
+	return nil
+}
+
+func parseNumber(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return number, err == nil && !math.IsInf(number, 0) && !math.IsNaN(number)
+}
+
+// fit moves a number into a range.
+func (r *reader) fit(n document.Node, number, least, most int) int {
+	fitted := min(max(number, least), most)
+	if fitted != number {
+		r.note(Adjusted, faultAt(n, "%d is not from %d to %d, so %d is used", number, least, most, fitted))
+	}
+	return fitted
+}
+
+func (r *reader) checkText(n document.Node, text string, how rules) (string, *fault) {
+	switch isTemplate := how.holes && strings.Contains(text, "{{"); {
+	case text == "":
+	case how.bytes > 0 && len(text) > how.bytes:
+		return "", faultAt(n, "over the limit of %d KB", how.bytes>>10)
+	case how.max > 0 && utf8.RuneCountInString(text) > how.max:
+		r.note(Adjusted, faultAt(n, "over the limit of %d characters, so it is shortened", how.max))
+		return shorten(text, len(string([]rune(text)[:how.max-1]))), nil
+	case how.format == "pulse" || how.format == "open":
+		return text, r.refer(n, reference{how.format, text})
+	case how.words != nil && !isTemplate:
+		i := slices.IndexFunc(how.words, func(word string) bool { return strings.EqualFold(word, text) })
+		if i < 0 {
+			return "", faultAt(n, "unknown value %s", quote(text)).withHint(document.Suggest(text, how.words))
+		}
+		return how.words[i], nil
+	case !isTemplate || startsWithScheme(how.format, text):
+		normal, err := checkFormat(how.format, text)
+		if err != nil {
+			return "", faultAt(n, "%v", err)
+		}
+		return normal, nil
+	}
+	return text, nil
+}
+
+func (r *reader) refer(n document.Node, ref reference) *fault {
+	known, isAbsent := r.absent[ref]
+	if !isAbsent {
+		r.used[ref] = true
+		return nil
+	}
+	what := "pulse"
+	if ref.kind == "open" {
+		what = "surface, popup or extension"
+	}
+	return faultAt(n, "the morph has no %s called %s", what, quote(ref.name)).withHint(document.Suggest(ref.name, known))
+}
+
+// shorten cuts text to at most size bytes and an ellipsis, between characters and outside any hole.
+func shorten(text string, size int) string {
+	text = strings.ToValidUTF8(text[:size], "")
+	if open := strings.LastIndex(text, "{{"); open > strings.LastIndex(text, "}}") {
+		text = text[:open]
+	}
+	return text + "…"
+}
+
+// quote makes a file's text safe and short enough for a message.
+func quote(text string) string {
+	const most = 60
+	if len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return strconv.Quote(text)
+}
+
+func (r *reader) readBlock(n document.Node, into *Block) *fault {
+	if n.Value.Kind() != value.KindObject {
+		return mistyped(n, "a block")
+	}
+	at := n.Get("kind")
+	kind := at.Value.TextOrEmpty()
+	types := blockTypes()
+	t, ok := types[kind]
+	switch {
+	case isUnset(at):
+		return faultAt(at, "it is missing")
+	case !ok:
+		hint := document.Suggest(kind, slices.Collect(maps.Keys(types)))
+		return faultAt(at, "unknown kind %s", at.Value.Excerpt()).withHint(cmp.Or(hint, `"morphogen morph guide" lists the kinds`))
+	case kind == "view" && r.noViews:
+		return faultAt(n, "the organisation's policy blocks this morph's views")
+	}
+	for _, outer := range r.within {
+		if !mayHold(outer, kind) {
+			return faultAt(at, "a block of the kind %q cannot stand inside one of the kind %q", kind, outer)
+		}
+	}
+	r.within = append(r.within, kind)
+	defer func() { r.within = r.within[:len(r.within)-1] }()
+	block := reflect.New(t)
+	*into, _ = block.Interface().(Block)
+	return r.readPart(n, block.Elem(), rules{})
+}
