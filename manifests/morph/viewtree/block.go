@@ -20,6 +20,7 @@ type Block struct {
 	Mono    bool   `json:"mono,omitzero"`     // text, kv
 	Caps    bool   `json:"caps,omitzero"`     // heading
 	Boxed   bool   `json:"boxed,omitzero"`    // kv
+	Digest  string `json:"digest,omitempty"`  // view: of its code
 	Height  int    `json:"height,omitzero"`   // pixels: list, frame, image, view
 
 	Value float64 `json:"value,omitzero"` // progress, from 0 to 100; slider
@@ -29,7 +30,7 @@ type Block struct {
 	Unit  string  `json:"unit,omitempty"` // slider
 	On    bool    `json:"on,omitzero"`    // checkbox, toggle
 
-	Input       string `json:"input,omitempty"`       // field: what is stored
+	Input       string `json:"input,omitempty"`       // field: what is stored; select: the label of the chosen option
 	Placeholder string `json:"placeholder,omitempty"` // field, notes, select
 	Button      string `json:"button,omitempty"`      // field
 	Multiline   bool   `json:"multiline,omitzero"`    // field
@@ -40,7 +41,7 @@ type Block struct {
 	Alt      string `json:"alt,omitempty"`      // image
 	Href     string `json:"href,omitempty"`     // image
 	Until    string `json:"until,omitempty"`    // countdown: an ISO date and time
-	Done     string `json:"done,omitempty"`     // countdown
+	Done     string `json:"done,omitempty"`     // countdown, timer
 
 	Live   Flag      `json:"live,omitempty"`   // levels
 	Bars   int       `json:"bars,omitzero"`    // levels
@@ -49,6 +50,7 @@ type Block struct {
 	Items    []Item     `json:"items,omitempty"`    // stats, badges, kv, chart, avatars, steps, gallery
 	Controls []Control  `json:"controls,omitempty"` // button, buttons, links, and a select's options
 	Sections []Section  `json:"sections,omitempty"` // tabs, accordion, grid
+	Blocks   []Block    `json:"blocks,omitempty"`   // checklist: its checkboxes
 	Columns  int        `json:"columns,omitzero"`   // grid, where 0 is auto; gallery
 	Gap      string     `json:"gap,omitempty"`      // grid
 	Head     []string   `json:"head,omitempty"`     // table

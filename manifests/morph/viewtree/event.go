@@ -13,7 +13,7 @@ const (
 	// of a field or after a command, a slider's number, or a toggle's or
 	// checkbox's new boolean, without which it flips. Notes and timers take a Verb.
 	Press EventType = "press"
-	// Move drops a Row in a Column, and perhaps a BoardLane, of the kanban with that Control.
+	// Move drops a Row in a Column of the kanban with that Control. A card keeps its lane.
 	Move EventType = "move"
 	// Select writes state.selected and its like, for a Row, or else for the row in Values.
 	Select EventType = "select"

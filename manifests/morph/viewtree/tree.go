@@ -80,6 +80,7 @@ type Board struct {
 type Column struct {
 	ID    string `json:"id"`
 	Label string `json:"label,omitempty"`
+	Hint  string `json:"hint,omitempty"`
 	Tone  string `json:"tone,omitempty"`
 	Icon  string `json:"icon,omitempty"`
 	Rows  []Row  `json:"rows,omitempty"`
@@ -91,6 +92,7 @@ type BoardLane struct {
 	Label string `json:"label,omitempty"`
 	Hint  string `json:"hint,omitempty"`
 	Tone  string `json:"tone,omitempty"`
+	Icon  string `json:"icon,omitempty"`
 }
 
 // Row is a line of a list, or a card.
@@ -167,6 +169,8 @@ type Popup struct {
 	ID      string    `json:"id"`
 	Shape   string    `json:"shape"` // dialog, sheet or drawer
 	Title   string    `json:"title,omitempty"`
+	Body    string    `json:"body,omitempty"`
+	Icon    string    `json:"icon,omitempty"`
 	Blocks  []Block   `json:"blocks,omitempty"`
 	Actions []Control `json:"actions,omitempty"`
 }
@@ -189,6 +193,6 @@ type Pulse struct {
 	Count  int    `json:"count"`
 	Every  int    `json:"every,omitzero"` // seconds
 	Live   bool   `json:"live,omitzero"`  // a socket
-	// Rows are here only if the morph has a view, which is given them.
+	// Rows are here if the morph has a view, which is given them, or if no board or block shows them.
 	Rows []Row `json:"rows,omitempty"`
 }
