@@ -19,13 +19,9 @@ import (
 // Connect starts or dials the server, and returns its tools, each named
 // "server.tool". They work until [Server.Close]; ctx bounds only the connecting.
 func (s *Server) Connect(ctx context.Context) ([]tools.Entry, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, s.connectTimeout,
-		fmt.Errorf("it was not ready in %d ms; raise its timeoutMs", s.connectTimeout.Milliseconds()))
+	ctx, cancel := s.connecting(ctx)
 	defer cancel()
-	session, err := s.open(ctx, newestProtocol)
-	if errors.Is(err, errExited) { // some older servers exit at any first request but initialize
-		session, err = s.open(ctx, handshakeProtocol)
-	}
+	session, err := s.greet(ctx, new(sdk.ClientCapabilities))
 	if err != nil {
 		return nil, s.blame(err)
 	}
@@ -38,6 +34,24 @@ func (s *Server) Connect(ctx context.Context) ([]tools.Entry, error) {
 	defer s.mu.Unlock()
 	s.sessions = append(s.sessions, session)
 	return entries, nil
+}
+
+func (s *Server) connecting(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.connectTimeout,
+		fmt.Errorf("it was not ready in %d ms; raise its timeoutMs", s.connectTimeout.Milliseconds()))
+}
+
+func (s *Server) calling(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.callTimeout,
+		fmt.Errorf("no answer came in %d ms; raise its timeoutMs", s.callTimeout.Milliseconds()))
+}
+
+func (s *Server) greet(ctx context.Context, can *sdk.ClientCapabilities) (*session, error) {
+	session, err := s.open(ctx, newestProtocol, can)
+	if errors.Is(err, errExited) { // some older servers exit at any first request but initialize
+		return s.open(ctx, handshakeProtocol, can)
+	}
+	return session, err
 }
 
 // Close ends the server's session and its processes, if it has any.
@@ -58,7 +72,7 @@ func (s *Server) blame(err error) error {
 	return fmt.Errorf("MCP server %s: %s", s.Name, s.secrets.Blank(err.Error()))
 }
 
-func (s *Server) open(ctx context.Context, protocol string) (*session, error) {
+func (s *Server) open(ctx context.Context, protocol string, can *sdk.ClientCapabilities) (*session, error) {
 	variables := map[string]string{}
 	for name, n := range s.variables.Members() {
 		var err error
@@ -78,7 +92,7 @@ func (s *Server) open(ctx context.Context, protocol string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return session, session.open(ctx, transport, protocol, s.connectTimeout/2)
+	return session, session.open(ctx, transport, protocol, can, s.connectTimeout/2)
 }
 
 func (s *Server) entries(ctx context.Context, session *session) ([]tools.Entry, error) {
@@ -121,8 +135,7 @@ func (s *Server) executor(session *session, tool remoteTool) scheduler.Executor 
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 		if r.Cell.Timeout == 0 {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, s.callTimeout,
-				fmt.Errorf("no answer came in %d ms; raise its timeoutMs", s.callTimeout.Milliseconds()))
+			ctx, cancel = s.calling(ctx)
 			defer cancel()
 		}
 		result, err := session.callTool(ctx, tool.name, tool.arguments(r.Data))

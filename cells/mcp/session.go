@@ -28,9 +28,9 @@ type session struct {
 	process *process // nil over HTTP
 }
 
-func (s *session) open(ctx context.Context, transport sdk.Transport, protocol string, probeTimeout time.Duration) (err error) {
+func (s *session) open(ctx context.Context, transport sdk.Transport, protocol string, can *sdk.ClientCapabilities, probeTimeout time.Duration) (err error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "morphogen", Version: "1"}, &sdk.ClientOptions{
-		Capabilities:   new(sdk.ClientCapabilities),
+		Capabilities:   can,
 		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true}, // it would send a call again
 	})
 	client.AddSendingMiddleware(limitProbe(probeTimeout))

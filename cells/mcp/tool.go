@@ -24,6 +24,7 @@ type listing struct {
 	Description  string          `json:"description"`
 	InputSchema  json.RawMessage `json:"inputSchema"`
 	OutputSchema json.RawMessage `json:"outputSchema"`
+	Meta         json.RawMessage `json:"_meta"`
 }
 
 // A remoteTool is a signature, with the way back to the server's names.
