@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/morphogen-go/morphogen/receipt"
@@ -70,18 +69,6 @@ func (c *collector) dropEvents(query, source string) {
 // Events lists the last events of a source, newest first.
 func (s *Store) Events(ctx context.Context, source string, limit int) ([]Run, error) {
 	return list(ctx, s, scanRun, `SELECT `+runColumns+` `+ofSource+` ORDER BY seq DESC LIMIT ?2`, source, limit)
-}
-
-// LastEvents returns the id of each source's newest event.
-func (s *Store) LastEvents(ctx context.Context) (map[string]string, error) {
-	last := map[string]string{}
-	_, err := list(ctx, s, func(rows *sql.Rows) (source string, err error) {
-		var id string
-		err = rows.Scan(&source, &id)
-		last[source] = id
-		return source, err
-	}, `SELECT source, id FROM runs WHERE seq IN (SELECT max(seq) FROM runs WHERE source != '' GROUP BY source)`)
-	return last, err
 }
 
 // Forget removes the events of a source, and the named slots under all their keys.

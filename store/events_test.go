@@ -55,7 +55,7 @@ func TestOldEventsGo(t *testing.T) {
 	}
 
 	must(t, s.Forget(ctx, "busy", "state"))
-	if last, err := s.LastEvents(ctx); err != nil || len(last) != 1 || last["quiet"] != quiet || rowsIn(t, dir, "receipts") != 1 || rowsIn(t, dir, "slots") != 0 {
+	if last, err := s.Events(ctx, "quiet", 9); err != nil || len(last) != 1 || last[0].ID != quiet || rowsIn(t, dir, "receipts") != 1 || rowsIn(t, dir, "slots") != 0 {
 		t.Errorf("after forgetting, the last events are %v, %v", last, err)
 	}
 }

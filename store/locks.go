@@ -46,8 +46,13 @@ func (s *Store) own(ctx context.Context, id string) (*flock.Flock, error) {
 }
 
 // IsOwned reports whether some process is driving a run.
-func (s *Store) IsOwned(id string) bool {
-	lock, err := s.lockFor("run", id)
+func (s *Store) IsOwned(id string) bool { return s.isLocked("run", id) }
+
+// IsLocked reports whether some process has the lock that [Store.Lock] takes.
+func (s *Store) IsLocked(name string) bool { return s.isLocked("named", name) }
+
+func (s *Store) isLocked(kind, name string) bool {
+	lock, err := s.lockFor(kind, name)
 	if err != nil {
 		return false
 	}
@@ -67,6 +72,18 @@ func (s *Store) Lock(ctx context.Context, name string, retry time.Duration) (unl
 		_, err = lock.TryLockContext(ctx, retry)
 	}
 	return func() { _ = lock.Close() }, err // which frees it even if it reports an error
+}
+
+// TryLock is [Store.Lock] without the wait. It returns nil if it did not get the lock.
+func (s *Store) TryLock(name string) (unlock func()) {
+	lock, err := s.lockFor("named", name)
+	if err != nil {
+		return nil
+	}
+	if locked, _ := lock.TryLock(); !locked {
+		return nil
+	}
+	return func() { _ = lock.Close() }
 }
 
 // LockSlots implements [scheduler.Journal]. The names must be in order.

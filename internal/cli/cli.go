@@ -36,6 +36,7 @@ type app struct {
 	store          *store.Store // once it is open
 	cleanups       []func()
 	compiled       sync.Map // see organismOf
+	morphs         morphState
 }
 
 // Main runs the command line of the process, and returns its exit status.
@@ -90,6 +91,7 @@ input; 3 waiting for a person.`,
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
 	group("Runs", a.runCommand(), a.resumeCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
 	group("The coding pipeline", a.pipelineCommand())
+	group("Morphs", a.morphCommand())
 	group("People", a.serveCommand(), a.gatesCommand(), a.approveCommand(), a.resolveCommand())
 	group("Receipts", a.verifyCommand(), a.testCommand(), a.signCommand(), a.receiptCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())

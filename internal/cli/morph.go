@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/internal/bus"
+	"github.com/morphogen-go/morphogen/internal/feed"
+	"github.com/morphogen-go/morphogen/internal/morphs"
+)
+
+// agentVariable is set for every command that an agent runs through our shell tool.
+const agentVariable = "MORPHOGEN_AGENT"
+
+func (a *app) morphCommand() *cobra.Command {
+	cmd := family("morph", "Change the studio, and govern agents, with one JSON file",
+		a.morphListCommand(),
+	)
+	cmd.Aliases = []string{"cells"}
+	trust := cmd.PersistentFlags().Bool("trust", false, "trust this repository first, so that its morphs may use the network")
+	cmd.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if !*trust {
+			return nil
+		}
+		catalog, err := a.catalog()
+		if err != nil {
+			return err
+		}
+		return catalog.Trust(true)
+	}
+	return cmd
+}
+
+// morphState is what the commands of one invocation share of morphs. Each part is
+// made at its first use, which must come before any goroutine that uses it.
+type morphState struct {
+	bus     bus.Bus
+	catalog *morphs.Catalog
+	feeds   *feed.Client
+	runtime *morphs.Runtime
+}
+
+// catalog returns the morphs of the working folder. An agent's shell gets no
+// hidden one, and can make none of the user's choices.
+func (a *app) catalog() (*morphs.Catalog, error) {
+	if a.morphs.catalog == nil {
+		catalog, err := morphs.OpenCatalog(".")
+		if err != nil {
+			return nil, err
+		}
+		if a.morphs.catalog = catalog; os.Getenv(agentVariable) != "" {
+			a.morphs.catalog = catalog.ForAgent()
+		}
+	}
+	return a.morphs.catalog, nil
+}
+
+// morphRuntime opens the store. The runtime is closed when the command ends.
+func (a *app) morphRuntime(context.Context) (*morphs.Runtime, error) {
+	if a.morphs.runtime != nil {
+		return a.morphs.runtime, nil
+	}
+	catalog, err := a.catalog()
+	if err != nil {
+		return nil, err
+	}
+	box, err := a.openToolbox(toolFlags{}) // which learns what secrets are our own
+	if err != nil {
+		return nil, err
+	}
+	keys, err := feed.UserKeys()
+	if err != nil {
+		return nil, err
+	}
+	s, err := a.openStore()
+	if err != nil {
+		return nil, err
+	}
+	a.morphs.feeds = feed.New(feed.Config{Project: catalog.Folders().Project, Secrets: box.secrets, Keys: keys})
+	a.morphs.runtime = morphs.NewRuntime(morphs.Config{Catalog: catalog, Store: s, Feeds: a.morphs.feeds, Secrets: box.secrets, Bus: &a.morphs.bus})
+	a.cleanups = append(a.cleanups, a.morphs.runtime.Close)
+	return a.morphs.runtime, nil
+}

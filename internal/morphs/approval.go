@@ -1,0 +1,126 @@
+package morphs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/manifests/morph"
+)
+
+// Consent says whether the user has approved a morph's grants.
+type Consent string
+
+// The states of an approval.
+const (
+	Unneeded Consent = "none"     // the morph asks for nothing
+	Held     Consent = "held"     // it was never approved
+	Changed  Consent = "changed"  // held again, since it is not what was approved
+	Approved Consent = "approved" // as it stands
+)
+
+// Approval is what an approval card shows.
+type Approval struct {
+	Consent     Consent       `json:"consent"`
+	Fingerprint string        `json:"fingerprint,omitzero"`
+	Grants      []morph.Grant `json:"grants,omitempty"`
+	// Changes lead from the grants that were approved, or from none, to these.
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// Change is one grant that was added, removed or altered.
+type Change struct {
+	Before *morph.Grant `json:"before,omitzero"` // nil if it was added
+	After  *morph.Grant `json:"after,omitzero"`  // nil if it was removed
+}
+
+// IsHeld reports whether the morph waits for the user's approval.
+func (a Approval) IsHeld() bool { return a.Consent == Held || a.Consent == Changed }
+
+func approvalOf(grants, approved []morph.Grant, autoApprove bool) Approval {
+	if len(grants) == 0 {
+		return Approval{Consent: Unneeded}
+	}
+	a := Approval{Consent: Approved, Fingerprint: morph.Fingerprint(grants), Grants: grants}
+	switch {
+	case autoApprove || a.Fingerprint == morph.Fingerprint(approved):
+	case len(approved) == 0:
+		a.Consent, a.Changes = Held, changes(nil, grants)
+	default:
+		a.Consent, a.Changes = Changed, changes(approved, grants)
+	}
+	return a
+}
+
+// changes pairs a grant that has gone with a new one of the same kind and name.
+func changes(before, after []morph.Grant) (all []Change) {
+	gone := slices.DeleteFunc(slices.Clone(before), func(g morph.Grant) bool { return slices.Contains(after, g) })
+	for _, now := range after {
+		if slices.Contains(before, now) {
+			continue
+		}
+		change := Change{After: &now}
+		if i := slices.IndexFunc(gone, func(g morph.Grant) bool { return g.Kind == now.Kind && g.Name == now.Name }); i >= 0 {
+			change.Before = new(gone[i])
+			gone = slices.Delete(gone, i, i+1)
+		}
+		all = append(all, change)
+	}
+	for _, then := range gone {
+		all = append(all, Change{Before: &then})
+	}
+	return all
+}
+
+// ErrChanged is the error for approving what the file no longer says.
+var ErrChanged = errors.New("the morph has changed since it was shown; read it again")
+
+// Approve records the user's consent to a morph's grants, in this project.
+// shown is the fingerprint of those that they were shown.
+func (c *Catalog) Approve(id, shown string) error {
+	m, err := c.working(id)
+	if err != nil {
+		return err
+	}
+	if m.Approval.Fingerprint != shown {
+		return fmt.Errorf("%s: %w", id, ErrChanged)
+	}
+	return c.choose(id, Here, func(chosen *choices) { chosen.Approved = m.Approval.Grants })
+}
+
+// Revoke withdraws it.
+func (c *Catalog) Revoke(id string) error {
+	return c.chooseFor(id, Here, func(chosen *choices) { chosen.Approved = nil })
+}
+
+// The kinds of grant that the runtime holds back.
+const (
+	grantCall       = "call"
+	grantCredential = "credential"
+	grantHelper     = "helper"
+	grantIntent     = "intent"
+	grantTrigger    = "trigger"
+	grantView       = "view"
+)
+
+// mayUse reports whether the morph's grants of one kind are in force. They stay so
+// while only others have changed: a new guard does not stop a feed or a view.
+func (m *Morph) mayUse(kind string) bool {
+	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool { return c.After != nil && c.After.Kind == kind })
+}
+
+// MayRunViews reports whether the code of its views may run.
+func (m *Morph) MayRunViews() bool {
+	return m.mayUse(grantView) && slices.ContainsFunc(m.Approval.Grants, func(g morph.Grant) bool { return g.Kind == grantView })
+}
+
+// withheld says why a part of the morph may not be used.
+func (m *Morph) withheld(part string) error {
+	switch {
+	case !m.IsLive():
+		return m.unusable()
+	case !m.Trusted:
+		return fmt.Errorf(`the morph %s may not use %s, since the repository is not trusted; "morphogen trust" trusts it`, m.ID, part)
+	}
+	return fmt.Errorf(`the morph %s may not use %s until it is approved; "morphogen morph approve %[1]s" does that`, m.ID, part)
+}

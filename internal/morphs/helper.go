@@ -1,0 +1,154 @@
+package morphs
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/morphogen-go/morphogen/internal/feed/helper"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// HelperStatus is how a morph's helper stands.
+type HelperStatus struct {
+	helper.Status `json:",inline"`
+	Port          int `json:"port,omitzero"`
+}
+
+// HelperHeld is the state of a helper that waits for trust or approval.
+const HelperHeld helper.State = "held"
+
+// String returns what a panel's footer says.
+func (h *HelperStatus) String() string {
+	switch {
+	case h.State != helper.Running:
+		return "helper " + string(h.State)
+	case h.Port == 0:
+		return "helper on"
+	}
+	return fmt.Sprintf("helper on :%d", h.Port)
+}
+
+// helpersSlot has the status of each morph's helper, for processes other than the host.
+const helpersSlot = "helper-status"
+
+// supervision is a morph's helper, while this process runs it.
+type supervision struct {
+	changing sync.Mutex // held while one starts or stops
+	spec     helper.Spec
+
+	mu      sync.Mutex
+	running *helper.Helper
+}
+
+func (v *supervision) current() *helper.Helper {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.running
+}
+
+func (v *supervision) replace(start func() *helper.Helper) {
+	if old := v.current(); old != nil {
+		old.Stop()
+	}
+	next := start()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.running = next
+}
+
+func (r *Runtime) helperSpec(m *Morph) (spec helper.Spec, allowed bool) {
+	if m.File == nil || m.File.Helper == nil || !m.mayUse(grantHelper) {
+		return spec, false
+	}
+	project := r.Catalog.folders.Project
+	spec = helper.Spec{Morph: m.ID, Argv: m.File.Helper.Argv(), Port: m.File.Helper.Port, Project: project, Folders: []string{project}, Secrets: r.Secrets}
+	if m.Location == Global { // its own script first, so that no repository can put one in its place
+		spec.Folders = slices.Insert(spec.Folders, 0, filepath.Dir(m.Path))
+	}
+	return spec, true
+}
+
+// supervise leaves the morph with the helper that it may have, if any.
+func (s *session) supervise(ctx context.Context, m *Morph) {
+	v := &s.helper
+	v.changing.Lock()
+	defer v.changing.Unlock()
+	spec, allowed := s.helperSpec(m)
+	if reflect.DeepEqual(spec, v.spec) {
+		return
+	}
+	v.spec = spec
+	v.replace(func() *helper.Helper {
+		if !allowed {
+			return nil
+		}
+		changed := func(status helper.Status) {
+			if status.State == helper.Running {
+				s.feed.refresh()
+			}
+			kept, _ := value.From(status) // what is not text is not kept
+			if !kept.IsZero() {
+				s.complain(ctx, m, s.Store.SetSlot(ctx, helpersSlot, m.ID, kept))
+			}
+			s.publish(Update{Morph: m})
+		}
+		changed(helper.Status{State: helper.Starting})
+		return helper.Start(ctx, spec, changed)
+	})
+}
+
+// helperPatience is how long a command waits for a helper that it has started.
+const helperPatience = 10 * time.Second
+
+// lendHelper runs the morph's helper until stop, unless a host does.
+func (s *session) lendHelper(ctx context.Context, m *Morph) (stop func()) {
+	spec, allowed := s.helperSpec(m)
+	if !allowed || s.isHosted() {
+		return func() {}
+	}
+	v := &s.helper
+	v.changing.Lock()
+	started, ready := context.WithTimeout(ctx, helperPatience)
+	defer ready()
+	v.replace(func() *helper.Helper {
+		return helper.Start(ctx, spec, func(status helper.Status) {
+			if status.State != helper.Starting {
+				ready()
+			}
+		})
+	})
+	<-started.Done()
+	return func() {
+		defer v.changing.Unlock()
+		v.replace(func() *helper.Helper { return nil })
+	}
+}
+
+func (r *Runtime) helperStatus(ctx context.Context, m *Morph) (*HelperStatus, error) {
+	if m.File.Helper == nil {
+		return nil, nil
+	}
+	h := &HelperStatus{Port: m.File.Helper.Port, Status: helper.Status{State: helper.Stopped}}
+	switch running := r.session(m).helper.current(); {
+	case !m.IsLive():
+		h.Reason = m.unusable().Error()
+	case !m.mayUse(grantHelper):
+		h.State, h.Reason = HelperHeld, m.withheld("its helper").Error()
+	case running != nil:
+		h.Status = running.Status()
+	case r.isHosted():
+		kept, err := r.Store.Slot(ctx, helpersSlot, m.ID)
+		if !kept.IsZero() {
+			h.Status, err = value.To[helper.Status](kept)
+		}
+		return h, err
+	default:
+		h.Reason = `it runs while "morphogen serve" does`
+	}
+	return h, nil
+}

@@ -1,0 +1,313 @@
+package morphs
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/morphogen-go/morphogen/manifests/morph"
+	"github.com/morphogen-go/morphogen/manifests/morph/compile"
+	"github.com/morphogen-go/morphogen/organism/document"
+)
+
+// This file decides how each morph stands, from its file, the settings and the policy.
+
+// loaded is what is kept of one file from one listing to the next.
+type loaded struct {
+	path  string
+	text  []byte
+	file  *morph.File // as it was written
+	err   error
+	build *build // the last
+}
+
+// A build is a file as it runs. It is compiled when that is first needed.
+type build struct {
+	key     string // all that it depends on beside the text
+	file    *morph.File
+	program func() (*compile.Program, error)
+}
+
+func newBuild(key string, f *morph.File) *build {
+	return &build{key, f, sync.OnceValues(func() (*compile.Program, error) { return compileFile(f.ID, f) })}
+}
+
+// Program returns the compiled morph.
+func (m *Morph) Program() (*compile.Program, error) {
+	if m.build == nil {
+		return nil, m.unusable()
+	}
+	return m.build.program()
+}
+
+// A judge makes one listing.
+type judge struct {
+	here, everywhere settings
+	policy           Policy
+	around           surroundings
+	taken            map[string]bool // commands and shortcuts
+}
+
+func (c *Catalog) judge(in inputs, around surroundings) (*Listing, error) {
+	j := judge{around: around, taken: map[string]bool{}}
+	var errs [3]error
+	j.policy, errs[0] = parsePolicy(c.folders.policyPath(), in.policy)
+	j.here, errs[1] = parseSettings(c.folders.settingsPath(Here), in.here)
+	j.everywhere, errs[2] = parseSettings(c.folders.settingsPath(Everywhere), in.everywhere)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	listing := &Listing{Morphs: []*Morph{}, Trusted: j.here.Trusted, Policy: j.policy}
+	kept := map[string]*loaded{}
+	for _, id := range slices.Sorted(maps.Keys(in.morphs)) {
+		from := in.morphs[id]
+		kept[id] = c.loaded[id].or(from)
+		m := j.morph(id, from.copies, kept[id])
+		if m.Hidden && c.forAgent {
+			continue
+		}
+		listing.Morphs = append(listing.Morphs, m)
+		for slot, chosen := range j.here.Replacements {
+			if m.IsLive() && m.replaces(slot) && chosen == m.asReplacement() {
+				listing.Replacements = with(listing.Replacements, slot, id)
+			}
+		}
+	}
+	c.loaded = kept
+	return listing, nil
+}
+
+// or returns l if the file is as it was, and otherwise parses that.
+func (l *loaded) or(from source) *loaded {
+	path := from.copies[0].Path
+	switch {
+	case from.unread != nil:
+		return &loaded{path: path, err: from.unread}
+	case l != nil && l.path == path && l.text != nil && bytes.Equal(l.text, from.text):
+		return l
+	}
+	l = &loaded{path: path, text: from.text}
+	l.file, l.err = morph.Parse(path, from.text)
+	return l
+}
+
+// Examine judges a file that need not be in the catalog, as if it were there with
+// no settings. A file that is no morph is an error.
+func (c *Catalog) Examine(path string) (*Morph, error) {
+	listing, err := c.List()
+	if err != nil {
+		return nil, err
+	}
+	from := source{copies: []Copy{{Path: path}}}
+	from.text, from.unread = document.ReadFile(path, maxFileSize)
+	l := (*loaded)(nil).or(from)
+	if l.err != nil {
+		return nil, l.err
+	}
+	j := judge{policy: listing.Policy, around: c.surroundings(c.now()), taken: map[string]bool{}}
+	return j.morph(IDOf(path), from.copies, l), nil
+}
+
+func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
+	here, everywhere := j.here.Morphs[id], j.everywhere.Morphs[id]
+	m := &Morph{
+		ID: id, Name: id, Copy: copies[0], Shadowed: copies[1:], Text: l.text, Trusted: j.here.Trusted,
+		Hidden: here.Hidden, Extensions: here.Extensions, PinnedRows: here.PinnedRows, HiddenRows: here.HiddenRows,
+		On: true, OnScope: InFile, Signature: Signature{Verdict: Unsigned}, Approval: Approval{Consent: Unneeded},
+	}
+	switch {
+	case here.On != nil:
+		m.On, m.OnScope = *here.On, Here
+	case everywhere.On != nil:
+		m.On, m.OnScope = *everywhere.On, Everywhere
+	case l.err == nil && l.file.Enabled != nil:
+		m.On = *l.file.Enabled
+	}
+	if l.err != nil {
+		m.Status, m.Reason = Broken, l.err.Error()
+		m.Problems, _ = errors.AsType[document.Problems](l.err)
+		return m
+	}
+	if m.Location != Global {
+		everywhere.Vars = nil
+	}
+	m.Vars = varsOf(l.file, here, everywhere)
+	m.Signature = j.policy.judge(l.file)
+	m.ViewsBlocked = j.policy.blocksViews(l.file, m.Signature)
+
+	m.Status, m.Reason = j.status(m, l.file)
+	m.build = j.build(m, l)
+	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
+	m.Approval = approvalOf(m.File.Grants(), here.Approved, j.policy.AutoApprove)
+	return m
+}
+
+func varsOf(f *morph.File, here, everywhere choices) (vars []Var) {
+	for _, declared := range f.Vars {
+		v := Var{Var: declared}
+		if text, set := here.Vars[v.Name]; set {
+			v.Value, v.Scope = text, Here
+		} else if text, set := everywhere.Vars[v.Name]; set {
+			v.Value, v.Scope = text, Everywhere
+		} else if v.Default != nil {
+			v.Value, v.Scope = *v.Default, InFile
+		}
+		vars = append(vars, v)
+	}
+	return vars
+}
+
+func (j *judge) status(m *Morph, f *morph.File) (Status, string) {
+	if reason := cmp.Or(j.policy.refuses(m.Signature), f.Unmet(morph.App{Version: version(), OS: runtime.GOOS})); reason != "" {
+		return Off, reason
+	}
+	if !m.On {
+		return Off, ""
+	}
+	if reason := j.around.lulls(m.withVars(f).When); reason != "" {
+		return Asleep, reason
+	}
+	return Live, ""
+}
+
+func (m *Morph) values() map[string]string {
+	values := map[string]string{}
+	for _, v := range m.Vars {
+		if v.Scope != "" {
+			values[v.Name] = v.Value
+		}
+	}
+	return values
+}
+
+func (m *Morph) withVars(f *morph.File) *morph.File {
+	if len(m.Vars) > 0 {
+		f, _ = f.WithVars(m.values())
+	}
+	return f
+}
+
+func (j *judge) build(m *Morph, l *loaded) *build {
+	f := *m.withVars(l.file)
+	var lost []string
+	isTaken := func(name string) bool {
+		if j.taken[name] {
+			lost = append(lost, name)
+			return true
+		}
+		j.taken[name] = m.IsLive()
+		return false
+	}
+	f.Commands = slices.DeleteFunc(slices.Clone(f.Commands), func(c morph.Command) bool { return isTaken("the command /" + c.Name) })
+	f.Reflexes = slices.DeleteFunc(slices.Clone(f.Reflexes), func(r morph.Reflex) bool { return isTaken("the shortcut " + r.Keys) })
+	for _, name := range lost {
+		f.Dropped = append(slices.Clip(f.Dropped), document.Problem{File: m.Path, Message: name + " is dropped: an earlier morph has it"})
+	}
+	if key := fmt.Sprintf("%q %q %q", m.values(), m.ViewsBlocked, lost); l.build == nil || l.build.key != key {
+		if l.build = newBuild(key, &f); m.ViewsBlocked != "" {
+			l.build = newBuild(key, f.WithoutViews())
+		}
+	}
+	return l.build
+}
+
+func (p Policy) judge(f *morph.File) Signature {
+	key, err := f.Signer()
+	switch {
+	case err != nil:
+		return Signature{Verdict: Invalid}
+	case key == nil:
+		return Signature{Verdict: Unsigned}
+	case slices.ContainsFunc(p.keys, func(trusted ed25519.PublicKey) bool { return trusted.Equal(key) }):
+		return Signature{SignedTrusted, f.Signature.Key}
+	}
+	return Signature{Signed, f.Signature.Key}
+}
+
+// refuses says why a morph with this signature may not be on.
+func (p Policy) refuses(s Signature) string {
+	switch {
+	case p.RequireSigned == "":
+		return ""
+	case p.RequireSigned == "official":
+		return "the policy requires an official signature, and Morphogen has no official key"
+	}
+	return s.lacks("the policy requires", p.RequireSigned == "trusted")
+}
+
+// blocksViews says why the policy drops a morph's views, if it has any.
+func (p Policy) blocksViews(f *morph.File, s Signature) string {
+	for block := range f.AllBlocks() {
+		switch _, isView := block.(*morph.View); {
+		case isView && p.Views == "off":
+			return "the policy turns views off"
+		case isView && p.Views == "signed":
+			return s.lacks("for views, the policy requires", len(p.keys) > 0)
+		}
+	}
+	return ""
+}
+
+func (s Signature) lacks(demand string, trustedKey bool) string {
+	switch {
+	case s.Verdict == Unsigned:
+		return demand + " a signature, and the file has none"
+	case s.Verdict == Invalid:
+		return demand + " a signature, and the file has changed since it was signed"
+	case s.Verdict == Signed && trustedKey:
+		return demand + " a signature by one of its trustedKeys, and the file's is by another key"
+	}
+	return ""
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return ""
+}
+
+// surroundings are what a morph's conditions ask about.
+type surroundings struct {
+	project string
+	now     time.Time
+	branch  func() string
+}
+
+func (c *Catalog) surroundings(now time.Time) surroundings {
+	return surroundings{c.folders.Project, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
+}
+
+// Branch returns the git branch that a folder has checked out, or "".
+func Branch(folder string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	name, _ := exec.CommandContext(ctx, "git", "-C", folder, "branch", "--show-current").Output()
+	return strings.TrimSpace(string(name))
+}
+
+// lulls says which condition does not hold.
+func (s surroundings) lulls(when *morph.When) string {
+	world := morph.World{OS: runtime.GOOS, Now: s.now, Files: os.DirFS(s.project), Getenv: os.Getenv}
+	if when != nil && when.Branch != "" {
+		world.Branch = s.branch()
+	}
+	return when.Asleep(world)
+}
+
+// stirs reports whether a morph is now to wake, or to sleep.
+func (s surroundings) stirs(m *Morph) bool {
+	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason
+}
