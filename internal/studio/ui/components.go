@@ -105,18 +105,22 @@ func Empty(icon, title string, advice ...g.Node) g.Node {
 	return h.Div(h.Class("empty"), h.Div(h.Class("emblem"), Icon(icon)), h.H2(Text(title)), g.Group(advice))
 }
 
+// Icon names the icon of a message in this tone.
+func (t Tone) Icon() string {
+	switch t {
+	case OK:
+		return "circle-check"
+	case Bad:
+		return "circle-alert"
+	case Warn:
+		return "triangle-alert"
+	}
+	return "info"
+}
+
 // Notice is a message that stands out.
 func Notice(tone Tone, content ...g.Node) g.Node {
-	icon := "info"
-	switch tone {
-	case OK:
-		icon = "circle-check"
-	case Bad:
-		icon = "circle-alert"
-	case Warn:
-		icon = "triangle-alert"
-	}
-	return h.Div(h.Class("notice "+tone.Class()), Icon(icon), h.Div(h.Class("grow"), g.Group(content)))
+	return h.Div(h.Class("notice "+tone.Class()), Icon(tone.Icon()), h.Div(h.Class("grow"), g.Group(content)))
 }
 
 // Form posts to an action of the server. A refusal is shown in the form, which
