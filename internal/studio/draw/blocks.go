@@ -124,7 +124,7 @@ func (m *Morph) grid(b *viewtree.Block) g.Node {
 	if b.Columns == 0 {
 		tracks = pixels("--least", int(b.Min))
 	}
-	return h.Div(h.Class("m-grid"+when(b.Columns == 0, "m-auto")+option("gap", b.Gap)), tracks, g.Map(b.Sections, func(s viewtree.Section) g.Node {
+	return h.Div(h.Class("m-grid"+when(b.Columns == 0, "m-auto")+when(b.Columns > 2, "m-crowded")+option("gap", b.Gap)), tracks, g.Map(b.Sections, func(s viewtree.Section) g.Node {
 		span := max(1, s.Span)
 		if b.Columns > 0 {
 			span = min(span, b.Columns)

@@ -84,8 +84,8 @@ func (m *Morph) columns(b board) g.Node {
 			columns = append(columns, m.column(b, c, &lane, nil))
 		}
 		name := cmp.Or(lane.Label, lane.ID, "Other")
-		nodes = append(nodes, h.Section(h.ID(m.id(b.id, "lane", lane.ID)), h.Class("m-lane"+toned(lane.Tone)), key("lane", lane.ID), named(name),
-			h.H4(words("m-label", name), words("m-hint", lane.Hint)), columns))
+		nodes = append(nodes, h.Section(h.ID(m.id(b.id, "lane", lane.ID)), h.Class("m-lane"+toned(lane.Tone)), named(name),
+			h.H4(m.icon(lane.Icon), words("m-label", name), words("m-hint", lane.Hint)), columns))
 	}
 	return nodes
 }
@@ -98,7 +98,7 @@ func (m *Morph) columnHead(c viewtree.Column) g.Node {
 	if mark == nil && toned(c.Tone) != "" {
 		mark = h.Span(h.Class("m-dot"))
 	}
-	return h.H4(h.Class("m-column-head"+toned(c.Tone)), mark, words("clip", cmp.Or(c.Label, c.ID)), words("m-count", strconv.Itoa(len(c.Rows))))
+	return h.H4(h.Class("m-column-head"+toned(c.Tone)), mark, words("clip", cmp.Or(c.Label, c.ID)), words("m-count", strconv.Itoa(len(c.Rows))), words("m-hint clip", c.Hint))
 }
 
 // column is a part of its own, so that a move sends two columns and not the board.

@@ -60,7 +60,7 @@ func (m *Morph) field(b *viewtree.Block) g.Node {
 
 func (m *Morph) dropdown(b *viewtree.Block) g.Node {
 	id := m.id(b.ID, "input")
-	chosen := slices.IndexFunc(b.Controls, func(c viewtree.Control) bool { return b.Input != "" && c.ID == b.Input })
+	chosen := slices.IndexFunc(b.Controls, func(c viewtree.Control) bool { return b.Input != "" && c.Label == b.Input })
 	options := g.Group{h.Option(h.Value(""), h.Disabled(), g.Attr("hidden"), g.If(chosen < 0, h.Selected()), ui.Text(cmp.Or(b.Placeholder, "Choose…")))}
 	for n, c := range b.Controls {
 		options = append(options, h.Option(h.Value(strconv.Itoa(n)), g.If(n == chosen, h.Selected()),
@@ -78,18 +78,14 @@ func (m *Morph) check(b *viewtree.Block) g.Node {
 }
 
 func (m *Morph) checklist(b *viewtree.Block) g.Node {
-	var boxes []viewtree.Block
-	for _, s := range b.Sections {
-		boxes = append(boxes, s.Blocks...)
-	}
 	ticked := 0
-	for _, box := range boxes {
+	for _, box := range b.Blocks {
 		if box.On {
 			ticked++
 		}
 	}
-	return h.Div(h.Class("m-checklist"), h.Role("group"), named(b.Label), g.If(b.Label != "", caption(b.Label, tally(ticked, len(boxes)))),
-		g.Map(boxes, func(box viewtree.Block) g.Node { return m.check(&box) }))
+	return h.Div(h.Class("m-checklist"), h.Role("group"), named(b.Label), g.If(b.Label != "", caption(b.Label, tally(ticked, len(b.Blocks)))),
+		g.Map(b.Blocks, func(box viewtree.Block) g.Node { return m.check(&box) }))
 }
 
 func tally(done, all int) g.Node {

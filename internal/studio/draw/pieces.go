@@ -9,12 +9,13 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 )
 
 // Tone returns the studio's tone for a morph's, or otherwise if that names none.
 func Tone(name string, otherwise ui.Tone) ui.Tone {
-	switch name {
+	switch morph.Tone(name) {
 	case "accent", "primary":
 		return ui.Accent
 	case "info":
@@ -114,7 +115,7 @@ func (m *Morph) button(c viewtree.Control) g.Node {
 	if label == "" && c.Runs {
 		label = "Run"
 	}
-	class := "m-button" + when(c.Tone == "primary", "m-primary") + when(c.Tone == "quiet", "m-quiet") + toned(c.Tone) + option("width", c.Width)
+	class := "m-button" + when(morph.Tone(c.Tone) == "primary", "m-primary") + when(morph.Tone(c.Tone) == "quiet", "m-quiet") + toned(c.Tone) + option("width", c.Width)
 	return pressable(c.ID, c.Href, h.Class(class), tooltip(c.Hint), g.If(c.Runs, h.Data("m-runs", "")),
 		g.If(label == "", named(cmp.Or(c.Hint, c.Icon))), icon, words("clip", label))
 }
