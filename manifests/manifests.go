@@ -20,7 +20,7 @@ var files embed.FS
 // One example may embed another by path, so copy the folder whole to run one.
 var Examples = folder("examples")
 
-// Schemas holds manifest.schema.json and receipt.schema.json. They are for
+// Schemas holds the JSON Schemas of a manifest, a receipt and a morph. They are for
 // editors and other programs: the loader checks more than a schema can say.
 var Schemas = folder("schemas")
 

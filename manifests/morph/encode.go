@@ -2,6 +2,7 @@ package morph
 
 import (
 	"bytes"
+	"fmt"
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,59 +12,82 @@ import (
 )
 
 // Encode returns a morph, or any part of one, as JSON that reads back the same. Defaults are left out.
-func Encode[Part any](part Part) value.Value { return encode(reflect.ValueOf(&part)) }
+func Encode[Part any](part Part) value.Value {
+	v, _ := value.Parse(appendJSON(nil, reflect.ValueOf(&part))) // absent for a nil part
+	return v
+}
 
-func encode(v reflect.Value) value.Value {
+// Format is [Encode] for people: indented, with the keys in the order of the types.
+func Format[Part any](part Part) string {
+	text := jsontext.Value(appendJSON(nil, reflect.ValueOf(&part)))
+	_ = text.Indent(jsontext.WithIndent("  ")) // fails only for a nil part, which has no text
+	return string(text)
+}
+
+func appendJSON(dst []byte, v reflect.Value) []byte {
 	switch part := v.Interface().(type) {
 	case value.Value:
-		return part
+		return append(dst, part.String()...)
 	case GridColumns:
 		if part == AutoColumns {
-			return value.Text("auto")
+			return append(dst, `"auto"`...)
 		}
 	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		if v.IsNil() {
-			return value.Value{}
+			return dst
 		}
-		if block, ok := reflect.TypeAssert[Block](v); ok && v.Kind() == reflect.Pointer {
-			return encode(v.Elem()).With("kind", value.Text(block.Kind()))
-		}
-		return encode(v.Elem())
+		return appendJSON(dst, v.Elem())
 	case reflect.Struct:
-		var members []value.Member
-		for _, f := range fieldsOf(v.Type()) {
-			member := v.FieldByIndex(f.index)
-			if f.initial.IsZero() && (member.IsZero() || member.Kind() == reflect.Map && member.Len() == 0) {
-				continue
-			}
-			if encoded := encode(member); !encoded.Equal(f.initial) {
-				members = append(members, value.Member{Name: f.key, Value: encoded})
-			}
-		}
-		return value.Object(members...)
+		return appendPart(dst, v)
 	case reflect.Map:
-		var members []value.Member
-		for key, member := range v.Seq2() {
-			members = append(members, value.Member{Name: key.String(), Value: encode(member)})
+		dst = append(dst, '{')
+		for _, key := range sortedKeys(v) {
+			dst = appendJSON(appendKey(dst, key.String()), v.MapIndex(key))
 		}
-		return value.Object(members...)
+		return append(dst, '}')
 	case reflect.Slice:
-		var items []value.Value
-		for _, item := range v.Seq2() {
-			items = append(items, encode(item))
+		dst = append(dst, '[')
+		for i := range v.Len() {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = appendJSON(dst, v.Index(i))
 		}
-		return value.List(items...)
+		return append(dst, ']')
 	case reflect.String:
-		return value.Text(v.String())
-	case reflect.Bool:
-		return value.Bool(v.Bool())
-	case reflect.Int:
-		return value.Int(v.Int())
+		return value.AppendText(dst, v.String())
+	case reflect.Float64:
+		return append(dst, value.Float(v.Float()).String()...)
 	default:
-		return value.Float(v.Float())
+		return fmt.Append(dst, v.Interface())
 	}
+}
+
+func appendPart(dst []byte, v reflect.Value) []byte {
+	dst = append(dst, '{')
+	if block, ok := reflect.TypeAssert[Block](reflect.New(v.Type())); ok {
+		dst = value.AppendText(appendKey(dst, "kind"), block.Kind())
+	}
+	for _, f := range fieldsOf(v.Type()) {
+		member := v.FieldByIndex(f.index)
+		zeroIsUnset := f.initial.IsZero() || member.Kind() == reflect.String || f.least > 0
+		if member.IsZero() && zeroIsUnset || member.Kind() == reflect.Map && member.Len() == 0 {
+			continue
+		}
+		if text := appendJSON(nil, member); string(text) != f.initial.String() {
+			dst = append(appendKey(dst, f.key), text...)
+		}
+	}
+	return append(dst, '}')
+}
+
+func appendKey(dst []byte, key string) []byte {
+	if dst[len(dst)-1] != '{' {
+		dst = append(dst, ',')
+	}
+	return append(value.AppendText(dst, key), ':')
 }
 
 // Amend sets one top-level key of a morph file, or removes it if v is absent.

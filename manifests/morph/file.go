@@ -47,7 +47,8 @@ type File struct {
 	// Written is the file as it was written, which is what a signature covers.
 	Written value.Value `json:"-"`
 
-	SchemaVersion int `json:"schemaVersion" morph:"default=1"`
+	// SchemaVersion is 1.
+	SchemaVersion int `json:"schemaVersion"`
 	// Name is shown on the morph's card and starts its notices. The default is the file's name.
 	Name        string `json:"name" morph:"max=60"`
 	Description string `json:"description" morph:"max=240"`

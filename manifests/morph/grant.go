@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -37,16 +35,16 @@ func (f *File) Grants() []Grant {
 		add("instructions", strings.Replace(mode, "*", "every mode", 1), f.Instructions[mode])
 	}
 	for i, rule := range f.Rules {
-		add("rule", fmt.Sprint(i+1), indented(rule))
+		add("rule", fmt.Sprint(i+1), Format(rule))
 	}
 	for _, lookup := range f.Lookups {
-		add("lookup", lookup.Name, indented(lookup))
+		add("lookup", lookup.Name, Format(lookup))
 	}
 	for _, guard := range f.Guards {
-		add("guard", guard.Tool, indented(guard))
+		add("guard", guard.Tool, Format(guard))
 	}
 	if f.Helper != nil {
-		add("helper", f.Helper.Argv()[1], indented(Helper{Run: f.Helper.Run, Port: f.Helper.Port}))
+		add("helper", f.Helper.Argv()[1], Format(Helper{Run: f.Helper.Run, Port: f.Helper.Port}))
 	}
 	for view := range walk[*View](f) {
 		add("view", "module", view.Module)
@@ -55,11 +53,11 @@ func (f *File) Grants() []Grant {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Intents)) {
-		add("intent", name, indented(f.Intents[name].Effects))
+		add("intent", name, Format(f.Intents[name].Effects))
 	}
 	for _, t := range f.Triggers {
 		if t.Call != nil {
-			add("trigger", t.On, indented(Call{URL: t.Call.URL, Method: t.Call.Method, Headers: t.Call.Headers, Body: t.Call.Body}))
+			add("trigger", t.On, Format(Call{URL: t.Call.URL, Method: t.Call.Method, Headers: t.Call.Headers, Body: t.Call.Body}))
 		}
 	}
 	hosts := f.credentials()
@@ -93,12 +91,6 @@ func (f *File) credentials() map[string][]string {
 		add(c.URL, slices.Collect(maps.Values(c.Headers))...)
 	}
 	return hosts
-}
-
-func indented[Part any](part Part) string {
-	text := jsontext.Value(Encode(part).String())
-	_ = text.Indent(jsontext.WithIndent("  ")) // a value is always valid JSON
-	return string(text)
 }
 
 // Fingerprint identifies a list of grants. It is "" if there is nothing to approve.

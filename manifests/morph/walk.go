@@ -29,9 +29,7 @@ func visit[T any](v reflect.Value, yield func(T) bool) bool {
 			parts = append(parts, item)
 		}
 	case reflect.Map:
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-		for _, key := range keys {
+		for _, key := range sortedKeys(v) {
 			item := reflect.New(v.Type().Elem())
 			item.Elem().Set(v.MapIndex(key))
 			parts = append(parts, item)
@@ -47,4 +45,8 @@ func visit[T any](v reflect.Value, yield func(T) bool) bool {
 		}
 	}
 	return !slices.ContainsFunc(parts, func(part reflect.Value) bool { return !visit(part, yield) })
+}
+
+func sortedKeys(object reflect.Value) []reflect.Value {
+	return slices.SortedFunc(object.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 }
