@@ -1,6 +1,7 @@
 package organism
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -104,4 +105,22 @@ func (d *draft) seenFromOutside(cell *Cell, use SlotUse) SlotUse {
 		}
 	}
 	return use
+}
+
+// WrittenSlots returns, in order, the names of the slots that a run may write.
+func (o *Organism) WrittenSlots() (names []string) {
+	for _, use := range o.Slots() {
+		if use.Write {
+			names = append(names, use.Name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// DescribeSlot names a slot, or one key of it, in a message.
+func DescribeSlot(name, key string) string {
+	if key == "" {
+		return fmt.Sprintf("the slot %q", name)
+	}
+	return fmt.Sprintf("the slot %q under the key %q", name, key)
 }

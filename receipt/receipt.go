@@ -260,3 +260,10 @@ func Enclosing(path string) iter.Seq[string] {
 		}
 	}
 }
+
+// Header returns a receipt of what a run like this one is given, with these arguments.
+func (r *Receipt) Header(args value.Value) *Receipt {
+	header := &Receipt{ManifestDigest: r.ManifestDigest, Manifests: r.Manifests, Host: r.Host, Args: args, Outputs: value.Object(), Outcome: Waiting}
+	header.Seal()
+	return header
+}

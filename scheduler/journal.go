@@ -3,7 +3,6 @@ package scheduler
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -59,6 +58,14 @@ type SlotWrite struct {
 	Seen *value.Digest
 }
 
+// Check returns the conflict, if there is one, with a slot whose value has this digest.
+func (w SlotWrite) Check(current value.Digest) error {
+	if w.Seen == nil || *w.Seen == current {
+		return nil
+	}
+	return organism.Failf(organism.SlotConflict, "%s has changed since this run read it; run again to use the new value", organism.DescribeSlot(w.Name, w.Key))
+}
+
 // A diary is the driver's side of a journal.
 type diary struct {
 	recalled map[receipt.EffectID]*receipt.Effect // answers that the machine has not yet asked for
@@ -75,10 +82,19 @@ type diary struct {
 // recover gives the machine the answers of earlier processes, and the purse
 // what those spent, before anything new goes out.
 func (d *driver) recover(ctx context.Context) error {
-	past, err := d.Journal.Begin(context.WithoutCancel(ctx), d.machine.header())
+	past, err := d.Journal.Begin(context.WithoutCancel(ctx), Header(d.root, d.machine.args, d.machine.options))
 	if err != nil {
 		return err
 	}
+	d.replay(past)
+	d.poll(ctx)
+	return d.broken
+}
+
+// canResume reports whether the run's entries are kept, so that another driver may go on with it.
+func (d *diary) canResume() bool { return d.recalled != nil }
+
+func (d *driver) replay(past []receipt.Effect) {
 	d.recalled, d.inDoubt = map[receipt.EffectID]*receipt.Effect{}, map[receipt.EffectID]*receipt.Effect{}
 	d.decided, d.seen = map[receipt.EffectID]*receipt.Effect{}, map[[2]string]value.Digest{}
 	d.readPast(past)
@@ -96,8 +112,6 @@ func (d *driver) recover(ctx context.Context) error {
 	for _, r := range open {
 		d.machine.putBack(r)
 	}
-	d.poll(ctx)
-	return d.broken
 }
 
 func (d *driver) readPast(past []receipt.Effect) {
@@ -168,10 +182,10 @@ func (d *driver) recall(r *Request) bool {
 
 // answer gives the machine an answer that is new.
 func (d *driver) answer(r *Request, answer Answer) {
-	if d.Journal != nil {
+	if d.canResume() {
 		d.noteSlot(r, answer)
 		delete(d.inDoubt, r.EffectID)
-		if wroteSlot := r.Kind == receipt.KindSlotWrite && answer.Status == "" && answer.Error == nil; !wroteSlot { // which has its entry
+		if !wroteSlot(r, answer) { // which has its entry
 			d.unsaved = append(d.unsaved, r.Record(answer))
 		}
 	}
@@ -179,6 +193,10 @@ func (d *driver) answer(r *Request, answer Answer) {
 		d.Answered(r, r.Record(answer).Answer)
 	}
 	d.machine.Answer(r, answer)
+}
+
+func wroteSlot(r *Request, answer Answer) bool {
+	return r.Kind == receipt.KindSlotWrite && answer.Status == "" && answer.Error == nil
 }
 
 // save puts the new answers on disk, in one commit with the intents of the
@@ -260,22 +278,17 @@ func (w *world) writeSlot(ctx context.Context, r *Request) error {
 	if w.Journal == nil {
 		return w.Store.SetSlot(ctx, r.Cell.Slot.Name, r.slotKey(), r.Data)
 	}
-	return w.Journal.WriteSlot(ctx, SlotWrite{r.Cell.Slot.Name, r.slotKey(), r.Data, r.seen}, r.Record(Answer{}))
+	return w.Journal.WriteSlot(ctx, r.SlotWrite(), r.Record(Answer{}))
 }
 
 // lockSlots takes every slot that the run may write, all at once, so that no
 // two runs can each hold what the other needs.
 func (w *world) lockSlots(ctx context.Context) error {
-	var names []string
-	for _, use := range w.root.Slots() {
-		if use.Write {
-			names = append(names, use.Name)
-		}
-	}
+	names := w.root.WrittenSlots()
 	if w.Journal == nil || len(names) == 0 {
 		return nil
 	}
-	return w.Journal.LockSlots(ctx, slices.Compact(names))
+	return w.Journal.LockSlots(ctx, names)
 }
 
 // isStoreFault reports whether an answer says only that the store could not be

@@ -101,14 +101,11 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 	if args.IsZero() {
 		args = value.Object()
 	}
-	m.organism, m.args, m.options, m.budgets, m.host = o, args, options, o.Budgets, o.Signatures()
+	m.organism, m.args, m.options, m.budgets, m.host = o, args, options, o.Budgets, hostFacts(o, options)
 	if options.Budgets.Len() > 0 || len(options.Prices) > 0 {
 		var err error
 		if m.budgets, err = o.Budgets.With(document.FromValue("budgets", options.Budgets).Root()); err != nil {
 			return err
-		}
-		if m.host = m.host.With("prices", options.Prices.Value()); options.Budgets.Len() > 0 {
-			m.host = m.host.With("budgets", options.Budgets)
 		}
 	}
 	if err := m.begin(); err != nil {

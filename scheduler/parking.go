@@ -53,7 +53,7 @@ func (d *driver) unpark(answerFor func(parking) (Answer, bool)) bool {
 func (d *driver) giveUpDoomed(ctx context.Context) bool {
 	return d.unpark(func(p parking) (Answer, bool) {
 		r := p.request
-		interrupted := d.Journal != nil && ctx.Err() != nil && (d.Gate != nil || !r.Kind.IsDecision())
+		interrupted := d.canResume() && ctx.Err() != nil && (d.Gate != nil || !r.Kind.IsDecision())
 		stays := r.InDoubt || interrupted && d.machine.Needed(r)
 		return p.ifCancelled, !stays && d.machine.Doomed(r)
 	})
@@ -81,7 +81,11 @@ func (d *driver) poll(ctx context.Context) bool {
 	}
 	fresh := len(decisions) > 0 || d.parkedSincePoll
 	d.polled, d.parkedSincePoll = time.Now(), false
-	return fresh && d.unpark(func(p parking) (Answer, bool) { return d.decision(p.request) })
+	return fresh && d.takeDecisions()
+}
+
+func (d *driver) takeDecisions() bool {
+	return d.unpark(func(p parking) (Answer, bool) { return d.decision(p.request) })
 }
 
 func (d *driver) awaitsDecisions() bool { return d.Journal != nil && d.undecided > 0 }

@@ -179,6 +179,27 @@ func affordable(limit, spent organism.Allowance, least Usage, price receipt.Pric
 	return tokens, key
 }
 
+func (p *purse) unhold(r *Request) {
+	h, held := p.holds[r]
+	if !held {
+		return
+	}
+	delete(p.holds, r)
+	for owner := range r.Budgets() {
+		a := &p.account(owner).held
+		a.Tokens, a.Cost = a.Tokens-h.most.Tokens(), a.Cost-p.prices[h.executor].AtMost(&h.most)
+	}
+}
+
+// release undoes a reserve that was granted.
+func (p *purse) release(r *Request) {
+	if p.unhold(r); r.Kind.IsAgentCall() {
+		for owner := range r.Budgets() {
+			p.account(owner).spent.Calls--
+		}
+	}
+}
+
 // settle books what a call used in place of what was held for it, and returns
 // the answer as it is to be recorded.
 func (p *purse) settle(r *Request, answer Answer) Answer {
@@ -192,7 +213,7 @@ func (p *purse) settle(r *Request, answer Answer) Answer {
 		}
 		return answer
 	}
-	delete(p.holds, r)
+	p.unhold(r)
 	price, priced := p.prices[h.executor]
 	if priced || answer.Executor == "" {
 		answer.Executor = h.executor // whose price the budget went by
@@ -203,7 +224,6 @@ func (p *purse) settle(r *Request, answer Answer) Answer {
 	answer.Usage = plausible(answer.Usage)
 	for owner := range r.Budgets() {
 		a := p.account(owner)
-		a.held.Tokens, a.held.Cost = a.held.Tokens-h.most.Tokens(), a.held.Cost-price.AtMost(&h.most)
 		a.spent.Tokens, a.spent.Cost = a.spent.Tokens+answer.Usage.Tokens(), a.spent.Cost+price.Of(answer.Usage)
 	}
 	if h.short && answer.Error != nil && answer.Error.Code == organism.ReplyTruncated {

@@ -37,13 +37,24 @@ func (m *Machine) Receipt() *receipt.Receipt {
 }
 
 // header returns a receipt of what the run was given, and of nothing that it did.
-func (m *Machine) header() *receipt.Receipt {
-	r := &receipt.Receipt{
-		ManifestDigest: m.organism.Manifest.Digest, Manifests: m.organism.Manifest.Closure(),
-		Host: m.host, Args: m.args, Outputs: value.Object(), Outcome: receipt.Waiting,
+// Header returns a receipt of what a run is given, and no more.
+func Header(o *organism.Organism, args value.Value, options Options) *receipt.Receipt {
+	if args.IsZero() {
+		args = value.Object()
 	}
-	r.Seal()
-	return r
+	given := receipt.Receipt{ManifestDigest: o.Manifest.Digest, Manifests: o.Manifest.Closure(), Host: hostFacts(o, options)}
+	return given.Header(args)
+}
+
+func hostFacts(o *organism.Organism, options Options) value.Value {
+	facts := o.Signatures()
+	if len(options.Prices) > 0 {
+		facts = facts.With("prices", options.Prices.Value())
+	}
+	if options.Budgets.Len() > 0 {
+		facts = facts.With("budgets", options.Budgets)
+	}
+	return facts
 }
 
 func (m *Machine) outcome() (receipt.Outcome, *receipt.Failure) {

@@ -105,6 +105,16 @@ func (r *Request) Writes() bool {
 	return r.Kind == receipt.KindSlotWrite || r.Kind == receipt.KindTool && r.Tool.Effect != organism.Read
 }
 
+// NeedsPerson reports whether only a person can settle the request, once it waits.
+func (r *Request) NeedsPerson() bool {
+	return r.Kind.IsDecision() || r.InDoubt && r.Tool.Effect == organism.Write
+}
+
+// SlotWrite returns what a request of that kind asks for.
+func (r *Request) SlotWrite() SlotWrite {
+	return SlotWrite{r.Cell.Slot.Name, r.slotKey(), r.Data, r.seen}
+}
+
 // Budgets yields each allowance that covers the request, from the inside out,
 // with the path of the cell that owns it. The root's path is "".
 func (r *Request) Budgets() iter.Seq2[string, organism.Allowance] {

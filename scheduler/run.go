@@ -35,15 +35,11 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 var idleDrivers = sync.Pool{New: func() any { return &driver{machine: new(Machine)} }}
 
 func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, error) {
-	if err := d.machine.load(d.root, args, Options{Budgets: d.Budgets, Prices: d.Prices, Trace: d.Trace}); err != nil {
+	if err := d.load(args); err != nil {
 		return nil, err
 	}
-	d.purse.prices, d.purse.quote = d.Prices, d.Quote
 	if d.Store == nil {
 		d.Store = new(Memory)
-	}
-	if d.Concurrency <= 0 {
-		d.Concurrency = DefaultConcurrency
 	}
 	if d.Journal != nil {
 		ctx, d.halt = context.WithCancel(ctx)
@@ -55,16 +51,28 @@ func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, e
 	}
 	for d.step(ctx) {
 	}
-	if d.Journal != nil {
+	return d.receipt(), d.broken
+}
+
+func (d *driver) load(args value.Value) error {
+	d.purse.prices, d.purse.quote = d.Prices, d.Quote
+	if d.Concurrency <= 0 {
+		d.Concurrency = DefaultConcurrency
+	}
+	return d.machine.load(d.root, args, Options{Budgets: d.Budgets, Prices: d.Prices, Trace: d.Trace})
+}
+
+func (d *driver) receipt() *receipt.Receipt {
+	if d.canResume() {
 		for _, e := range d.recalled {
 			d.machine.Keep(*e)
 		}
 		d.keepDoubts()
 	}
-	return d.machine.Receipt(), d.broken
+	return d.machine.Receipt()
 }
 
-// A driver feeds one machine from one world. Only the world's perform runs on
+// A driver feeds one machine from one world. Only the world's call runs on
 // other goroutines.
 type driver struct {
 	world
@@ -229,7 +237,7 @@ func (d *driver) launch(ctx context.Context, r *Request) {
 // retryPause comes before a tool's second attempt, and doubles for each after it.
 const retryPause = 250 * time.Millisecond
 
-func (d *driver) call(ctx context.Context, r *Request) landing {
+func (w *world) call(ctx context.Context, r *Request) landing {
 	if r.Kind == receipt.KindTool && r.Attempt > 0 && !r.InDoubt {
 		select { // whatever failed needs a moment to mend
 		case <-time.After(retryPause << (r.Attempt - 1)):
@@ -238,14 +246,14 @@ func (d *driver) call(ctx context.Context, r *Request) landing {
 		}
 	}
 	if r.Kind == receipt.KindSlotWrite { // waiting for the lock is not yet part of the write
-		if err := d.lockSlots(ctx); err != nil {
+		if err := w.lockSlots(ctx); err != nil {
 			return landing{r, Answer{Error: asFailure(err, organism.IOFailed)}, ctx.Err() != nil}
 		}
 	}
 	if r.Writes() {
 		ctx = context.WithoutCancel(ctx) // an abandoned write would have an unknown outcome
 	}
-	answer, waiting := d.perform(ctx, r)
+	answer, waiting := w.perform(ctx, r)
 	return landing{r, answer, waiting != nil || answer.Error != nil && ctx.Err() != nil}
 }
 

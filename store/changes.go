@@ -25,7 +25,7 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 		if err := conn.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&version); err != nil {
 			return explain(err)
 		}
-		isFree := func(id string) bool { return !s.IsOwned(id) }
+		isFree := func(id string) bool { return !s.IsOwnedHere(id) }
 		if version != seen || slices.ContainsFunc(driven, isFree) {
 			if driven, err = list(ctx, s, scanID, `SELECT id FROM runs WHERE id IN (`+resumable+`) AND outcome = ?`, Running); err != nil {
 				return err

@@ -41,7 +41,7 @@ func (s *Store) Export(ctx context.Context, names []string) (*Export, error) {
 	e.Slots = slices.DeleteFunc(slots, func(slot Slot) bool { return len(names) > 0 && !slices.Contains(names, slot.Name) })
 	var refs []string
 	for _, slot := range e.Slots {
-		refs = slices.AppendSeq(refs, mentions(slot.Value.String()))
+		refs = slices.AppendSeq(refs, value.Mentions(slot.Value.String()))
 	}
 	for seen := map[string]bool{}; len(refs) > 0; {
 		ref := refs[0]
@@ -53,7 +53,7 @@ func (s *Store) Export(ctx context.Context, names []string) (*Export, error) {
 		if err != nil {
 			return nil, err
 		}
-		refs = slices.AppendSeq(refs, mentions(v.String()))
+		refs = slices.AppendSeq(refs, value.Mentions(v.String()))
 	}
 	return e, nil
 }
@@ -91,7 +91,7 @@ func ParseExport(text []byte) (*Export, error) {
 	for _, slot := range e.Slots {
 		id := [2]string{slot.Name, slot.Key}
 		if !organism.IsID(slot.Name) || slot.Value.IsZero() || seen[id] {
-			return nil, fmt.Errorf("%s must have a valid name and exactly one value", describeSlot(slot.Name, slot.Key))
+			return nil, fmt.Errorf("%s must have a valid name and exactly one value", organism.DescribeSlot(slot.Name, slot.Key))
 		}
 		seen[id] = true
 	}
@@ -139,7 +139,7 @@ func importSlot(ctx context.Context, tx *writer, slot Slot, overwrite bool) erro
 	case err != nil:
 		return err
 	case differs && !overwrite:
-		return fmt.Errorf("%s %w", describeSlot(slot.Name, slot.Key), ErrDiffers)
+		return fmt.Errorf("%s %w", organism.DescribeSlot(slot.Name, slot.Key), ErrDiffers)
 	}
 	return setSlot(ctx, tx, slot.Name, slot.Key, slot.Value)
 }

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"iter"
-	"strings"
-
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -47,7 +44,7 @@ func (c *collector) findUnneeded() {
 
 func (c *collector) suspectMentioned(receipt string) {
 	c.each(`SELECT body FROM receipts WHERE digest = ?`, func(body string) {
-		for ref := range mentions(body) {
+		for ref := range value.Mentions(body) {
 			c.exec(`INSERT OR IGNORE INTO unneeded
 				SELECT digest, ?2 FROM stored_values WHERE digest = ?1 OR legacy_ref = ?1
 				UNION ALL SELECT ref, ?2 FROM manifests WHERE ref = ?1
@@ -57,25 +54,7 @@ func (c *collector) suspectMentioned(receipt string) {
 }
 
 func (c *collector) spareMentioned(body string) {
-	for ref := range mentions(body) {
+	for ref := range value.Mentions(body) {
 		c.exec(`INSERT OR IGNORE INTO spared (ref) SELECT ref FROM unneeded WHERE ref IN (`+spellings+`)`, ref)
-	}
-}
-
-// mentions yields all that reads as a reference in a document. A slot has no
-// type that would say which of its texts are meant as one.
-func mentions(text string) iter.Seq[string] {
-	const before, after = len("blake3"), len(":") + 2*len(value.Digest{})
-	return func(yield func(string) bool) {
-		for colon := before; colon+after <= len(text); colon++ {
-			skip := strings.IndexByte(text[colon:len(text)-after+1], ':')
-			if skip < 0 {
-				return
-			}
-			colon += skip
-			if ref := text[colon-before : colon+after]; value.IsRef(ref) && !yield(ref) {
-				return
-			}
-		}
 	}
 }

@@ -69,8 +69,11 @@ func (s *Store) Start(ctx context.Context, id, parent string, launch []byte) (*J
 }
 
 // Adopt returns the journal of a run that is to go on. Its errors include
-// [ErrOwned] and [ErrFinished].
+// [ErrOwned], [ErrFinished] and [*RemoteError].
 func (s *Store) Adopt(ctx context.Context, id string) (*Journal, error) {
+	if err := s.refuseRemote(ctx, id); err != nil {
+		return nil, err
+	}
 	owner, err := s.own(ctx, id)
 	if err != nil {
 		return nil, err
@@ -167,11 +170,11 @@ func (j *Journal) WriteSlot(ctx context.Context, w scheduler.SlotWrite, entry re
 	return j.store.write(ctx, func(tx *writer) error {
 		var current value.Digest
 		err := tx.QueryRowContext(ctx, `SELECT checksum FROM slots WHERE name = ? AND key = ?`, w.Name, w.Key).Scan(digestColumn{&current})
-		switch {
-		case err != nil && !errors.Is(err, sql.ErrNoRows):
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
-		case w.Seen != nil && *w.Seen != current:
-			return organism.Failf(organism.SlotConflict, "%s has changed since this run read it; run again to use the new value", describeSlot(w.Name, w.Key))
+		}
+		if err := w.Check(current); err != nil {
+			return err
 		}
 		if err := setSlot(ctx, tx, w.Name, w.Key, w.Value); err != nil {
 			return err
@@ -193,29 +196,39 @@ func (j *Journal) Retire(ctx context.Context, m *organism.Manifest, r *receipt.R
 	return j.finish(ctx, m, r, Redone)
 }
 
+// Cancel ends a run as [Cancelled], with its receipt so far.
+func (j *Journal) Cancel(ctx context.Context, m *organism.Manifest, r *receipt.Receipt) error {
+	return j.finish(ctx, m, r, Cancelled)
+}
+
 func (j *Journal) finish(ctx context.Context, m *organism.Manifest, r *receipt.Receipt, outcome receipt.Outcome) error {
 	err := j.store.write(ctx, func(tx *writer) error {
-		if err := putTree(ctx, tx, m); err != nil {
-			return err
-		}
-		if err := putReceipt(ctx, tx, r); err != nil {
-			return err
-		}
 		if err := j.keepTimes(ctx, tx, outcome == receipt.Waiting); err != nil {
 			return err
 		}
-		_, err := tx.exec(ctx, `
-			UPDATE runs SET digest = ?, outcome = ?, elapsed_ns = elapsed_ns + ?, steps = ?, agent_calls = ?, units = ?, tokens = ?, cost = ?
-			WHERE id = ?`,
-			r.Digest.String(), outcome, time.Since(j.opened), r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, j.id)
-		if err == nil && outcome != receipt.Waiting {
-			if _, err = tx.exec(ctx, `DELETE FROM journal WHERE run = ?`, j.id); err == nil {
-				_, err = tx.exec(ctx, `DELETE FROM decisions WHERE run = ?`, j.id)
-			}
-		}
-		return err
+		return keepOutcome(ctx, tx, Run{ID: j.id, Outcome: outcome, Elapsed: time.Since(j.opened)}, m, r)
 	})
 	j.finished = err == nil && outcome != receipt.Waiting
+	return err
+}
+
+// keepOutcome adds the run's elapsed time to what it had.
+func keepOutcome(ctx context.Context, tx *writer, run Run, m *organism.Manifest, r *receipt.Receipt) error {
+	if err := putTree(ctx, tx, m); err != nil {
+		return err
+	}
+	if err := putReceipt(ctx, tx, r); err != nil {
+		return err
+	}
+	_, err := tx.exec(ctx, `
+		UPDATE runs SET digest = ?, outcome = ?, elapsed_ns = elapsed_ns + ?, steps = ?, agent_calls = ?, units = ?, tokens = ?, cost = ?
+		WHERE id = ?`,
+		r.Digest.String(), run.Outcome, run.Elapsed, r.Work.Steps, r.Work.AgentCalls, r.Work.Units, r.Work.Tokens, r.Work.Cost, run.ID)
+	if err == nil && run.Outcome != receipt.Waiting {
+		if _, err = tx.exec(ctx, `DELETE FROM journal WHERE run = ?`, run.ID); err == nil {
+			_, err = tx.exec(ctx, `DELETE FROM decisions WHERE run = ?`, run.ID)
+		}
+	}
 	return err
 }
 

@@ -45,8 +45,18 @@ func (s *Store) own(ctx context.Context, id string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// IsOwned reports whether some process is driving a run.
-func (s *Store) IsOwned(id string) bool { return s.isLocked("run", id) }
+// IsOwned reports whether a run is being driven, by some process or elsewhere.
+func (s *Store) IsOwned(id string) bool {
+	if s.IsOwnedHere(id) {
+		return true
+	}
+	remote, _ := s.Remote(context.Background(), id) // a store that fails knows of no owner
+	return remote.Place != ""
+}
+
+// IsOwnedHere reports whether some process is driving a run. Only then may an
+// intent in its journal be a write in flight, and not one in doubt.
+func (s *Store) IsOwnedHere(id string) bool { return s.isLocked("run", id) }
 
 // IsLocked reports whether some process has the lock that [Store.Lock] takes.
 func (s *Store) IsLocked(name string) bool { return s.isLocked("named", name) }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -36,14 +37,24 @@ const Killed receipt.Outcome = "killed"
 // Redone is the outcome of a run that had not ended when another took over its answers.
 const Redone receipt.Outcome = "redone"
 
+// Cancelled is the outcome of a run that someone ended before its time.
+const Cancelled receipt.Outcome = "cancelled"
+
+const (
+	idLength = 12
+	notHex   = "ghjkmnpqrstvwxyz"
+	alphabet = "0123456789abcdef" + notHex // Crockford's base 32
+)
+
+// IsRunID reports whether a name has the form of a whole id.
+func IsRunID(name string) bool {
+	return len(name) == idLength && strings.Contains(notHex, name[:1]) && strings.Trim(name, alphabet) == ""
+}
+
 // NewRunID returns twelve random letters and digits. The first is no hex digit
 // and none is an "l", so no prefix of an id reads as a digest or as "last".
 func NewRunID() string {
-	const (
-		notHex   = "ghjkmnpqrstvwxyz"
-		alphabet = "0123456789abcdef" + notHex // Crockford's base 32
-	)
-	id := make([]byte, 12)
+	id := make([]byte, idLength)
 	rand.Read(id)
 	for i, letters := 0, notHex; i < len(id); i, letters = i+1, alphabet {
 		id[i] = letters[int(id[i])%len(letters)]

@@ -108,6 +108,13 @@ var migrations = []string{`
 	ALTER TABLE runs ADD COLUMN source TEXT NOT NULL DEFAULT '';
 	ALTER TABLE runs ADD COLUMN receipt_size INTEGER NOT NULL DEFAULT 0;
 	CREATE INDEX events_by_source ON runs (source, seq, receipt_size) WHERE source != '';
+`, `
+	-- The runs that have not ended, and of which the store has only a copy.
+	CREATE TABLE remote_runs (
+		run     TEXT PRIMARY KEY,
+		place   TEXT NOT NULL,
+		entries INTEGER NOT NULL
+	) STRICT;
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -21,7 +21,7 @@ func (s *Store) Slot(ctx context.Context, name, key string) (value.Value, error)
 	if found == nil {
 		return value.Value{}, err
 	}
-	return found.parse(describeSlot(name, key))
+	return found.parse(organism.DescribeSlot(name, key))
 }
 
 // SlotAgain is [Store.Slot] for a caller that has read the slot before. If it
@@ -38,7 +38,7 @@ func (s *Store) SlotAgain(ctx context.Context, name, key string, known value.Val
 	case found.checksum == checksum:
 		return known, nil
 	}
-	return found.parse(describeSlot(name, key))
+	return found.parse(organism.DescribeSlot(name, key))
 }
 
 // SetSlot sets a slot's value.
@@ -82,13 +82,6 @@ func scanSlot(rows *sql.Rows) (slot Slot, err error) {
 	if err := rows.Scan(&slot.Name, &slot.Key, &found.checksum, &found.body); err != nil {
 		return slot, err
 	}
-	slot.Value, err = found.parse(describeSlot(slot.Name, slot.Key))
+	slot.Value, err = found.parse(organism.DescribeSlot(slot.Name, slot.Key))
 	return slot, err
-}
-
-func describeSlot(name, key string) string {
-	if key == "" {
-		return fmt.Sprintf("the slot %q", name)
-	}
-	return fmt.Sprintf("the slot %q under the key %q", name, key)
 }

@@ -13,8 +13,15 @@ import (
 	"github.com/morphogen-go/morphogen/bench/harness"
 )
 
-// startServer starts a development server, and returns a client of it.
-func startServer(ctx context.Context, rig *harness.Rig) (client.Client, error) {
+// Server is a development server, which keeps its data in memory.
+type Server struct {
+	Address string
+	Client  client.Client
+	Process *os.Process
+}
+
+// StartServer starts one that lasts as long as the rig.
+func StartServer(ctx context.Context, rig *harness.Rig) (*Server, error) {
 	binary, err := installCLI(ctx)
 	if err != nil {
 		return nil, err
@@ -27,16 +34,17 @@ func startServer(ctx context.Context, rig *harness.Rig) (client.Client, error) {
 		"--dynamic-config-value", "frontend.enableServerVersionCheck=false", // which would call home
 		"--dynamic-config-value", "system.enableActivityEagerExecution=true",
 	)
-	var c client.Client
+	s := &Server{Address: net.JoinHostPort(harness.Loopback, port)}
 	err = rig.Serve(ctx, server, func(ctx context.Context) (err error) {
-		c, err = client.DialContext(ctx, client.Options{HostPort: net.JoinHostPort(harness.Loopback, port), Identity: identity, Logger: silent})
+		s.Client, err = client.DialContext(ctx, client.Options{HostPort: s.Address, Identity: identity, Logger: silent})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	rig.Defer(func() error { c.Close(); return nil })
-	return c, nil
+	rig.Defer(func() error { s.Client.Close(); return nil })
+	s.Process = server.Process
+	return s, nil
 }
 
 // installCLI returns the path of the temporal command.

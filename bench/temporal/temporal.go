@@ -90,11 +90,11 @@ func write(_ context.Context, state workload.State) (workload.State, error) {
 func record(ctx context.Context, length int, arguments []workload.State) (_ map[workload.State][]byte, err error) {
 	var rig harness.Rig
 	defer func() { err = errors.Join(err, rig.Close()) }()
-	server, err := startServer(ctx, &rig)
+	server, err := StartServer(ctx, &rig)
 	if err != nil {
 		return nil, err
 	}
-	w := worker.New(server, queue, worker.Options{})
+	w := worker.New(server.Client, queue, worker.Options{})
 	w.RegisterWorkflow(chain)
 	w.RegisterActivity(write)
 	if err := w.Start(); err != nil {
@@ -105,14 +105,14 @@ func record(ctx context.Context, length int, arguments []workload.State) (_ map[
 	histories := map[workload.State][]byte{}
 	for _, argument := range arguments {
 		options := client.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: 10 * time.Minute}
-		run, err := server.ExecuteWorkflow(ctx, options, chain, argument, length)
+		run, err := server.Client.ExecuteWorkflow(ctx, options, chain, argument, length)
 		if err != nil {
 			return nil, err
 		}
 		if err := run.Get(ctx, nil); err != nil {
 			return nil, err
 		}
-		if histories[argument], err = export(ctx, server, run); err != nil {
+		if histories[argument], err = export(ctx, server.Client, run); err != nil {
 			return nil, err
 		}
 	}

@@ -76,6 +76,13 @@ func (r *Responses) Covers(request *scheduler.Request) bool {
 // Skip takes from its queue the response that an earlier process gave to a request.
 func (r *Responses) Skip(request *scheduler.Request) { r.take(r.keysOf(request)) }
 
+// Recall is a [scheduler.Host]'s Recalled, for a run whose model answers are all scripted.
+func (r *Responses) Recall(request *scheduler.Request, answer scheduler.Answer) {
+	if answer.Status == "" && answer.Executor == executorName && request.Question != nil {
+		r.Skip(request)
+	}
+}
+
 // Model is a [scheduler.Executor] for agents and classifiers.
 func (r *Responses) Model(_ context.Context, request *scheduler.Request) (scheduler.Answer, error) {
 	key, reply := r.take(r.keysOf(request))

@@ -86,13 +86,21 @@ func (a *app) decide(ctx context.Context, run string, r *scheduler.Request, answ
 	if current, err := user.Current(); err == nil && by == "" {
 		by = current.Username
 	}
-	return a.store.Decide(ctx, run, r.Record(scheduler.Answer{Output: answer, Note: note, By: by, Executor: "person"}))
+	decision := r.Record(scheduler.Answer{Output: answer, Note: note, By: by, Executor: "person"})
+	mirror, err := a.mirrorOf(ctx, run)
+	switch {
+	case err != nil:
+		return err
+	case mirror != nil:
+		return mirror.Tell(ctx, run, decision)
+	}
+	return a.store.Decide(ctx, run, decision)
 }
 
 func (a *app) afterSettling(ctx context.Context, run string, r *scheduler.Request, resume bool) error {
 	live := a.store.IsOwned(run)
 	if live && resume { // its owner may have been on its way out
-		live = a.outlives(run)
+		live = !a.hasCopy(ctx, run) && a.outlives(run)
 	}
 	switch {
 	case resume && !live:

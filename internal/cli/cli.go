@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/remote"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -33,17 +34,22 @@ type app struct {
 	dir            string // of the store
 	storeFlag      string // what a command in a hint needs to find it, if we have left the user's folder
 	json           bool
-	store          *store.Store // once it is open
+	store          *store.Store   // once it is open
+	dial           remote.Dial    // nil unless Temporal's SDK is linked in
+	mirror         *remote.Mirror // once the command has reached Temporal
 	cleanups       []func()
 	compiled       sync.Map // see organismOf
 	morphs         morphState
 }
 
 // Main runs the command line of the process, and returns its exit status.
-func Main() int {
+func Main() int { return MainWith(nil) }
+
+// MainWith is [Main] for a program that can reach Temporal by itself.
+func MainWith(dial remote.Dial) int {
 	putOffCollection()
 	stdout := newPrinter(os.Stdout, nil)
-	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout)}
+	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout), dial: dial}
 	err := a.rootCommand().ExecuteContext(context.Background())
 	for _, cleanup := range a.cleanups {
 		cleanup()
@@ -89,7 +95,7 @@ input; 3 waiting for a person.`,
 		}
 	}
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
-	group("Runs", a.runCommand(), a.resumeCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
+	group("Runs", a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
 	group("The coding pipeline", a.pipelineCommand())
 	group("Morphs", a.morphCommand())
 	group("People", a.serveCommand(), a.gatesCommand(), a.approveCommand(), a.resolveCommand())
@@ -97,8 +103,10 @@ input; 3 waiting for a person.`,
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())
 	group("Models and tools", a.toolsCommand(), a.doctorCommand(), a.trustCommand())
 	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())
+	group("Many machines", a.workerCommand())
 	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand(), a.gcCommand())
 	root.AddCommand(a.relayToolsCommand())
+	a.reachTemporal(root)
 	return root
 }
 

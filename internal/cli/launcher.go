@@ -225,6 +225,9 @@ func (l *launcher) launch(e *errand, manifest string) (string, error) {
 }
 
 func (l *launcher) Resume(ctx context.Context, id string) error {
+	if l.app.hasCopy(ctx, id) { // its workers go on by themselves
+		return nil
+	}
 	if !l.app.store.IsOwned(id) {
 		return l.resume(ctx, id)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 type resolveFlags struct {
@@ -48,14 +49,19 @@ on a guess. Find out whether it happened, and say so here.`,
 	return cmd
 }
 
-// resolve takes the run over, since while a process drives it no write is known
+// resolve takes a local run over, since while a process drives it no write is known
 // to be in doubt.
 func (a *app) resolve(ctx context.Context, run, path string, f resolveFlags) (*scheduler.Request, error) {
-	journal, err := a.store.Adopt(ctx, run)
+	mirror, err := a.mirrorOf(ctx, run)
+	var journal *store.Journal
+	if mirror == nil && err == nil {
+		if journal, err = a.store.Adopt(ctx, run); err == nil {
+			defer journal.Close()
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", run, err)
 	}
-	defer journal.Close()
 	s, err := a.snapshotOf(ctx, run)
 	if err != nil {
 		return nil, err
@@ -78,6 +84,9 @@ func (a *app) resolve(ctx context.Context, run, path string, f resolveFlags) (*s
 			return nil, fmt.Errorf("--result: %w", err)
 		}
 		entry = r.Record(scheduler.Answer{Output: result})
+	}
+	if mirror != nil {
+		return r, mirror.Tell(ctx, run, entry)
 	}
 	return r, journal.Append(ctx, []receipt.Effect{entry})
 }

@@ -45,6 +45,14 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if run.Outcome == store.Redone {
 		return fmt.Errorf(`%s: a redo has taken this run's place; see "morphogen runs"`, run.ID)
 	}
+	if run.Outcome == store.Cancelled {
+		return fmt.Errorf(`%s: the run was cancelled; "morphogen run --from" reuses its answers`, run.ID)
+	}
+	if mirror, err := a.mirrorOf(ctx, run.ID); err != nil {
+		return fmt.Errorf("%s: %w", run.ID, err)
+	} else if mirror != nil {
+		return a.followAgain(ctx, run.ID, f, flags)
+	}
 	note, err := a.store.Launch(ctx, run.ID)
 	if err != nil {
 		return err
@@ -108,6 +116,9 @@ func (a *app) runToResume(ctx context.Context, name string) (store.Run, error) {
 	unfinished, err := readStore(a, func(s *store.Store) ([]store.Run, error) { return s.Unfinished(ctx) })
 	if err != nil {
 		return store.Run{}, err
+	}
+	if a.mirror != nil {
+		unfinished = slices.DeleteFunc(unfinished, func(run store.Run) bool { return !a.hasCopy(ctx, run.ID) })
 	}
 	if len(unfinished) == 0 {
 		return a.findRun(ctx, "last")

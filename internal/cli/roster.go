@@ -22,6 +22,8 @@ type roster struct {
 	fromFlags int
 	box       *toolbox
 	roles     map[string]int // by preset, the place of a pipeline's executor
+	// leaves, unless it is nil, says which routes are for the workers of another task queue.
+	leaves func(organism.Route) bool
 }
 
 // routed returns the place of the executor that a route asks for, or -1.
@@ -103,7 +105,7 @@ func (r *roster) cast(ctx context.Context, o *organism.Organism, budgets organis
 				r.price(c.prices, e.Name)
 			}
 		}
-		if cell.Model == nil || cell.Kind == organism.KindGate {
+		if cell.Model == nil || cell.Kind == organism.KindGate || r.leaves != nil && r.leaves(cell.Model.Route) {
 			continue
 		}
 		i := r.usable(cell.Model.Route)

@@ -36,6 +36,7 @@ func (f *runFlags) addFlags(cmd *cobra.Command) {
 
 func (a *app) runCommand() *cobra.Command {
 	var f runFlags
+	var submission submitFlags
 	cmd := &cobra.Command{
 		Use:   "run MANIFEST",
 		Short: "Run an organism and write its receipt",
@@ -44,10 +45,16 @@ run fails or waits. On a terminal this prints a summary, and into a pipe the rec
 		Example: `  morphogen run triage.morphogen.json --responses triage.responses.json
   morphogen run triage.morphogen.json --arg ticket="Export hangs" --model ollama/qwen3`,
 		Args: operands(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), args[0], &f, cmd.Flags()) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.mirror != nil {
+				return a.submit(cmd.Context(), args[0], &f, &submission, cmd.Flags())
+			}
+			return a.run(cmd.Context(), args[0], &f, cmd.Flags())
+		},
 	}
 	f.addFlags(cmd)
 	f.arguments.addFlags(cmd)
+	submission.addFlags(cmd)
 	return cmd
 }
 

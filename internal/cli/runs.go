@@ -34,7 +34,7 @@ func (a *app) findReceipt(ctx context.Context, name string) (*receipt.Receipt, e
 	if err != nil {
 		return nil, err
 	}
-	if run.Outcome == store.Running {
+	if a.warnOfCopies(ctx, run); run.Outcome == store.Running {
 		s, err := a.snapshotOf(ctx, run.ID)
 		return s.receipt, err
 	}
@@ -122,6 +122,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.warnOfCopies(cmd.Context(), runs...)
 			return a.printRuns(runs, limit > 0 && len(runs) == limit)
 		},
 	}

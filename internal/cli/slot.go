@@ -12,6 +12,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -28,7 +29,7 @@ func (a *app) slotCommand() *cobra.Command {
 		Short: "Print a slot's value",
 		Args:  operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			v, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.Slot(cmd.Context(), args[0], key) })
+			v, err := readStore(a, func(s *store.Store) (value.Value, error) { return a.slots(s).Slot(cmd.Context(), args[0], key) })
 			return a.printFound(v, err, unset(args[0]))
 		},
 	}
@@ -149,7 +150,15 @@ func (a *app) setSlot(ctx context.Context, name, key, file string) error {
 	if err != nil {
 		return err
 	}
-	return s.SetSlot(ctx, name, key, v)
+	return a.slots(s).SetSlot(ctx, name, key, v)
+}
+
+// slots returns the cluster's if the command has one, since those are apart from the store's.
+func (a *app) slots(s *store.Store) scheduler.Store {
+	if a.mirror != nil {
+		return a.mirror
+	}
+	return s
 }
 
 func (a *app) listSlots(ctx context.Context, name string) error {

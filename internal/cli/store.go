@@ -109,7 +109,11 @@ func (a *app) printFound(v value.Value, err error, lack string) error {
 		return err
 	}
 	if v.IsZero() {
-		a.stderr.line("%s in %s", lack, a.dir)
+		place := "in " + a.dir
+		if a.mirror != nil {
+			place = "at " + a.mirror.Place()
+		}
+		a.stderr.line("%s %s", lack, place)
 		return exitFailed
 	}
 	a.stdout.value(v)

@@ -72,7 +72,7 @@ func (a *app) organismOf(header *receipt.Receipt) (*organism.Organism, error) {
 func stillWaiting(r *receipt.Receipt, parked []*scheduler.Request) (waits []*scheduler.Request) {
 	forPerson := map[receipt.EffectID]*scheduler.Request{}
 	for _, request := range parked {
-		if request.Kind.IsDecision() || request.InDoubt && request.Tool.Effect == organism.Write {
+		if request.NeedsPerson() {
 			forPerson[request.EffectID] = request
 		}
 	}
@@ -137,7 +137,7 @@ func (a *app) gatesCommand() *cobra.Command {
 			for _, w := range waits {
 				a.stdout.line("%s  %s  %s", w.Run, w.Path, flat(w.Title))
 				printQuestion(a.stdout, w.request)
-				a.stdout.line("  %s\n", howToSettle(w.Run, w.request))
+				a.stdout.line("  %s\n", howToSettle(a.inHint(cmd.Context(), w.Run), w.request))
 			}
 			return unread
 		},
@@ -155,12 +155,13 @@ func (a *app) listWaits(ctx context.Context, named []string) (waits []wait, unre
 	if err != nil {
 		return nil, err
 	}
+	a.warnOfCopies(ctx, runs...)
 	for _, run := range slices.Backward(runs) {
 		s, err := a.snapshotOf(ctx, run.ID)
 		if !errors.Is(err, store.ErrFinished) {
 			unread = errors.Join(unread, err)
 		}
-		live := a.store.IsOwned(run.ID) // so its writes are in flight, not in doubt
+		live := a.store.IsOwnedHere(run.ID) // so its writes are in flight, not in doubt
 		for _, r := range s.waits {
 			if r.Kind.IsDecision() || !live {
 				waits = append(waits, wait{run.ID, run.Title, r.String(), r.Kind, r.Body, r.Body.Digest(), r})

@@ -111,7 +111,7 @@ func (s *Server) outcomesOfRunning(ctx context.Context) (map[string]receipt.Outc
 }
 
 func runsToolbar(f runFilter) g.Node {
-	outcomes := []receipt.Outcome{"", store.Running, receipt.Waiting, receipt.Complete, receipt.Failed, receipt.Stuck, store.Killed, store.Redone}
+	outcomes := []receipt.Outcome{"", store.Running, receipt.Waiting, receipt.Complete, receipt.Failed, receipt.Stuck, store.Killed, store.Cancelled, store.Redone}
 	return h.Div(h.ID("toolbar"), h.Class("row"),
 		h.Form(h.Class("search"), h.Role("search"), h.Action("/runs"), ui.Swap(), ui.Icon("search"),
 			h.Input(h.ID("search"), h.Type("search"), h.Name("q"), h.Value(f.text), h.AutoComplete("off"), ui.Key("/"),

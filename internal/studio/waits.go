@@ -58,7 +58,7 @@ func (s *Server) waitsWhere(ctx context.Context, wanted func(store.Run) bool) (w
 			unread = errors.Join(unread, err)
 		}
 		for _, r := range requests {
-			if r.Kind.IsDecision() || !s.Store.IsOwned(run.ID) { // or else the write is in flight
+			if r.Kind.IsDecision() || !s.Store.IsOwnedHere(run.ID) { // or else the write is in flight
 				waits = append(waits, Wait{run, r})
 			}
 		}

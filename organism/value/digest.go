@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -72,6 +74,15 @@ func (d Digest) Append(dst []byte) []byte {
 // MarshalText implements [encoding.TextMarshaler].
 func (d Digest) MarshalText() ([]byte, error) { return d.Append(nil), nil }
 
+// UnmarshalText reads what MarshalText wrote.
+func (d *Digest) UnmarshalText(text []byte) error {
+	var ok bool
+	if *d, ok = ParseDigest(string(text)); !ok {
+		return fmt.Errorf("%q is not a digest", text)
+	}
+	return nil
+}
+
 // IsRef reports whether s has the form of a reference: one of our digests, or
 // a legacy one.
 func IsRef(s string) bool {
@@ -130,4 +141,22 @@ func arrayIndex(name string) uint64 {
 		return math.MaxUint32
 	}
 	return n
+}
+
+// Mentions yields all that reads as a reference in a document. A slot has no
+// type that would say which of its texts are meant as one.
+func Mentions(text string) iter.Seq[string] {
+	const before, after = len("blake3"), len(":") + 2*len(Digest{})
+	return func(yield func(string) bool) {
+		for colon := before; colon+after <= len(text); colon++ {
+			skip := strings.IndexByte(text[colon:len(text)-after+1], ':')
+			if skip < 0 {
+				return
+			}
+			colon += skip
+			if ref := text[colon-before : colon+after]; IsRef(ref) && !yield(ref) {
+				return
+			}
+		}
+	}
 }
