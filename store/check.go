@@ -16,6 +16,8 @@ var checksummed = []struct{ table, columns string }{
 	{"journal", `'entry ' || entry || ' in the journal of the run ' || run, checksum, body`},
 	{"run_times", `'the record of times of the run ' || run, checksum, body`},
 	{"decisions", `'the decision on ' || effect || ' in the run ' || run, checksum, body`},
+	{"tabs", `'the tab ' || id, checksum, body`},
+	{"tab_parts", `'the part ' || key || ' of the tab ' || tab, checksum, body`},
 	{"effect_cache", `'the cached answer ' || key, checksum, body`},
 }
 

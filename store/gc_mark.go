@@ -13,6 +13,7 @@ const keptBodies = `
 	UNION ALL SELECT body FROM effect_cache
 	UNION ALL SELECT key FROM slots
 	UNION ALL SELECT body FROM slots
+	UNION ALL SELECT body FROM tab_parts
 	UNION ALL SELECT body FROM stored_values WHERE digest NOT IN (SELECT ref FROM unneeded)
 	UNION ALL SELECT body FROM manifests WHERE ref NOT IN (SELECT ref FROM unneeded)`
 

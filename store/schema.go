@@ -115,6 +115,21 @@ var migrations = []string{`
 		place   TEXT NOT NULL,
 		entries INTEGER NOT NULL
 	) STRICT;
+`, `
+	CREATE TABLE tabs (
+		id       TEXT PRIMARY KEY,
+		revision INTEGER NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL
+	) STRICT;
+	CREATE INDEX tabs_by_revision ON tabs (revision);
+	CREATE TABLE tab_parts (
+		tab      TEXT NOT NULL,
+		key      TEXT NOT NULL,
+		checksum TEXT NOT NULL,
+		body     BLOB NOT NULL,
+		PRIMARY KEY (tab, key)
+	) STRICT;
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

@@ -26,6 +26,20 @@ func (t *tree) walk(ctx context.Context, r *scheduler.Request, visit func(name s
 	if err != nil {
 		return err
 	}
+	return t.walkFrom(ctx, start, selects, visit)
+}
+
+// Walk visits the files and links in a folder that [List] would show.
+func Walk(ctx context.Context, dir string, visit func(name string, entry fs.DirEntry) error) error {
+	t, err := Locate(func(string) (string, error) { return dir, nil }).open(".")
+	if err != nil {
+		return err
+	}
+	defer t.root.Close()
+	return t.walkFrom(ctx, ".", func(string) bool { return true }, visit)
+}
+
+func (t *tree) walkFrom(ctx context.Context, start string, selects func(string) bool, visit func(string, fs.DirEntry) error) error {
 	rules := t.rulesAbove(start)
 	return fs.WalkDir(t.root.FS(), start, func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -115,13 +115,22 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 }
 
 func (a *app) staff(ctx context.Context, c *crew, o *organism.Organism, p *project) (*job, error) {
+	tools, toolErr := c.box.executorsFor(o)
+	j, err := a.staffWith(ctx, c, o, p, tools)
+	if err = errors.Join(toolErr, err); err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// staffWith is staff for a caller that brings the tools.
+func (a *app) staffWith(ctx context.Context, c *crew, o *organism.Organism, p *project, tools map[string]scheduler.Executor) (*job, error) {
 	given, budgets, err := c.flags.overrides(o.Budgets)
 	if err != nil {
 		return nil, err
 	}
-	tools, toolErr := c.box.executorsFor(o)
-	casting, castErr := c.roster.cast(ctx, o, budgets)
-	if err := errors.Join(toolErr, castErr); err != nil {
+	casting, err := c.roster.cast(ctx, o, budgets)
+	if err != nil {
 		return nil, err
 	}
 	for _, warning := range casting.warnings {

@@ -96,11 +96,16 @@ func (n *launchNote) seal(storeDir, id string) []byte {
 
 // openLaunchNote reports whether a note is whole, and was signed by this user for this run.
 func (a *app) openLaunchNote(sealed []byte, id string) (note launchNote, trusted bool) {
+	note, signed := a.openSigned(sealed, id)
+	return note, signed && !note.Partial
+}
+
+func (a *app) openSigned(sealed []byte, id string) (note launchNote, signed bool) {
 	if json.Unmarshal(sealed, &note) != nil {
 		return note, false
 	}
 	signature := note.signature(a.dir, id)
-	return note, !note.Partial && signature != nil && hmac.Equal(signature, note.Signature)
+	return note, signature != nil && hmac.Equal(signature, note.Signature)
 }
 
 // restoreFlags sets the flags that the run began with and that were not given

@@ -60,6 +60,9 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if current, _, _ := a.currentPipeline(ctx); current.ID == run.ID { // a slot that cannot be read names no run
 		return a.resumePipeline(ctx, run.ID, note, flags)
 	}
+	if isTurn, err := a.resumeTurn(ctx, run.ID, note, f, flags); isTurn {
+		return err
+	}
 	journal, err := a.store.Adopt(ctx, run.ID)
 	ended := errors.Is(err, store.ErrFinished)
 	if err != nil && !ended {

@@ -22,6 +22,7 @@ type Executor struct {
 	Name            string
 	Model           string // PROVIDER/ID, or "" if it is no provider's
 	MaxOutputTokens int64
+	ContextWindow   int64 // in tokens, or 0 if the config does not say
 
 	Held bool // its config is not trusted
 	// Unready is why it cannot be used, such as a key that is not set. That is
@@ -44,7 +45,7 @@ func (e *Executor) Probe(ctx context.Context) error {
 }
 
 var (
-	executorKeys = []string{"price", "maxInFlight", "requestsPerMinute", "maxOutputTokens"}
+	executorKeys = []string{"price", "maxInFlight", "requestsPerMinute", "maxOutputTokens", "contextWindow"}
 	commandKeys  = append([]string{"command", "env"}, executorKeys...)
 	providerKeys = append([]string{"model", "baseUrl", "apiKey", "headers", "maxTokensField", "structuredOutput"}, executorKeys...)
 )
@@ -65,6 +66,7 @@ func readExecutor(name string, n document.Node, dir string, secrets *secret.Keep
 	}
 	const most = 1 << 30
 	e.Name, e.MaxOutputTokens, e.Unready = name, r.maxOutputTokens(n), cmp.Or(r.unset, e.Unready)
+	e.ContextWindow = check.Int(n.Get("contextWindow"), 4096, most)
 	if inFlight, rate := check.Int(n.Get("maxInFlight"), 1, most), check.Int(n.Get("requestsPerMinute"), 1, most); inFlight+rate > 0 {
 		e.Execute = model.Limit(e.Execute, int(inFlight), float64(rate))
 	}

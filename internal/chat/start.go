@@ -1,0 +1,219 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/morphogen-go/morphogen/cells/system"
+	"github.com/morphogen-go/morphogen/manifests/chat"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// The limits on what a message carries.
+const (
+	MaxAttachments    = 8
+	MaxAttachmentSize = 5 << 20 // which every provider takes
+)
+
+// A Message is what the user sends.
+type Message struct {
+	Text        string
+	Attachments []Attachment
+	// Literal makes it text, even if it reads as a /command.
+	Literal bool
+}
+
+// An Attachment is an image or a PDF in the store, as a file port carries it.
+type Attachment struct {
+	Digest    string `json:"digest"`
+	MediaType string `json:"mediaType"`
+	Name      string `json:"name"`
+	Size      int64  `json:"size"`
+}
+
+// An Outcome is what is left for the screen to do.
+type Outcome struct {
+	// Tab is the tab that was opened, loaded or set to work, if it is another.
+	Tab string
+	// Stage is a prompt for the composer of that tab, which has not been sent.
+	Stage string
+	// Command is one that the screen carries out, without its slash, and Args what followed it.
+	Command, Args string
+	// Report is Markdown to show.
+	Report string
+}
+
+// Attach keeps an image or a PDF, for a message to carry. Its content says what it is.
+func (c *Chat) Attach(ctx context.Context, name string, data []byte) (Attachment, error) {
+	mediaType := system.MediaType(name, data)
+	switch {
+	case len(data) > MaxAttachmentSize:
+		return Attachment{}, fmt.Errorf("%s is %s, over the limit of 5 MiB", quoted(name), humanize.IBytes(uint64(len(data))))
+	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"}, mediaType):
+		return Attachment{}, fmt.Errorf("%s is no PNG, JPEG, GIF or WebP image, and no PDF", quoted(name))
+	}
+	file, err := scheduler.KeepFile(ctx, environment().GuardBlobs(c.Store), name, mediaType, data)
+	if err != nil {
+		return Attachment{}, err
+	}
+	return value.To[Attachment](file.Value())
+}
+
+// Bytes returns the content of an attachment.
+func (c *Chat) Bytes(ctx context.Context, digest string) ([]byte, error) {
+	parsed, ok := value.ParseDigest(digest)
+	if !ok {
+		return nil, fmt.Errorf("%s is no digest", quoted(digest))
+	}
+	return c.Store.Blob(ctx, parsed)
+}
+
+func (a Attachment) file() (value.Value, error) {
+	v, err := value.From(a)
+	if err == nil {
+		_, err = organism.ReadFileRef(v)
+	}
+	return v, err
+}
+
+// Send begins a turn, or carries out a /command. It returns once the turn is in
+// the transcript. After an error nothing has happened, so the draft should stay.
+func (c *Chat) Send(ctx context.Context, id string, m Message) (Outcome, error) {
+	if name, args, ok := ParseCommand(m.Text); ok && !m.Literal {
+		return c.command(ctx, request{tab: id, Message: Message{Text: args, Attachments: m.Attachments}}, name)
+	}
+	return Outcome{}, c.begin(ctx, request{tab: id, Message: m, kind: chat.Turn})
+}
+
+// An Order is a morph's desk or run. The tab is always the coding agent's.
+type Order struct {
+	// Desk names the tab to go back to. Without an ID, the tab is a new one.
+	Desk Desk
+	// Settings are those of a new tab, and of any tab that is set to work. A model
+	// or skill that cannot be had is left out, with a warning.
+	Settings Settings
+	Prompt   string
+	// Send sets the tab to work. Without it, the prompt is for a new tab's composer.
+	Send bool
+	// Command says that the morph wrote the prompt as a /command. Other prompts are text.
+	Command bool
+
+	Loop   bool
+	Rounds int
+	Team   []Assignment
+}
+
+// An Assignment is a worker's task, and the named agent that takes it, if any.
+type Assignment struct{ Task, Agent string }
+
+// DeskTab returns the open tab of a morph's desk.
+func (c *Chat) DeskTab(morph, desk string) (Tab, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.deskTab(morph, desk)
+}
+
+func (c *Chat) deskTab(morph, desk string) (Tab, bool) {
+	for _, tab := range c.tabs {
+		if tab.Desk != nil && tab.Desk.Morph == morph && tab.Desk.ID == desk {
+			return tab, true
+		}
+	}
+	return Tab{}, false
+}
+
+// Start opens a desk's tab or goes back to it, and sets it to work if the order
+// says so. If only the work cannot begin, the outcome stages the prompt.
+func (c *Chat) Start(ctx context.Context, order Order) (Outcome, error) {
+	s, remarks := c.obtainable(order.Settings)
+	tab, isNew, err := c.seat(ctx, order, s)
+	if err != nil {
+		return Outcome{}, err
+	}
+	for _, remark := range remarks {
+		c.warn(tab, remark)
+	}
+	staged := Outcome{Tab: tab.ID, Stage: order.Prompt}
+	if !order.Send {
+		if !isNew && tab.Turns > 0 {
+			staged.Stage = ""
+		}
+		return staged, nil
+	}
+	if tab.Status.IsBusy() {
+		return Outcome{Tab: tab.ID}, errBusy(tab)
+	}
+	if !isNew {
+		err = c.Configure(ctx, tab.ID, func(own *Settings) {
+			own.Mode, own.Model = s.Mode, cmp.Or(s.Model, own.Model)
+			own.Skills = slices.Compact(slices.Sorted(slices.Values(slices.Concat(own.Skills, s.Skills))))
+		})
+	}
+	r := request{
+		tab: tab.ID, Message: Message{Text: order.Prompt}, morph: order.Desk.Morph, remarks: remarks,
+		kind: chat.ShapeOf(s.Mode, order.Loop, order.Rounds, len(order.Team) > 0).Kind, rounds: order.Rounds, team: order.Team,
+	}
+	var outcome Outcome
+	if name, args, ok := ParseCommand(order.Prompt); err == nil && ok && order.Command {
+		r.Text = args
+		if outcome, err = c.command(ctx, r, name); errors.Is(err, ErrNoCommand) {
+			return staged, nil
+		}
+	} else if err == nil {
+		err = c.begin(ctx, r)
+	}
+	if err != nil {
+		return staged, err
+	}
+	outcome.Tab = cmp.Or(outcome.Tab, tab.ID)
+	return outcome, nil
+}
+
+// obtainable leaves out what a morph's author has and this user lacks.
+func (c *Chat) obtainable(s Settings) (_ Settings, remarks []string) {
+	mode, err := chat.ParseMode(string(cmp.Or(s.Mode, chat.Default)))
+	if s.Mode = mode; err != nil {
+		s.Mode, remarks = chat.Default, append(remarks, err.Error())
+	}
+	if s.Model != "" {
+		if err := c.Unready(s.Model); err != nil {
+			s.Model, remarks = "", append(remarks, fmt.Sprintf("the tab's own model answers in place of %s: %v", quoted(s.Model), err))
+		}
+	}
+	if len(s.Skills) > 0 {
+		shelves := c.Library()
+		s.Skills = slices.DeleteFunc(slices.Clone(s.Skills), func(name string) bool {
+			_, err := shelves.Skill(name)
+			if err != nil {
+				remarks = append(remarks, err.Error())
+			}
+			return err != nil
+		})
+	}
+	return s, remarks
+}
+
+func (c *Chat) seat(ctx context.Context, order Order, s Settings) (_ Tab, isNew bool, _ error) {
+	desk := &Desk{order.Desk.Morph, valid(order.Desk.ID), brief(order.Desk.Title, 200)}
+	s.Label, s.Model = brief(cmp.Or(s.Label, desk.Title, desk.ID), maxLabel), cmp.Or(s.Model, c.lastChosenModel())
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.sync(ctx); err != nil {
+		return Tab{}, false, err
+	}
+	if strings.TrimSpace(desk.ID) == "" {
+		desk = nil
+	} else if tab, open := c.deskTab(desk.Morph, desk.ID); open {
+		return tab, false, nil
+	}
+	tab, err := c.open(ctx, s, desk)
+	return tab, true, err
+}
