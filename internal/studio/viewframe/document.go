@@ -97,7 +97,8 @@ func (f *Frames) serveView(w http.ResponseWriter, r *http.Request) {
 		// Only boot.js may start, so that it comes before the view's code in any frame.
 		fmt.Sprintf("script-src %s %s 'strict-dynamic'", scriptHash("relay.js"), scriptHash("boot.js")),
 	}, bridged(`<!doctype html><style>`+inside("kit.css")+`</style><div id="root"></div>`+
-		`<script type="application/json" id="cargo">`+forScript(c)+`</script><script>`+inside("boot.js")+`</script>`))
+		`<script type="application/json" id="cargo">`+forScript(c)+`</script>`+
+		`<script type="text/plain" id="loader">`+inside("load.js")+`</script><script type="module">`+inside("boot.js")+`</script>`))
 }
 
 // forScript returns JSON that cannot end the script element that holds it.
