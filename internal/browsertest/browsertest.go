@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -146,17 +147,44 @@ func (b *Browser) Text(selector string) string {
 	return Eval[string](b, first(selector)+".textContent")
 }
 
-// Click presses the mouse on the first element that matches, once it shows.
-func (b *Browser) Click(selector string) {
+// Middle returns that of the first element that matches, once it shows.
+func (b *Browser) Middle(selector string) (x, y float64) {
 	b.t.Helper()
 	b.WaitFor(first(selector) + "?.checkVisibility()")
 	at := Eval[[2]float64](b, `{
-		const element = `+first(selector)+`;
-		element.scrollIntoView({block: "center", inline: "center"});
-		const box = element.getBoundingClientRect();
+		const box = `+first(selector)+`.getBoundingClientRect();
 		[box.x + box.width / 2, box.y + box.height / 2]
 	}`)
-	Run(b, chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
+}
+
+// Click presses the mouse on the first element that matches, once it shows.
+func (b *Browser) Click(selector string, options ...chromedp.MouseOption) {
+	b.t.Helper()
+	b.WaitFor(first(selector) + "?.checkVisibility()")
+	Eval[bool](b, first(selector)+`.scrollIntoView({block: "center", inline: "center"}), true`)
+	x, y := b.Middle(selector)
+	Run(b, chromedp.MouseClickXY(x, y, options...))
+}
+
+// Drag takes one element to the middle of another with the mouse. Both must be in view.
+func (b *Browser) Drag(from, to string) {
+	b.t.Helper()
+	fromX, fromY := b.Middle(from)
+	toX, toY := b.Middle(to)
+	b.DragThrough([2]float64{fromX, fromY}, [2]float64{(fromX + toX) / 2, (fromY + toY) / 2}, [2]float64{toX, toY})
+}
+
+// DragThrough presses the mouse at the first of some points, and lets go at the last.
+func (b *Browser) DragThrough(points ...[2]float64) {
+	b.t.Helper()
+	held := func(p *input.DispatchMouseEventParams) { p.Button, p.Buttons = input.MouseButtonLeft, 1 }
+	start, end := points[0], points[len(points)-1]
+	Run(b, chromedp.MouseEvent(chromedp.MousePressed, start[0], start[1], held, chromedp.ClickCount(1)))
+	for _, at := range points[1:] {
+		Run(b, chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1], held))
+	}
+	Run(b, chromedp.MouseEvent(chromedp.MouseReleased, end[0], end[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }
 
 // Type enters a text in a field, in place of what it holds.
