@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
@@ -16,7 +17,12 @@ const agentVariable = "MORPHOGEN_AGENT"
 
 func (a *app) morphCommand() *cobra.Command {
 	cmd := family("morph", "Change the studio, and govern agents, with one JSON file",
-		a.morphListCommand(),
+		a.morphListCommand(), a.morphNewCommand(), a.morphCheckCommand(), a.morphCompileCommand(), a.morphReachCommand(),
+		a.morphSwitchCommand("on", true), a.morphSwitchCommand("off", false), a.morphApproveCommand(), a.morphRevokeCommand(),
+		a.morphHideCommand("hide", "Hide a morph from agents, in this project", true), a.morphHideCommand("unhide", "Let agents see a hidden morph again", false),
+		a.morphCopyCommand(), a.morphMoveCommand(), a.morphDeleteCommand(),
+		a.morphBoardCommand(), a.morphDebugCommand(), a.morphPressCommand(), a.morphSimulateCommand(), a.morphWatchCommand(),
+		a.morphSetCommand(), a.morphEventsCommand(),
 	)
 	cmd.Aliases = []string{"cells"}
 	trust := cmd.PersistentFlags().Bool("trust", false, "trust this repository first, so that its morphs may use the network")
@@ -39,6 +45,7 @@ type morphState struct {
 	bus     bus.Bus
 	catalog *morphs.Catalog
 	feeds   *feed.Client
+	secrets *secret.Keeper
 	runtime *morphs.Runtime
 }
 
@@ -57,29 +64,41 @@ func (a *app) catalog() (*morphs.Catalog, error) {
 	return a.morphs.catalog, nil
 }
 
+// morphFeeds returns the client through which morphs reach anything, and the
+// secrets that are our own. It opens no store.
+func (a *app) morphFeeds() (*feed.Client, *secret.Keeper, error) {
+	if a.morphs.feeds == nil {
+		catalog, err := a.catalog()
+		if err != nil {
+			return nil, nil, err
+		}
+		box, err := a.openToolbox(toolFlags{}) // which reads the names of those from the config
+		if err != nil {
+			return nil, nil, err
+		}
+		keys, err := feed.UserKeys()
+		if err != nil {
+			return nil, nil, err
+		}
+		a.morphs.secrets = box.secrets
+		a.morphs.feeds = feed.New(feed.Config{Project: catalog.Folders().Project, Secrets: box.secrets, Keys: keys})
+	}
+	return a.morphs.feeds, a.morphs.secrets, nil
+}
+
 // morphRuntime opens the store. The runtime is closed when the command ends.
 func (a *app) morphRuntime(context.Context) (*morphs.Runtime, error) {
-	if a.morphs.runtime != nil {
-		return a.morphs.runtime, nil
+	if a.morphs.runtime == nil {
+		feeds, secrets, err := a.morphFeeds()
+		if err != nil {
+			return nil, err
+		}
+		s, err := a.openStore()
+		if err != nil {
+			return nil, err
+		}
+		a.morphs.runtime = morphs.NewRuntime(morphs.Config{Catalog: a.morphs.catalog, Store: s, Feeds: feeds, Secrets: secrets, Bus: &a.morphs.bus})
+		a.cleanups = append(a.cleanups, a.morphs.runtime.Close)
 	}
-	catalog, err := a.catalog()
-	if err != nil {
-		return nil, err
-	}
-	box, err := a.openToolbox(toolFlags{}) // which learns what secrets are our own
-	if err != nil {
-		return nil, err
-	}
-	keys, err := feed.UserKeys()
-	if err != nil {
-		return nil, err
-	}
-	s, err := a.openStore()
-	if err != nil {
-		return nil, err
-	}
-	a.morphs.feeds = feed.New(feed.Config{Project: catalog.Folders().Project, Secrets: box.secrets, Keys: keys})
-	a.morphs.runtime = morphs.NewRuntime(morphs.Config{Catalog: catalog, Store: s, Feeds: a.morphs.feeds, Secrets: box.secrets, Bus: &a.morphs.bus})
-	a.cleanups = append(a.cleanups, a.morphs.runtime.Close)
 	return a.morphs.runtime, nil
 }

@@ -39,7 +39,7 @@ func (a *app) listMorphs() error {
 		rows = append(rows, []string{m.ID, string(m.Status), m.Switch(), string(m.Approval.Consent), string(m.Location), m.Name, view.Joined(m.Notes()...)})
 	}
 	if a.stdout.table(rows); !listing.Trusted {
-		a.stderr.line(`this repository is not trusted, so its morphs reach no network and no agent; --trust trusts it`)
+		a.stderr.line(untrustedHint)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -56,6 +57,9 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	note, err := a.store.Launch(ctx, run.ID)
 	if err != nil {
 		return err
+	}
+	if morphs.IsCall(note) && (run.Outcome == receipt.Waiting || run.Outcome == store.Running) {
+		return a.resumeMorphCall(ctx, run.ID)
 	}
 	if current, _, _ := a.currentPipeline(ctx); current.ID == run.ID { // a slot that cannot be read names no run
 		return a.resumePipeline(ctx, run.ID, note, flags)

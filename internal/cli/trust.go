@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,10 +17,13 @@ func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Allow this folder's " + config.FileName + " to run commands and use keys",
+		Short: "Allow this folder's " + config.FileName + " to run commands and use keys, and its morphs to read feeds",
 		Long: `Record, in your own config folder, that this folder's ` + config.FileName + ` may run its
 commands, send keys to its servers and open its folders. Read it first. Any
-change to those parts holds it again.`,
+change to those parts holds it again.
+
+It also trusts the folder as a repository: morphs may read their feeds there, and
+use what you approve of each.`,
 		Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error { return a.trust(revoke) },
 	}
@@ -28,9 +33,30 @@ change to those parts holds it again.`,
 
 func (a *app) trust(revoke bool) error {
 	c, err := config.Read(config.FileName, secret.NewKeeper(os.Environ()))
-	if err != nil {
+	hasConfig := !errors.Is(err, fs.ErrNotExist)
+	if hasConfig && err != nil {
 		return err
 	}
+	catalog, err := a.catalog()
+	if err == nil {
+		err = catalog.Trust(!revoke)
+	}
+	switch {
+	case err != nil:
+		return err
+	case hasConfig:
+		return a.trustConfig(c, revoke)
+	case a.json:
+		return report(a.stdout, map[string]bool{"trusted": !revoke})
+	case revoke:
+		a.stdout.line("this repository is no longer trusted")
+	default:
+		a.stdout.line("this repository is trusted, so its morphs may read their feeds; it has no %s", config.FileName)
+	}
+	return nil
+}
+
+func (a *app) trustConfig(c *config.Config, revoke bool) error {
 	record := c.Trust
 	if revoke {
 		record = c.Revoke

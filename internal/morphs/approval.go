@@ -118,7 +118,7 @@ func (m *Morph) MayRunViews() bool {
 func (m *Morph) withheld(part string) error {
 	switch {
 	case !m.IsLive():
-		return m.unusable()
+		return m.Unusable()
 	case !m.Trusted:
 		return fmt.Errorf(`the morph %s may not use %s, since the repository is not trusted; "morphogen trust" trusts it`, m.ID, part)
 	}

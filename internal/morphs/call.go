@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/feed"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism"
@@ -35,6 +36,13 @@ type Confirmation struct {
 	Request value.Value `json:"request"`
 
 	asked time.Time
+}
+
+func (c Confirmation) String() string {
+	field := func(name string) string {
+		return cmp.Or(c.Request.Get(name).TextOrEmpty(), c.Request.Get(name).String())
+	}
+	return view.Joined(c.Question, strings.TrimSpace(field("method")+" "+field("url")), field("body"))
 }
 
 // call runs the organism of a call. One with a gate is journalled, and left waiting.
@@ -136,6 +144,11 @@ func (e *errand) drive(ctx context.Context, o *organism.Organism, args value.Val
 func (e *errand) afterCall(ctx context.Context, run string, r *receipt.Receipt) error {
 	outcome, failure := outcomeOf(r)
 	d := done{Outcome: outcome, run: run}
+	for _, effect := range r.Effects {
+		if status := effect.Output.Get("status"); e.report != nil && effect.Kind == receipt.KindTool && !status.IsZero() {
+			e.report.Calls = append(e.report.Calls, "HTTP "+status.String())
+		}
+	}
 	if e.note(d); failure != nil {
 		return fmt.Errorf("the call failed: %w", failure)
 	}

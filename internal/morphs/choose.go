@@ -26,7 +26,7 @@ func (c *Catalog) usersOwn(id string) (*Morph, error) {
 func (c *Catalog) working(id string) (*Morph, error) {
 	m, err := c.usersOwn(id)
 	if err == nil && m.Status == Broken {
-		return nil, m.unusable()
+		return nil, m.Unusable()
 	}
 	return m, err
 }

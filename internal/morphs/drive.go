@@ -1,24 +1,26 @@
 package morphs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/morphogen-go/morphogen/internal/bus"
+	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // This file works a morph for a command or an agent. Each method returns when all
 // that follows has happened, with a report of it, which may stand beside an error.
 // A morph that is not live is rehearsed: see [Report.Rehearsed].
+
+// A misuse is a request that makes no sense for the morph, so that nothing was done.
+type misuse struct{ error }
 
 // reporting does an errand, and compares the morph's screens before and after it.
 func (r *Runtime) reporting(ctx context.Context, m *Morph, do func(*errand) error) (*Report, error) {
@@ -29,16 +31,26 @@ func (r *Runtime) reporting(ctx context.Context, m *Morph, do func(*errand) erro
 	if err := e.deliver(ctx, input{event: viewtree.Event{Type: viewtree.Tick}}); err != nil {
 		return nil, err
 	}
-	before, err := s.current(ctx, m)
-	if err != nil {
+	if _, err := e.startFrom(ctx); err != nil {
 		return nil, err
 	}
 	failed := do(e)
-	if e.report.Screen, err = r.view(ctx, e.morph); err != nil {
-		return nil, errors.Join(failed, err)
+	if wrong, isMisuse := errors.AsType[misuse](failed); isMisuse {
+		return nil, wrong.error
 	}
-	e.report.compare(before.Tree, e.report.Screen.Tree)
+	after, err := r.view(ctx, e.morph)
+	if err != nil {
+		return nil, cmp.Or(failed, err)
+	}
+	e.report.endAt(after)
 	return e.report, failed
+}
+
+// startFrom makes the screen as it now is the one that the report compares with.
+func (e *errand) startFrom(ctx context.Context) (_ *Screen, err error) {
+	e.report.Runs = nil
+	e.report.before, err = e.session(e.morph).current(ctx, e.morph)
+	return e.report.before, err
 }
 
 func (r *Runtime) reportOn(ctx context.Context, id string, do func(*errand) error) (*Report, error) {
@@ -56,53 +68,19 @@ func (r *Runtime) Refresh(ctx context.Context, id string) (*Report, error) {
 
 // CatchUp is [Runtime.Refresh] for the pulses that no host keeps up to date.
 func (r *Runtime) CatchUp(ctx context.Context, id string) (*Report, error) {
-	return r.reportOn(ctx, id, func(e *errand) error { return e.catchUp(ctx, !e.morph.IsLive() || !e.isHosted()) })
+	return r.reportOn(ctx, id, func(e *errand) error { return e.catchUp(ctx) })
 }
 
-// catchUp fetches all pulses, or those that have never had rows.
-func (e *errand) catchUp(ctx context.Context, all bool) error {
+// catchUp leaves a host the pulses that it has rows for.
+func (e *errand) catchUp(ctx context.Context) error {
 	screen, err := e.session(e.morph).current(ctx, e.morph)
 	if err != nil {
 		return err
 	}
+	isHosted := e.morph.IsLive() && e.isHosted()
 	return e.fetch(ctx, slices.DeleteFunc(slices.Clone(screen.sources), func(source viewtree.Source) bool {
-		return !all && slices.ContainsFunc(screen.Tree.Pulses, func(p viewtree.Pulse) bool { return p.ID == source.Pulse && (p.Status == "ok" || p.Count > 0) })
+		return isHosted && slices.ContainsFunc(screen.Tree.Pulses, func(p viewtree.Pulse) bool { return p.ID == source.Pulse && p.Status == string(feed.OK) })
 	}))
-}
-
-// Press works a control as a click would. target is the name of an intent, the label
-// of a control, the text of a row, or "ROW › ACTION". with holds what else the event
-// needs, such as a field's Value or the Column to move a row to.
-//
-// No person has clicked, so the app is only offered a prompt that the control would
-// send, and a call waits for [Runtime.Confirm] as it would on screen.
-func (r *Runtime) Press(ctx context.Context, id, target string, with viewtree.Event) (*Report, error) {
-	if _, err := r.reportOn(ctx, id, func(e *errand) error { return e.catchUp(ctx, false) }); err != nil {
-		return nil, err
-	}
-	return r.reportOn(ctx, id, func(e *errand) error {
-		screen, err := e.session(e.morph).current(ctx, e.morph)
-		if err != nil {
-			return err
-		}
-		event, err := find(screen.Tree, target)
-		if err != nil {
-			return err
-		}
-		if event, err = merged(screen.Tree, event, with); err != nil {
-			return err
-		}
-		if e.morph.IsLive() {
-			if _, err := r.admit(e.morph, event); err != nil {
-				return err
-			}
-		}
-		return e.deliver(ctx, input{event: event})
-	})
-}
-
-func merged(tree *viewtree.Tree, found, with viewtree.Event) (viewtree.Event, error) {
-	return found, nil
 }
 
 // SetState gives keys of a morph's state their values. values is an object.
@@ -126,7 +104,7 @@ func (r *Runtime) Simulate(ctx context.Context, id, event string, values map[str
 		e.report.Simulated = event
 		signal, err := r.simulated(e.morph, bus.Kind(event), values)
 		if err != nil {
-			return err
+			return misuse{err}
 		}
 		return e.signal(ctx, signal)
 	})
@@ -190,75 +168,4 @@ func Scalar(typed string) value.Value {
 		return v
 	}
 	return value.Text(typed)
-}
-
-// Moment is one thing that a morph heard or did.
-type Moment struct {
-	At   time.Time `json:"at"`
-	What string    `json:"what"`
-	Run  string    `json:"run,omitzero"` // if it is a stored event
-}
-
-func (m Moment) String() string {
-	return strings.TrimSpace(m.At.Local().Format("15:04:05.000") + "  " + m.What + "  " + m.Run)
-}
-
-// Watch keeps a morph going until ctx ends, and calls heard, one call at a time,
-// with each event on the bus that it can hear, each of its stored events from any
-// process, and what it asks of the app.
-func (r *Runtime) Watch(ctx context.Context, id string, heard func(Moment)) error {
-	m, err := r.live(id)
-	if err != nil {
-		return err
-	}
-	var mu sync.Mutex
-	tell := func(moment Moment) {
-		mu.Lock()
-		defer mu.Unlock()
-		if ctx.Err() == nil {
-			heard(moment)
-		}
-	}
-	defer tell(Moment{}) // waits for a call that has begun
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer cancel()
-
-	defer r.Subscribe(func(u Update) {
-		for _, effect := range u.Effects {
-			if u.Morph.ID == id {
-				tell(Moment{At: r.Catalog.now(), What: Describe(effect)})
-			}
-		}
-	})()
-	if r.Bus != nil {
-		defer r.Bus.Subscribe(func(event bus.Event) {
-			if event.Kind.IsTrigger() && (event.Morph == "" || event.Morph == id) {
-				facts, _ := value.From(event.Facts)
-				tell(Moment{At: r.Catalog.now(), What: strings.TrimSuffix(string(event.Kind)+" "+facts.String(), " {}")})
-			}
-		})()
-	}
-	last, err := r.session(m).lastEvent(ctx)
-	if !r.running.Load() {
-		running.Go(func() { r.run(ctx, id) })
-	}
-	for seen := last.ID; err == nil; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(lookEvery / 4):
-		}
-		var events []store.Run
-		events, err = r.Events(context.WithoutCancel(ctx), id, store.MaxEvents)
-		if i := slices.IndexFunc(events, func(event store.Run) bool { return event.ID == seen }); i >= 0 {
-			events = events[:i]
-		}
-		for _, event := range slices.Backward(events) {
-			seen = event.ID
-			tell(Moment{event.Started, strings.TrimPrefix(event.Title, m.Name+": "), event.ID})
-		}
-	}
-	return err
 }

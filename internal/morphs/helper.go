@@ -33,9 +33,6 @@ func (h *HelperStatus) String() string {
 	return fmt.Sprintf("helper on :%d", h.Port)
 }
 
-// helpersSlot has the status of each morph's helper, for processes other than the host.
-const helpersSlot = "helper-status"
-
 // supervision is a morph's helper, while this process runs it.
 type supervision struct {
 	changing sync.Mutex // held while one starts or stops
@@ -93,7 +90,7 @@ func (s *session) supervise(ctx context.Context, m *Morph) {
 			}
 			kept, _ := value.From(status) // what is not text is not kept
 			if !kept.IsZero() {
-				s.complain(ctx, m, s.Store.SetSlot(ctx, helpersSlot, m.ID, kept))
+				s.complain(ctx, m, s.Store.SetSlot(ctx, slotOf(m.ID), helperKey, kept))
 			}
 			s.publish(Update{Morph: m})
 		}
@@ -136,13 +133,13 @@ func (r *Runtime) helperStatus(ctx context.Context, m *Morph) (*HelperStatus, er
 	h := &HelperStatus{Port: m.File.Helper.Port, Status: helper.Status{State: helper.Stopped}}
 	switch running := r.session(m).helper.current(); {
 	case !m.IsLive():
-		h.Reason = m.unusable().Error()
+		h.Reason = m.Unusable().Error()
 	case !m.mayUse(grantHelper):
 		h.State, h.Reason = HelperHeld, m.withheld("its helper").Error()
 	case running != nil:
 		h.Status = running.Status()
 	case r.isHosted():
-		kept, err := r.Store.Slot(ctx, helpersSlot, m.ID)
+		kept, err := r.Store.Slot(ctx, slotOf(m.ID), helperKey)
 		if !kept.IsZero() {
 			h.Status, err = value.To[helper.Status](kept)
 		}

@@ -47,7 +47,7 @@ func newBuild(key string, f *morph.File) *build {
 // Program returns the compiled morph.
 func (m *Morph) Program() (*compile.Program, error) {
 	if m.build == nil {
-		return nil, m.unusable()
+		return nil, m.Unusable()
 	}
 	return m.build.program()
 }

@@ -92,20 +92,23 @@ func (m *Morph) Governs() bool { return m.MayUsePowers() && !m.Hidden }
 
 // Switch describes the switch, as "off here" or "on everywhere".
 func (m *Morph) Switch() string {
-	state := "off"
-	if m.On {
-		state = "on"
-	}
 	if m.OnScope == InFile {
-		return state
+		return onOrOff(m.On)
 	}
-	return state + " " + string(m.OnScope)
+	return onOrOff(m.On) + " " + string(m.OnScope)
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
 }
 
 func (m *Morph) copies() []Copy { return append([]Copy{m.Copy}, m.Shadowed...) }
 
-// unusable says why a morph that is not live cannot be used.
-func (m *Morph) unusable() error {
+// Unusable says why a morph that is not live cannot be used.
+func (m *Morph) Unusable() error {
 	switch {
 	case m.Status == Broken:
 		return fmt.Errorf("the morph %s is broken: %s", m.ID, m.Reason)
@@ -156,4 +159,21 @@ func (s Signature) String() string {
 		return "signed, trusted key …" + key
 	}
 	return string(s.Verdict)
+}
+
+// Standing says in a line how the morph stands.
+func (m *Morph) Standing() string {
+	facts := []string{string(m.Status), string(m.Location)}
+	if m.OnScope != InFile {
+		facts = append(facts, m.Switch())
+	}
+	switch m.Approval.Consent {
+	case Held:
+		facts = append(facts, "held until approved")
+	case Changed:
+		facts = append(facts, "held again, since it has changed")
+	case Approved:
+		facts = append(facts, "approved")
+	}
+	return m.ID + ": " + view.Joined(append(facts, m.Notes()...)...)
 }

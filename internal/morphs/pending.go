@@ -21,3 +21,5 @@ func trim(_ *compile.Program, _ string, v value.Value) value.Value { return v }
 func allRows(*viewtree.Tree) iter.Seq[viewtree.Row]                { return func(func(viewtree.Row) bool) {} }
 func slotOf(id string) string                                      { return id }
 func hears(*compile.Program, viewtree.Event) bool                  { return false }
+func allBlocks(*viewtree.Tree) iter.Seq[viewtree.Block]            { return func(func(viewtree.Block) bool) {} }
+func reachLines(compile.Reach) []string                            { return nil }

@@ -27,10 +27,12 @@ type Report struct {
 
 	Triggers []Firing          `json:"triggers,omitempty"`
 	Effects  []viewtree.Effect `json:"effects,omitempty"` // on the app
+	Calls    []string          `json:"calls,omitempty"`   // each that went out, and how it was answered
 	Waiting  []Confirmation    `json:"waiting,omitempty"`
 	Withheld []string          `json:"withheld,omitempty"` // why a call was not made
 
 	Screen *Screen `json:"-"` // afterwards
+	before *Screen
 }
 
 // Difference is a key of the state, a pulse or a row, before and after.
@@ -49,7 +51,18 @@ type Firing struct {
 	Cooling int `json:"cooling,omitzero"`
 }
 
-func (r *Report) compare(before, after *viewtree.Tree) {
+// Extend adds what came of confirming the first call that waits.
+func (r *Report) Extend(later *Report) {
+	r.Waiting = append(r.Waiting[1:], later.Waiting...)
+	r.Runs, r.Effects = append(r.Runs, later.Runs...), append(r.Effects, later.Effects...)
+	r.Triggers, r.Withheld = append(r.Triggers, later.Triggers...), append(r.Withheld, later.Withheld...)
+	r.Calls = append(r.Calls, later.Calls...)
+	r.endAt(later.Screen)
+}
+
+func (r *Report) endAt(screen *Screen) {
+	before, after := r.before.Tree, screen.Tree
+	r.Screen = screen
 	r.State = differences(maps.Collect(before.State.Members()), maps.Collect(after.State.Members()))
 	r.Pulses = differences(pulsesOf(before), pulsesOf(after))
 	r.Rows = differences(rowsOf(before), rowsOf(after))
@@ -115,6 +128,9 @@ func (r *Report) String() string {
 	if r.Simulated != "" && len(r.Triggers) == 0 {
 		text.add("no trigger fits this %s", r.Simulated)
 	}
+	for _, call := range r.Calls {
+		text.add("call: %s", call)
+	}
 	for _, d := range r.State {
 		text.add("state.%s: %s → %s", d.Name, cmp.Or(d.Before.String(), "(none)"), cmp.Or(d.After.String(), "(none)"))
 	}
@@ -138,7 +154,7 @@ func (r *Report) String() string {
 		text.add("%s", Describe(effect))
 	}
 	for _, c := range r.Waiting {
-		text.add("a call waits for the user in the run %s: %s %s", c.Run, c.Question, c.Request)
+		text.add("a call waits for the user in the run %s: %s", c.Run, c)
 	}
 	for _, why := range r.Withheld {
 		text.add("a call was not made: %s", why)

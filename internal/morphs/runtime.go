@@ -204,7 +204,7 @@ func (r *Runtime) Deliver(ctx context.Context, id string, event viewtree.Event) 
 func (r *Runtime) live(id string) (*Morph, error) {
 	m, err := r.Catalog.Get(id)
 	if err == nil && !m.IsLive() {
-		return nil, m.unusable()
+		return nil, m.Unusable()
 	}
 	return m, err
 }
@@ -241,6 +241,22 @@ func forApp(effects []viewtree.Effect) []viewtree.Effect {
 func (r *Runtime) Events(ctx context.Context, id string, limit int) ([]store.Run, error) {
 	return r.Store.Events(ctx, eventsOf(id), limit)
 }
+
+// History lists all that is stored of a morph's events, calls and lookups, newest first.
+func (r *Runtime) History(ctx context.Context, id string) ([]store.Run, error) {
+	events, eventsErr := r.Events(ctx, id, store.MaxEvents)
+	requests, requestsErr := r.Store.Events(ctx, requestsOf(id), store.MaxEvents)
+	runs := append(events, requests...)
+	slices.SortStableFunc(runs, func(a, b store.Run) int { return b.Started.Compare(a.Started) })
+	return runs, errors.Join(eventsErr, requestsErr)
+}
+
+// The host keeps these in a morph's slot, beside what the graph does.
+const (
+	firingsKey = "host/firings" // when each trigger last fired, in Unix milliseconds
+	helperKey  = "host/helper"  // its status, for processes other than the host
+	viewKey    = "host/view/"   // and a block's id: how that view fared in the browser
+)
 
 // Each morph is two sources of stored events.
 func eventsOf(id string) string   { return "morph/" + id }

@@ -17,9 +17,8 @@ const (
 	// triggerGap is the least time between any two firings. A trigger waits that
 	// out, since otherwise only the first of those on one event would ever fire.
 	triggerGap = 3 * time.Second
-	// firingsSlot has when each trigger last fired, in Unix milliseconds: an object
-	// under each morph's id, and the latest of all under no key.
-	firingsSlot = "trigger-firings"
+	// lastFiringSlot has the time of the last, in Unix milliseconds.
+	lastFiringSlot = "last-trigger"
 )
 
 // hear offers an event of the app to the triggers of all live morphs.
@@ -141,13 +140,13 @@ func (e *errand) fire(ctx context.Context, t compile.Trigger, signal viewtree.Ev
 	e.morph = now
 	at := value.Int(e.Catalog.now().UnixMilli())
 	d, err = s.take(ctx, now, input{event: signal, also: []store.Slot{
-		{Name: firingsSlot, Value: at}, {Name: firingsSlot, Key: m.ID, Value: firings.With(t.ID, at)},
+		{Name: lastFiringSlot, Value: at}, {Name: slotOf(m.ID), Key: firingsKey, Value: firings.With(t.ID, at)},
 	}})
 	return d, 0, err
 }
 
 func (e *errand) cooling(ctx context.Context, t compile.Trigger) (firings value.Value, left time.Duration, err error) {
-	firings, err = e.Store.Slot(ctx, firingsSlot, e.morph.ID)
+	firings, err = e.Store.Slot(ctx, slotOf(e.morph.ID), firingsKey)
 	return firings, e.remains(t.Cooldown, firings.Get(t.ID)), err
 }
 
@@ -179,11 +178,11 @@ func (r *Runtime) awaitTurn(ctx context.Context) (end func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	unlock, err := r.Store.Lock(ctx, firingsSlot, 20*time.Millisecond)
+	unlock, err := r.Store.Lock(ctx, lastFiringSlot, 20*time.Millisecond)
 	end = func() { unlock(); <-r.firing }
 	var last value.Value
 	if err == nil {
-		last, err = r.Store.Slot(ctx, firingsSlot, "")
+		last, err = r.Store.Slot(ctx, lastFiringSlot, "")
 	}
 	if err == nil {
 		select {
