@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/tools"
@@ -22,6 +23,9 @@ type Engine interface {
 	// Hire reads the config afresh, for one run.
 	Hire() (Crew, error)
 }
+
+// ErrNoModel is why there is no default model.
+var ErrNoModel = errors.New("no model is set; choose one with /model PROVIDER/ID, give --model PROVIDER/ID, or name an executor in morphogen.yaml")
 
 // A Model is one that a tab can use.
 type Model struct {

@@ -269,7 +269,7 @@ func (r *runner) approvedPlan() string {
 // conclude keeps the end of the turn, and tells of it.
 func (r *runner) conclude(status Status, problem string, outputs value.Value) {
 	turn := r.turn
-	turn.Status, turn.Error, turn.Elapsed = status, problem, turn.Elapsed+time.Since(r.began)
+	turn.Status, turn.Error, turn.Elapsed = status, problem, turn.Elapsed+int64(time.Since(r.began))
 	var unsettled []int
 	for i := range turn.Entries {
 		call := &turn.Entries[i].Call
@@ -305,7 +305,7 @@ func (r *runner) announceEnd(outputs value.Value) {
 		r.publish(bus.GoalDone, bus.Facts{Verdict: verdict.Verdict, Reason: verdict.Reason, Iteration: tab.Round, State: string(Done)})
 	}
 	facts := bus.Facts{
-		Error: turn.Error, Cost: turn.Cost(), Duration: turn.Elapsed, Files: len(turn.Files), Steps: turn.Spend.Calls,
+		Error: turn.Error, Cost: turn.Cost(), Duration: time.Duration(turn.Elapsed), Files: len(turn.Files), Steps: turn.Spend.Calls,
 		Tools: count(turn.Entries, func(e Entry) bool { return e.Kind == Called }),
 	}
 	r.publish(map[Status]bus.Kind{Done: bus.TurnDone, Stopped: bus.TurnStopped, Failed: bus.TurnFailed}[turn.Status], facts)

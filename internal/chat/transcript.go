@@ -22,14 +22,14 @@ type Turn struct {
 	Model       string       `json:"model,omitzero"`
 	Morph       string       `json:"morph,omitzero"` // whose run it is
 
-	Run     string        `json:"run,omitzero"` // empty if it failed before it had one
-	Status  Status        `json:"status"`
-	Error   string        `json:"error,omitzero"`
-	Started time.Time     `json:"started"`
-	Elapsed time.Duration `json:"elapsed,omitzero,format:nano"`
-	Spend   view.Spend    `json:"spend,omitzero"`
-	Files   []string      `json:"files,omitempty"` // that its tools changed
-	Entries []Entry       `json:"-"`
+	Run     string     `json:"run,omitzero"` // empty if it failed before it had one
+	Status  Status     `json:"status"`
+	Error   string     `json:"error,omitzero"`
+	Started time.Time  `json:"started"`
+	Elapsed int64      `json:"elapsedNs,omitzero"` // in nanoseconds, while a process drove it
+	Spend   view.Spend `json:"spend,omitzero"`
+	Files   []string   `json:"files,omitempty"` // that its tools changed
+	Entries []Entry    `json:"-"`
 
 	// Summary, if there is one, stands for earlier turns from now on.
 	Summary *Summary `json:"summary,omitzero"`

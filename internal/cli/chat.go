@@ -57,8 +57,6 @@ type chatEngine struct {
 	once bool
 }
 
-var errNoModel = errors.New("no model is set; choose one with /model PROVIDER/ID, give --model PROVIDER/ID, or name an executor in " + config.FileName)
-
 func (e chatEngine) Hire() (chat.Crew, error) { return e.hire() }
 
 func (e chatEngine) hire() (*chatCrew, error) {
@@ -111,7 +109,7 @@ func (c *chatCrew) rosterFor(name string) (*roster, error) {
 	r := *c.crew.roster
 	if name == "" || name == view.Scripted && r.responses != nil {
 		if r.usable(organism.Route{}) < 0 && r.responses == nil {
-			return nil, errNoModel
+			return nil, chat.ErrNoModel
 		}
 		return &r, nil
 	}
