@@ -26,7 +26,7 @@ func testExamples(t *testing.T, server *temporaltest.Server) {
 	tools := []string{"--tools", filepath.Join(examples, "orders.tools.json")}
 	commands := []string{"--executor-cmd", "answer-as scripted", "--gate-cmd", "answer-as scripted"}
 	for _, way := range []string{"scripted", "commands"} { // a task queue each, since slots go with it
-		u.worker("WAY="+way, slices.Concat(tools, commands, []string{"--task-queue", way})...)
+		u.worker(way, "WAY="+way, slices.Concat(tools, commands)...)
 	}
 	for _, manifest := range manifests {
 		stem, _, _ := strings.Cut(manifest, ".morphogen.")

@@ -81,7 +81,7 @@ func TestNothingIsLostOrRepeated(t *testing.T) {
 	run := []string{"run", "payments.morphogen.yaml", "--arg", "list=[" + strings.Join(names, ",") + "]"}
 	mu.Lock()
 	for _, who := range []string{"one", "two", "three"} {
-		workers[who] = u.worker("WHO="+who, "--config", "config.yaml", "--concurrency", "2")
+		workers[who] = u.worker(t.Name(), "WHO="+who, "--config", "config.yaml", "--concurrency", "2")
 	}
 	mu.Unlock()
 

@@ -66,7 +66,15 @@ func TestOnOneServer(t *testing.T) {
 			env.Setenv("TEMPORAL_TASK_QUEUE", filepath.Base(env.WorkDir))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "keep": keep, "until": until},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "keep": keep, "until": until,
+			// served [QUEUE]: waits for a worker.
+			"served": func(ts *testscript.TestScript, _ bool, args []string) {
+				if queue := append(args, ts.Getenv("TEMPORAL_TASK_QUEUE"))[0]; !server.AwaitWorker(t.Context(), queue) {
+					ts.Fatalf("no worker came to %s", queue)
+				}
+			},
+		},
 	})
 }
 
@@ -104,6 +112,7 @@ func statusOf(err error) int {
 // A user has a folder, a home and a task queue of their own.
 type user struct {
 	*testing.T
+	server  *temporaltest.Server
 	dir, at string
 	env     []string
 }
@@ -111,7 +120,7 @@ type user struct {
 func newUser(t *testing.T, server *temporaltest.Server) *user {
 	dir := t.TempDir()
 	home := filepath.Join(dir, "home")
-	return &user{t, dir, "--temporal=" + server.Address, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TEMPORAL_TASK_QUEUE=" + t.Name()}}
+	return &user{t, server, dir, "--temporal=" + server.Address, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TEMPORAL_TASK_QUEUE=" + t.Name()}}
 }
 
 func (u *user) write(name, text string) {
@@ -144,12 +153,15 @@ func (u *user) must(args ...string) value.Value {
 }
 
 // worker starts one that lasts as long as the test.
-func (u *user) worker(env string, flags ...string) *exec.Cmd {
-	cmd := u.command(append([]string{"worker", u.at}, flags...)...)
+func (u *user) worker(queue, env string, flags ...string) *exec.Cmd {
+	cmd := u.command(append([]string{"worker", u.at, "--task-queue", queue}, flags...)...)
 	cmd.Env, cmd.Stderr = append([]string{env}, u.env...), u.Output()
 	if err := cmd.Start(); err != nil {
 		u.Fatal(err)
 	}
 	u.Cleanup(func() { _ = cmd.Wait() })
+	if !u.server.AwaitWorker(u.Context(), queue) {
+		u.Fatal("the worker did not start")
+	}
 	return cmd
 }

@@ -13,7 +13,7 @@ import (
 func testStudio(t *testing.T, server *temporaltest.Server) {
 	t.Parallel()
 	u := newUser(t, server)
-	u.worker("WORKER=1")
+	u.worker(t.Name(), "WORKER=1")
 	serve := u.command("serve", "--no-open", u.at, "--dir", "another-machine")
 	printed, err := serve.StdoutPipe()
 	if err != nil || serve.Start() != nil {

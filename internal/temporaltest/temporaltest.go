@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
@@ -50,6 +51,16 @@ func Start(t *testing.T) *Server {
 	t.Cleanup(s.Kill)
 	s.Revive(t)
 	return s
+}
+
+// AwaitWorker reports whether a task queue has one, within two minutes.
+func (s *Server) AwaitWorker(ctx context.Context, queue string) bool {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if described, _ := s.Client.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW); len(described.GetPollers()) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Kill ends the server as a loss of power would.
