@@ -53,7 +53,10 @@ func openShelf(ctx context.Context, name string) (*shelf, error) {
 		return nil, errors.New("the blob store is a folder or s3://BUCKET, which may go on with ?prefix=PATH/, and holds no password")
 	default:
 		s.name = "s3://" + address.Host
-		s.bucket, err = blob.OpenBucket(ctx, name)
+		options := address.Query()
+		options.Set("response_checksum_validation", "when_required") // we check digests, and the SDK would log each lack of one
+		address.RawQuery = options.Encode()
+		s.bucket, err = blob.OpenBucket(ctx, address.String())
 	}
 	return s, s.explain(err)
 }
