@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -140,7 +141,7 @@ func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusin
 	unwritten := a.deliver(ctx, run.receipt, f.output, key)
 	a.summarise(j.organism, run.receipt, c.roster.responses)
 	reusing.report(a.stderr)
-	a.printNextSteps(run)
+	a.printNextSteps(ctx, run)
 	return cmp.Or(errors.Join(run.unsaved, unwritten), status)
 }
 
@@ -175,19 +176,23 @@ func (a *app) deliver(ctx context.Context, r *receipt.Receipt, output string, ke
 	return err
 }
 
-func (a *app) printNextSteps(run finished) {
+func (a *app) printNextSteps(ctx context.Context, run finished) {
 	const most = 5
+	named, place := a.inHint(ctx, run.id), ""
+	if _, flags, isRemote := strings.Cut(named, " "); isRemote {
+		place = " " + flags
+	}
 	for _, r := range run.waits[:min(most, len(run.waits))] {
 		if r.Question == nil {
 			a.stderr.line("  the outcome of the write at %s is unknown", r.EffectID)
 		}
-		a.stderr.line("  %s", howToSettle(run.id, r))
+		a.stderr.line("  %s", howToSettle(named, r))
 	}
 	next := "see \"morphogen show " + run.id + "\""
 	if len(run.waits) > 0 {
-		next = "see \"morphogen gates\", and go on with \"morphogen resume " + run.id + "\""
+		next = "see \"morphogen gates" + place + "\", and go on with \"morphogen resume " + named + "\""
 	} else if run.receipt.Outcome == receipt.Waiting {
-		next = "go on with \"morphogen resume " + run.id + "\""
+		next = "go on with \"morphogen resume " + named + "\""
 	}
 	if run.unsaved == nil {
 		a.stderr.line("run %s, receipt %s; %s", run.id, short(run.receipt.Digest), next)

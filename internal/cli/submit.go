@@ -225,7 +225,7 @@ func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f 
 	if err != nil {
 		return err
 	}
-	run := finished{id: a.inHint(ctx, id)}
+	run := finished{id: id}
 	if s, err := a.snapshotOf(ctx, id); err == nil {
 		run.receipt, run.waits = s.receipt, s.waits
 	} else if run.receipt, err = a.findReceipt(ctx, id); err != nil {
@@ -237,6 +237,6 @@ func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f 
 		return cmp.Or[error](unwritten, exitFailed)
 	}
 	a.summarise(o, run.receipt, nil)
-	a.printNextSteps(run)
+	a.printNextSteps(ctx, run)
 	return cmp.Or(unwritten, statusOf(run.receipt, false))
 }
