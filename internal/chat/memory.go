@@ -34,10 +34,11 @@ func (m Model) viewBytes() int { return int(viewShare * bytesPerToken * float64(
 type memory struct {
 	exchanges []chat.Exchange // that summary first, if there is one
 	files     []Attachment
+	last      *Turn // of the last exchange
 }
 
-// remember keeps each exchange within most bytes.
-func remember(turns []*Turn, most int) (m memory) {
+// remember leaves out the current turn, and keeps each exchange within most bytes.
+func remember(turns []*Turn, current *Turn, most int) (m memory) {
 	var summary Summary
 	for _, turn := range turns {
 		summary = *cmp.Or(turn.Summary, &summary)
@@ -46,8 +47,11 @@ func remember(turns []*Turn, most int) (m memory) {
 		m.exchanges = append(m.exchanges, chat.Exchange{Summary: bothEnds(summary.Text, most)})
 	}
 	for _, turn := range turns {
-		if turn.Number > summary.Through && turn.Kind != chat.Compaction {
-			m.exchanges, m.files = append(m.exchanges, exchangeOf(turn, most)), append(m.files, turn.Attachments...)
+		if turn.Number > summary.Through && turn.Kind != chat.Compaction && turn != current {
+			m.exchanges, m.files, m.last = append(m.exchanges, exchangeOf(turn, most)), append(m.files, turn.Attachments...), turn
+			if turn.Status == Failed { // a model that takes no images would fail every later turn
+				m.files = nil
+			}
 		}
 	}
 	return m
@@ -106,10 +110,7 @@ func (r *runner) recollect(w *work) (err error) {
 	recall := func() {
 		var turns []*Turn
 		if turns, err = r.chat.turnsOf(r.ctx, r.tab); err == nil {
-			m = remember(turns, room/2)
-		}
-		if r.turn.Kind != chat.Compaction && len(m.exchanges) > 0 { // the last is this turn's own
-			m.exchanges, m.files = m.exchanges[:len(m.exchanges)-1], m.files[:len(m.files)-len(r.turn.Attachments)]
+			m = remember(turns, r.turn, room/2)
 		}
 	}
 	if r.locked(recall); err != nil {
@@ -120,8 +121,8 @@ func (r *runner) recollect(w *work) (err error) {
 		w.args.Conversation = whole
 		return nil
 	}
-	if sizeOf(m.exchanges) > room {
-		if failure := r.compact(whole[:max(0, len(whole)-1)]); failure == nil {
+	if sizeOf(m.exchanges) > room && len(whole) > 1 {
+		if failure := r.compact(whole[:len(whole)-1], m.last.Number-1); failure == nil {
 			r.locked(recall)
 		} else if r.ctx.Err() == nil {
 			r.locked(func() {
@@ -131,25 +132,15 @@ func (r *runner) recollect(w *work) (err error) {
 	}
 	w.args.Conversation = newest(m.exchanges, min(room, view*4/5-sizeOf(w.args.Briefing)-sizeOf(w.args.Message)))
 	for _, attachment := range m.files[max(0, len(m.files)-rememberedFiles):] {
-		if file, err := attachment.file(); err == nil && !r.refusedFiles() && !slices.ContainsFunc(w.args.Files, file.Equal) {
+		if file, err := attachment.file(); err == nil && !slices.ContainsFunc(w.args.Files, file.Equal) {
 			w.args.Files = append(w.args.Files, file)
 		}
 	}
 	return cmp.Or(err, context.Cause(r.ctx))
 }
 
-// refusedFiles reports whether the turn before this one failed. A model that
-// takes no images would otherwise fail every later turn.
-func (r *runner) refusedFiles() (failed bool) {
-	r.locked(func() {
-		turns, _ := r.chat.turnsOf(r.ctx, r.tab)
-		failed = len(turns) > 1 && turns[len(turns)-2].Status == Failed
-	})
-	return failed
-}
-
-// compact sums up all but the last exchange, in a run of its own.
-func (r *runner) compact(older []chat.Exchange) error {
+// compact sums up the turns up to one, in a run of its own.
+func (r *runner) compact(older []chat.Exchange, through int) error {
 	o, err := chat.Shape{Kind: chat.Compaction}.Load()
 	if err != nil {
 		return err
@@ -178,14 +169,16 @@ func (r *runner) compact(older []chat.Exchange) error {
 	case result.Outcome != receipt.Complete:
 		return errors.Join(errors.New("it was interrupted"), r.chat.abandon(context.WithoutCancel(r.ctx), journal.ID()))
 	}
-	r.locked(func() { r.summarised(result.Outputs.Get("reply").TextOrEmpty(), r.turn.Number-2, journal.ID()) })
+	r.locked(func() { r.summarised(result.Outputs.Get("reply").TextOrEmpty(), through, journal.ID()) })
 	return nil
 }
 
 // summarised lets a summary stand for the turns up to one.
 func (r *runner) summarised(text string, through int, run string) {
 	turns, _ := r.chat.turnsOf(context.WithoutCancel(r.ctx), r.tab) // they were read for the summary
-	tokens := func() int64 { return int64(sizeOf(remember(turns, r.model.viewBytes()).exchanges) / bytesPerToken) }
+	tokens := func() int64 {
+		return int64(sizeOf(remember(turns, r.turn, r.model.viewBytes()).exchanges) / bytesPerToken)
+	}
 	before := tokens()
 	r.turn.Summary = &Summary{text, through}
 	r.add(Entry{Kind: Compacted, Text: text, Run: run})

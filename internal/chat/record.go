@@ -61,6 +61,17 @@ func (r *runner) record(host *scheduler.Host) {
 	host.Answered = func(request *scheduler.Request, answer scheduler.Answer) {
 		r.locked(func() { r.answered(request, answer, prices) })
 	}
+	recalled := host.Recalled
+	host.Recalled = func(request *scheduler.Request, answer scheduler.Answer) {
+		r.locked(func() { // an answer that was given while no process drove the run
+			if i := r.find(request); i >= 0 && request.Kind == receipt.KindTool && isShown(request) && r.turn.Entries[i].Call.Status == Working {
+				r.called(request, answer)
+			}
+		})
+		if recalled != nil {
+			recalled(request, answer)
+		}
+	}
 	host.Trace = func(e scheduler.Event) {
 		if seat := chat.SeatOf(e.Path); seat.Worker > 0 && e.Cell.Kind == organism.KindAgent && (e.Status == receipt.StatusCommitted || e.Failure != nil) {
 			r.locked(func() { r.workerEnded(seat, e.Failure) })

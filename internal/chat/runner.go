@@ -80,15 +80,17 @@ func (r *runner) launch(ctx context.Context, claim func(*Tab) error, run func() 
 		return errBusy(c.tabs[r.tab])
 	}
 	c.live[r.tab] = r
-	delete(c.transcripts, r.tab)
 	tab, err := c.change(ctx, r.tab, func(tab *Tab) error {
 		err := claim(tab)
 		tab.Status, tab.Used, tab.Context.Window, r.turn.Status = Working, time.Now(), r.model.Window, Working
 		return err
-	}, func() (value.Member, error) { return partOf(r.turn.key(), r.turn)() })
+	}, func() (value.Member, error) { return partOf(r.turn.key(), r.turn)() }) // claim gives it its key
 	if err != nil {
 		delete(c.live, r.tab)
 		return err
+	}
+	if turns, read := c.transcripts[r.tab]; read {
+		c.transcripts[r.tab] = append(turns[:min(len(turns), r.turn.Number-1)], r.turn)
 	}
 	c.publish(tab, bus.TurnStart, bus.Facts{Model: r.model.Name})
 	c.running.Go(func() {

@@ -93,7 +93,6 @@ func (r *runner) claim(tab *Tab, w *work) error {
 	}
 	tab.Turns++
 	r.turn.Number, r.turn.Run = tab.Turns, r.journal.ID()
-	delete(r.chat.transcripts, tab.ID)
 	tab.Label = cmp.Or(tab.Label, brief(r.turn.Message, maxLabel))
 	tab.Run, tab.Error, tab.Said, tab.Questions = r.turn.Run, "", "", nil
 	tab.Round, tab.Rounds, tab.Workers = 0, w.shape.Rounds, r.workers()
@@ -116,7 +115,7 @@ func (c *Chat) Resume(ctx context.Context, id string) error {
 	r := c.newRunner(tab, crew)
 	r.turn, r.model = turn, c.Engine.Model(turn.Model)
 	if err = r.model.Unready; err == nil {
-		r.journal, err = crew.Adopt(ctx, tab.Run)
+		r.journal, err = c.adopt(ctx, crew, tab.Run)
 	}
 	if err == nil {
 		err = r.launch(ctx, func(*Tab) error { return nil }, r.runAgain)
@@ -131,6 +130,49 @@ func (c *Chat) Resume(ctx context.Context, id string) error {
 		return errors.Join(errors.New("the turn cannot go on, since its run has ended or never began; send the message again"), c.Stop(ctx, id))
 	}
 	return err
+}
+
+// adopt first settles any call whose outcome a crash has left unknown. The agent
+// is told so, and can find out, which spares the user "morphogen resolve".
+func (c *Chat) adopt(ctx context.Context, crew Crew, run string) (*store.Journal, error) {
+	journal, err := crew.Adopt(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	defer journal.Close()
+	past, err := c.Store.Peek(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	var settled []receipt.Effect
+	_, _, err = replay(ctx, past, func(r *scheduler.Request) {
+		if r.InDoubt && r.Tool.Effect == organism.Write {
+			unknown := organism.Failf(organism.ToolFailed, "the app ended during this call, so its outcome is unknown; find that out before you repeat it")
+			settled = append(settled, r.Record(scheduler.Answer{Error: unknown}))
+		}
+	})
+	if err == nil && len(settled) > 0 {
+		err = journal.Append(ctx, settled)
+	}
+	if journal.Close(); err != nil {
+		return nil, err
+	}
+	return crew.Adopt(ctx, run)
+}
+
+// replay takes a run as far as its journal goes, and sends nothing.
+func replay(ctx context.Context, journal *store.Journal, waiting func(*scheduler.Request)) (*organism.Organism, *receipt.Receipt, error) {
+	header := journal.Header
+	o, err := verify.Organism(header, cells.Builtins())
+	if err != nil {
+		return nil, nil, err
+	}
+	interrupted, interrupt := context.WithCancel(ctx)
+	interrupt()
+	r, err := scheduler.Run(interrupted, o, header.Args, scheduler.Host{
+		Journal: journal, Budgets: header.Host.Get("budgets"), Prices: header.Prices(), Waiting: waiting,
+	})
+	return o, r, err
 }
 
 // latest returns a tab, with a copy of its latest turn if it has one.
@@ -191,14 +233,7 @@ func (c *Chat) abandon(ctx context.Context, run string) error {
 		return err
 	}
 	defer journal.Close()
-	header := journal.Header
-	o, err := verify.Organism(header, cells.Builtins())
-	if err != nil {
-		return err
-	}
-	interrupted, interrupt := context.WithCancel(ctx)
-	interrupt()
-	r, err := scheduler.Run(interrupted, o, header.Args, scheduler.Host{Journal: journal, Budgets: header.Host.Get("budgets"), Prices: header.Prices()})
+	o, r, err := replay(ctx, journal, nil)
 	if err != nil {
 		return err
 	}

@@ -125,6 +125,11 @@ func (r *runner) cast(w *work, tab Tab, team []Assignment) error {
 		r.turn.Team = append(r.turn.Team, role)
 		w.args.Assignments = append(w.args.Assignments, chat.Assignment{Task: role.Task, Agent: role.Agent, Instructions: blank(agent.Instructions)})
 	}
+	if openTasks(tab.Tasks) > 0 {
+		for _, task := range tab.Tasks {
+			w.args.Briefing.Checklist = append(w.args.Briefing.Checklist, task.Status+": "+task.Title)
+		}
+	}
 	if tab.Turns == 0 {
 		for _, problem := range shelves.Problems {
 			w.remarks = append(w.remarks, "left out: "+problem.Error())

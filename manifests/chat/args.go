@@ -21,6 +21,7 @@ type Args struct {
 type Briefing struct {
 	Instructions []Instruction `json:"instructions,omitempty"`
 	Skills       []Offer       `json:"skills,omitempty"`
+	Checklist    []string      `json:"yourChecklist,omitempty"`
 }
 
 // An Instruction is a standing one, with its source.
