@@ -12,6 +12,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/system"
 	"github.com/morphogen-go/morphogen/manifests/chat"
+	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -113,6 +114,24 @@ type Order struct {
 
 // An Assignment is a worker's task, and the named agent that takes it, if any.
 type Assignment struct{ Task, Agent string }
+
+// OrderOf returns the order in one of a morph's effects, if that is a desk or a run.
+func OrderOf(morph string, effect viewtree.Effect) (Order, bool) {
+	var order Order
+	desk := effect.Desk
+	if run := effect.Run; run != nil {
+		desk, order = &run.Desk, Order{Send: !run.Stage, Command: run.Command, Loop: run.Loop, Rounds: run.MaxIterations}
+		for _, task := range run.Team {
+			order.Team = append(order.Team, Assignment(task))
+		}
+	}
+	if desk == nil {
+		return order, false
+	}
+	order.Desk, order.Prompt = Desk{morph, desk.ID, desk.Title}, desk.Prompt
+	order.Settings = Settings{Mode: Mode(desk.Mode), Model: desk.Model, Skills: desk.Skills}
+	return order, true
+}
 
 // DeskTab returns the open tab of a morph's desk.
 func (c *Chat) DeskTab(morph, desk string) (Tab, bool) {

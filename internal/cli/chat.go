@@ -19,6 +19,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/chat/library"
 	"github.com/morphogen-go/morphogen/internal/config"
+	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -34,9 +35,29 @@ func (a *app) openChat(ctx context.Context, flags *pflag.FlagSet, events *bus.Bu
 }
 
 // openChatOnce is openChat for a command that ends. A turn shows its progress and
-// asks at its gates as a run does, or else pauses there. See [app.awaitTurn].
-func (a *app) openChatOnce(ctx context.Context, flags *pflag.FlagSet, events *bus.Bus) (*chat.Chat, error) {
-	return a.newChat(ctx, chatEngine{launcher: newLauncher(ctx, a, flags), once: true}, events)
+// asks at its gates as a run does, or else pauses there. finish waits for the
+// morphs' triggers that the turns have fired, and says what those asked for.
+func (a *app) openChatOnce(ctx context.Context, flags *pflag.FlagSet) (_ *chat.Chat, finish func(), _ error) {
+	runtime, err := a.morphRuntime(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := a.newChat(ctx, chatEngine{launcher: newLauncher(ctx, a, flags), once: true}, runtime.Bus)
+	if err != nil {
+		return nil, nil, err
+	}
+	unheard := runtime.Subscribe(func(u morphs.Update) {
+		for _, effect := range u.Effects {
+			notice("%s", flat(morphs.Describe(effect)))
+		}
+	})
+	unwarned := runtime.Bus.Subscribe(func(e bus.Event) {
+		if e.Kind == bus.Notice && e.Morph == "" {
+			notice("warning: %s", flat(e.Text))
+		}
+	})
+	settle := runtime.Listen()
+	return c, func() { c.Close(); settle(); unwarned(); unheard() }, nil
 }
 
 func (a *app) newChat(ctx context.Context, engine chatEngine, events *bus.Bus) (*chat.Chat, error) {
@@ -259,7 +280,7 @@ func (a *app) awaitTurn(ctx context.Context, c *chat.Chat, id string) (chat.Tab,
 // resumeTurn goes on with a run that is a tab's, so that its transcript does too.
 // It reports whether the run is one.
 func (a *app) resumeTurn(ctx context.Context, run string, note []byte, f *runFlags, flags *pflag.FlagSet) (isTurn bool, _ error) {
-	c, err := a.openChatOnce(ctx, flags, nil)
+	c, err := chat.New(ctx, chat.Config{Store: a.store})
 	if err != nil {
 		return true, err
 	}
@@ -276,10 +297,11 @@ func (a *app) resumeTurn(ctx context.Context, run string, note []byte, f *runFla
 	}
 	ctx, leave := interruptible(ctx)
 	defer leave()
-	if c, err = a.openChatOnce(ctx, flags, nil); err != nil {
+	c, finish, err := a.openChatOnce(ctx, flags)
+	if err != nil {
 		return true, err
 	}
-	defer c.Close()
+	defer finish()
 	if err := c.Resume(ctx, tab.ID); err != nil {
 		return true, err
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells/secret"
+	"github.com/morphogen-go/morphogen/cells/shell"
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 )
 
-// agentVariable is set for every command that an agent runs through our shell tool.
-const agentVariable = "MORPHOGEN_AGENT"
+const agentVariable = shell.AgentVariable
 
 func (a *app) morphCommand() *cobra.Command {
 	cmd := family("morph", "Change the studio, and govern agents, with one JSON file",

@@ -142,12 +142,17 @@ func (a *app) morphPressCommand() *cobra.Command {
 			if err == nil {
 				err = a.confirmCalls(ctx, r, pressed, f.yes)
 			}
-			return a.printReport(pressed, err)
+			var status error
+			if err == nil {
+				status = a.workPressed(ctx, cmd.Flags(), pressed)
+			}
+			return cmp.Or(a.printReport(pressed, err), status)
 		}))
+	new(jobFlags).addFlags(cmd)
 	cmd.Long = `TARGET is the name of an intent, the label of a control, the text of a row, or
-"ROW › ACTION". NAME=VALUE fills an intent's holes. What the control asks of the
-studio, such as a prompt or a run, is printed. The exit status is 3 if a call waits
-for your confirmation.`
+"ROW › ACTION". NAME=VALUE fills an intent's holes. A run is done in its desk's tab,
+with the flags for models and tools. What else the control asks of the studio, such
+as a prompt, is printed. The exit status is 3 if a call or a run waits for you.`
 	cmd.Example = `  morphogen morph press sprint Ticket --value PROJ-142
   morphogen morph press specs "Dark mode" --to doing
   morphogen morph press tracker "Login loops › Close" --yes`
