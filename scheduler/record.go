@@ -36,7 +36,6 @@ func (m *Machine) Receipt() *receipt.Receipt {
 	return r
 }
 
-// header returns a receipt of what the run was given, and of nothing that it did.
 // Header returns a receipt of what a run is given, and no more.
 func Header(o *organism.Organism, args value.Value, options Options) *receipt.Receipt {
 	if args.IsZero() {
