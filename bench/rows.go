@@ -12,6 +12,7 @@ import (
 	"github.com/morphogen-go/morphogen/bench/ours"
 	"github.com/morphogen-go/morphogen/bench/temporal"
 	"github.com/morphogen-go/morphogen/bench/workload"
+	"github.com/morphogen-go/morphogen/organism"
 )
 
 type contenders = []harness.Contender
@@ -68,8 +69,8 @@ func allRows() []row {
 		{
 			name: "P1", size: workload.Lanes * workload.Lanes, oracle: workload.Staggered, unit: milliseconds,
 			floor: within(1.03), goal: within(1.01), batch: 1,
-			ours: ours.Staggered(), peers: contenders{ideal("critical path", workload.CriticalPath())},
-			beside: contenders{eino.Pregel.Staggered(), eino.DAG.Staggered(), langgraph.Staggered()},
+			ours: ours.Staggered(organism.Read), peers: contenders{ideal("critical path", workload.CriticalPath())},
+			beside: contenders{ours.Staggered(organism.Write), eino.Pregel.Staggered(), eino.DAG.Staggered(), langgraph.Staggered()},
 		},
 		{
 			name: "D1", size: writes, oracle: workload.Chain(writes), unit: perSecond("steps", writes), floor: 2, goal: 4, batch: 4,

@@ -106,7 +106,7 @@ func (p place) emit(name string, v value.Value) {
 
 func (m *Machine) openFrame(f *frame) {
 	cells := f.organism.Cells
-	f.cells, f.ports = make([]cellState, len(cells)), make([]value.Member, f.organism.Ports)
+	f.cells, f.ports = slices.Grow(f.cells, len(cells))[:len(cells)], make([]value.Member, f.organism.Ports)
 	f.unsettled, f.openIndex = len(cells), len(m.open)
 	m.open = append(m.open, f)
 	for i := range cells {

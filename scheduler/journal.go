@@ -36,8 +36,9 @@ type Journal interface {
 
 // A Deferrer is a [Journal] that can leave a sync to its next Append, or to the end of the run.
 type Deferrer interface {
-	// AppendUnsynced is Append for answers on which nothing goes out yet. They
-	// must outlive the process, but need not be on disk.
+	// AppendUnsynced is Append for answers on which nothing goes out yet, and for
+	// those of reads on which only reads do. They must outlive the process, but need
+	// not be on disk.
 	AppendUnsynced(ctx context.Context, entries []receipt.Effect) error
 }
 
@@ -74,9 +75,12 @@ type diary struct {
 	seen     map[[2]string]value.Digest // by slot and key
 
 	unsaved []receipt.Effect
-	broken  error // why the journal can take no more
-	halt    context.CancelFunc
-	polled  time.Time
+	// owesSync says that losing an answer since the last sync would cost more than reading again.
+	owesSync bool
+
+	broken error // why the journal can take no more
+	halt   context.CancelFunc
+	polled time.Time
 }
 
 // recover gives the machine the answers of earlier processes, and the purse
@@ -187,6 +191,7 @@ func (d *driver) answer(r *Request, answer Answer) {
 		delete(d.inDoubt, r.EffectID)
 		if !wroteSlot(r, answer) { // which has its entry
 			d.unsaved = append(d.unsaved, r.Record(answer))
+			d.owesSync = d.owesSync || r.Question != nil || r.Writes()
 		}
 	}
 	if d.Answered != nil {
@@ -218,10 +223,11 @@ func (d *driver) save(ctx context.Context) bool {
 		return true
 	}
 	var err error
-	if deferrer, ok := d.Journal.(Deferrer); ok && len(d.starting) == 0 {
+	onlyReads := len(entries) == len(d.unsaved) && !d.owesSync
+	if deferrer, ok := d.Journal.(Deferrer); ok && (len(d.starting) == 0 || onlyReads) {
 		err = deferrer.AppendUnsynced(context.WithoutCancel(ctx), entries)
 	} else {
-		err = d.Journal.Append(context.WithoutCancel(ctx), entries)
+		err, d.owesSync = d.Journal.Append(context.WithoutCancel(ctx), entries), false
 	}
 	if err != nil {
 		d.fault(err)

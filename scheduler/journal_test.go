@@ -318,3 +318,54 @@ cells:
 		}
 	})
 }
+
+// A syncLog notes, for each commit, whether it was synced.
+type syncLog struct {
+	scheduler.Journal
+	commits string
+}
+
+func (*syncLog) Begin(context.Context, *receipt.Receipt) ([]receipt.Effect, error) { return nil, nil }
+func (*syncLog) Decisions(context.Context) ([]receipt.Effect, error)               { return nil, nil }
+func (*syncLog) UnlockSlots()                                                      {}
+
+func (l *syncLog) Append(context.Context, []receipt.Effect) error {
+	l.commits += "S"
+	return nil
+}
+
+func (l *syncLog) AppendUnsynced(context.Context, []receipt.Effect) error {
+	l.commits += "-"
+	return nil
+}
+
+func TestOnlyWhatIsCheapToLoseGoesWithoutASync(t *testing.T) {
+	for chain, want := range map[string]string{"rrr": "---", "www": "SSS-", "rwrr": "SS--", "rmr": "SS-"} {
+		var cells []string
+		for i, step := range chain {
+			cell := fmt.Sprintf(`"kind":"tool","tool":"%c"`, step)
+			if step == 'm' {
+				cell = `"kind":"agent","prompt":"Say.","output":"text"`
+			}
+			if i > 0 {
+				cell += fmt.Sprintf(`,"after":["c%d"]`, i-1)
+			}
+			cells = append(cells, fmt.Sprintf(`{"id":"c%d",%s}`, i, cell))
+		}
+		o, err := morphogen.Parse([]byte(`{"cells":[`+strings.Join(cells, ",")+`]}`),
+			morphogen.Tool{Name: "r", Effect: organism.Read}, morphogen.Tool{Name: "w", Effect: organism.Write})
+		if err != nil {
+			t.Fatal(err)
+		}
+		answer := func(v value.Value) scheduler.Executor {
+			return func(context.Context, *scheduler.Request) (scheduler.Answer, error) {
+				return scheduler.Answer{Output: v}, nil
+			}
+		}
+		log, tool := new(syncLog), answer(value.Object())
+		host := scheduler.Host{Journal: log, Model: answer(value.Text("said")), Tools: map[string]scheduler.Executor{"r": tool, "w": tool}}
+		if _, err := scheduler.Run(t.Context(), o, value.Value{}, host); err != nil || log.commits != want {
+			t.Errorf("%s: the commits were %s, want %s (%v)", chain, log.commits, want, err)
+		}
+	}
+}

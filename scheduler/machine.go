@@ -57,6 +57,9 @@ type scratch struct {
 	inputs organism.Inputs
 	items  []value.Value
 	limits requestLimits
+	// The first pass's root, which a pooled machine need not allocate.
+	firstRoot  frame
+	firstCells []cellState
 }
 
 // A pass is all that the machine forgets when it starts over.
@@ -118,7 +121,7 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 // forget keeps nothing of the run but the room that its lists have grown.
 func (m *Machine) forget() {
 	*m = Machine{
-		scratch: scratch{emptied(m.inputs), emptied(m.items), m.limits},
+		scratch: scratch{inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, firstCells: emptied(m.firstRoot.cells)},
 		pass: pass{
 			ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
 			open: emptied(m.open), effects: emptied(m.effects),
@@ -137,7 +140,12 @@ func emptied[T any](list []T) []T {
 
 func (m *Machine) begin() error {
 	o := m.organism
-	m.root = &frame{organism: o, allowance: m.budgets.Allowance}
+	if m.root = &m.firstRoot; m.oneByOne { // and the first pass's effects still have their places in that one
+		m.root = new(frame)
+	} else {
+		m.root.cells = m.firstCells
+	}
+	m.root.organism, m.root.allowance = o, m.budgets.Allowance
 	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + m.host.Size()
 	m.openFrame(m.root)
 	if err := o.PlaceArgs(m.args, m.root.ports); err != nil {

@@ -15,8 +15,8 @@ var (
 	labelPort = morphogen.Port{Name: "label", Type: organism.Text}
 )
 
-// callables are the fns and tools that the manifests name. Both tools are
-// writes, whose intent must be on disk before they are called.
+// callables are the fns and tools that the manifests name. The intent of a write
+// must be on disk before it is called.
 var callables = []organism.Callable{
 	adder("step", 1, statePort),
 	adder(workload.Labels[0], 1, labelPort, statePort),
@@ -24,13 +24,18 @@ var callables = []organism.Callable{
 	adder(workload.Labels[2], 3, labelPort, statePort),
 	morphogen.Fn{Name: "total", Inputs: []morphogen.Port{{Name: "states", Type: organism.JSON, Many: true}}, Run: total},
 	morphogen.Tool{Name: "write", Effect: organism.Write, Inputs: []morphogen.Port{statePort}, Outputs: []morphogen.Port{statePort}},
-	morphogen.Tool{
-		Name: "nap", Effect: organism.Write,
-		Inputs: []morphogen.Port{{Name: "ns", Type: organism.JSON}, statePort}, Outputs: []morphogen.Port{statePort},
-	},
+	napper(organism.Read),
+	napper(organism.Write),
 }
 
-var tools = map[string]morphogen.Executor{"write": answerWrite, "nap": answerNap}
+var tools = map[string]morphogen.Executor{"write": answerWrite, "nap-read": answerNap, "nap-write": answerNap}
+
+func napper(effect organism.Effect) morphogen.Tool {
+	return morphogen.Tool{
+		Name: "nap-" + string(effect), Effect: effect,
+		Inputs: []morphogen.Port{{Name: "ns", Type: organism.JSON}, statePort}, Outputs: []morphogen.Port{statePort},
+	}
+}
 
 func adder(name string, amount int, inputs ...morphogen.Port) morphogen.Fn {
 	return morphogen.Fn{Name: name, Inputs: inputs, Run: func(in morphogen.Inputs) (value.Value, error) {
@@ -57,6 +62,6 @@ func answerNap(ctx context.Context, r *morphogen.Request) (morphogen.Answer, err
 }
 
 func classify(_ context.Context, r *morphogen.Request) (morphogen.Answer, error) {
-	n := count(r.Body.Get("context").Get("inputs").Get("state"))
+	n := count(r.Inputs.Get("state"))
 	return morphogen.Answer{Output: value.Text(workload.Labels[workload.Classify(n)])}, nil
 }

@@ -20,9 +20,14 @@ func Writes(length int, pace func(harness.Run) harness.Sampler) harness.Contende
 	return journalled(chain(write, length), pace)
 }
 
-// Staggered does [workload.Staggered] as journalled writes.
-func Staggered() harness.Contender {
-	return journalled(staggered(), harness.InTurn)
+// Staggered does [workload.Staggered] with journalled tools. A sleep changes
+// nothing, and so is a read; as a write, each waits for a sync.
+func Staggered(effect organism.Effect) harness.Contender {
+	c := journalled(staggered(effect), harness.InTurn)
+	if effect != organism.Read {
+		c.Name += " (as writes)"
+	}
+	return c
 }
 
 // Replay verifies the receipts that [Writes] leaves for the given arguments.

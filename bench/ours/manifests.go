@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/bench/workload"
+	"github.com/morphogen-go/morphogen/organism"
 )
 
 // A Kind is a kind of cell that adds 1 to a state.
@@ -39,9 +40,9 @@ func (d *draft) step(kind Kind, from string) string {
 }
 
 // nap adds a step that sleeps first.
-func (d *draft) nap(length time.Duration, from string) string {
+func (d *draft) nap(effect organism.Effect, length time.Duration, from string) string {
 	i := len(*d)
-	*d = append(*d, fmt.Sprintf(`{"id":"c%d","kind":"tool","tool":"nap","with":{"ns":{"value":%d},"state":%q}}`, i, length, from))
+	*d = append(*d, fmt.Sprintf(`{"id":"c%d","kind":"tool","tool":"nap-%s","with":{"ns":{"value":%d},"state":%q}}`, i, effect, length, from))
 	return fmt.Sprintf("c%d.state", i)
 }
 
@@ -75,13 +76,13 @@ func fan(kind Kind, width int) []byte {
 	return d.manifest(d.total(ends))
 }
 
-func staggered() []byte {
+func staggered(effect organism.Effect) []byte {
 	var d draft
 	ends := make([]string, workload.Lanes)
 	for lane := range ends {
 		ends[lane] = input
 		for step := range workload.Lanes {
-			ends[lane] = d.nap(workload.Nap(lane, step), ends[lane])
+			ends[lane] = d.nap(effect, workload.Nap(lane, step), ends[lane])
 		}
 	}
 	return d.manifest(d.total(ends))
