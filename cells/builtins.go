@@ -12,6 +12,7 @@ import (
 	"math/big"
 	"sync"
 
+	"github.com/morphogen-go/morphogen/cells/internal/morphfn"
 	"github.com/morphogen-go/morphogen/cells/internal/taskgraph"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -39,7 +40,7 @@ func builtinFns() []organism.Fn {
 	text := func(name string) organism.Port { return organism.Port{Name: name, Type: organism.Text} }
 	optional := func(p organism.Port) organism.Port { p.Optional = true; return p }
 	many := func(p organism.Port) organism.Port { p.Many = true; return p }
-	toText := text("")
+	toText, context := text(""), optional(many(json("context")))
 
 	return []organism.Fn{
 		{
@@ -113,6 +114,27 @@ func builtinFns() []organism.Fn {
 		{
 			Name: "match-paths.v1", Description: "Returns the paths that no pattern covers, and the patterns that cover no path.",
 			Inputs: ports{json("paths"), json("patterns")}, Cost: 10, Run: taskgraph.Match,
+		},
+		{
+			Name: "fill.v1", Description: "Fills the holes in all the text of template from data, and then from context.",
+			Inputs: ports{context, json("data"), optional(many(json("parts"))), json("template")}, Cost: 10, Run: morphfn.Fill,
+		},
+		{
+			Name: "fill-each.v1", Description: "Returns a list of template, filled from each of items, and then from context.",
+			Inputs: ports{context, json("items"), json("template")}, Cost: 10, Run: morphfn.FillEach,
+		},
+		{
+			Name: "take-feed.v1", Description: "Takes a reading of a feed into what is saved of it, and says what changed.",
+			Inputs: ports{context, json("reading"), json("saved"), json("shape")}, Cost: 10, Run: morphfn.TakeFeed,
+		},
+		{
+			Name: "arrange-rows.v1", Description: "Filters and sorts rows, and returns them as a list or in columns.",
+			Inputs: ports{optional(json("marks")), optional(json("moves")), json("plan"), optional(many(json("rows"))), optional(json("selected"))},
+			Cost:   10, Run: morphfn.ArrangeRows,
+		},
+		{
+			Name: "change-state.v1", Description: "Applies changes to a state, and says what there is to save.",
+			Inputs: ports{optional(many(json("changes"))), json("saved"), json("start")}, Cost: 10, Run: morphfn.ChangeState,
 		},
 	}
 }

@@ -2,6 +2,8 @@
 package compile
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
@@ -17,13 +19,32 @@ type Program struct {
 	Events *organism.Organism
 	// Slot is the name under which all the morph's values are kept, each with a key of its own.
 	Slot string
-	// Calls are by digest, as an effect names them, and Lookups by name.
+	// Calls and Agents are by digest, as an effect names them, and Lookups by name.
 	Calls   map[string]*organism.Organism
+	Agents  map[string]*organism.Organism
 	Lookups map[string]*organism.Organism
+	// Guards judges a tool call, and is nil if there are none.
+	Guards *organism.Organism
 
 	Triggers []Trigger
 	// Views holds the code of each view, by the id of its block. The graph has only its digest.
 	Views map[string]View
+
+	trims map[string]trim // by pulse
+}
+
+// Organisms lists all of them: Events first, and then the others in a fixed order.
+func (p *Program) Organisms() []*organism.Organism {
+	all := []*organism.Organism{p.Events}
+	for _, named := range []map[string]*organism.Organism{p.Calls, p.Agents, p.Lookups} {
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			all = append(all, named[name])
+		}
+	}
+	if p.Guards != nil {
+		all = append(all, p.Guards)
+	}
+	return all
 }
 
 // Trigger is what a host needs to know of one.
@@ -51,41 +72,4 @@ func DataArgs(data value.Value) value.Value { return args("data", data) }
 
 func args(port string, v value.Value) value.Value {
 	return object{port: object{port: v}.value()}.value()
-}
-
-// Reach is everything that a morph can touch.
-type Reach struct {
-	// Requests lists each place that data comes from or goes to, in the order of the graph.
-	Requests []Destination `json:"requests,omitempty"`
-	// Pages are the hosts of images and frames, which the browser loads. "*" says that data chooses one.
-	Pages []string `json:"pages,omitempty"`
-	// Writes are the globs of the files whose frontmatter a move can change.
-	Writes []string `json:"writes,omitempty"`
-	// Views are the digests of its code, and Helper the line that starts its program.
-	Views  []string `json:"views,omitempty"`
-	Helper string   `json:"helper,omitempty"`
-
-	Prompts int `json:"prompts,omitzero"` // places that can put a prompt in the composer
-	Sends   int `json:"sends,omitzero"`   // those of them that send it
-	Starts  int `json:"starts,omitzero"`  // places that can start a run
-	Desks   int `json:"desks,omitzero"`
-
-	Instructs   bool `json:"instructs,omitzero"` // it gives the agent instructions or rules
-	Lookups     int  `json:"lookups,omitzero"`
-	Guards      int  `json:"guards,omitzero"`
-	WritesState bool `json:"writesState,omitzero"` // the agent can write its state
-}
-
-// Destination is where one cell's requests go.
-type Destination struct {
-	Cell   string `json:"cell"`
-	Kind   string `json:"kind"` // pulse, call or lookup
-	Scheme string `json:"scheme"`
-	// Host has any port. For engine:// and files:// it is the feed's name or the glob.
-	Host   string `json:"host"`
-	Method string `json:"method,omitempty"`
-	// Credentials are as written: secret:NAME or env:NAME.
-	Credentials []string `json:"credentials,omitempty"`
-	// Unconfirmed marks a call that no gate stands before.
-	Unconfirmed bool `json:"unconfirmed,omitzero"`
 }

@@ -26,7 +26,7 @@ const (
 	ToolShow = "morph.show"
 	// ToolClock takes nothing, and gives what [Clock] returns.
 	ToolClock = "morph.clock"
-	// ToolShuffle takes nothing, and gives what [Shuffle] returns.
+	// ToolShuffle takes {options}, and gives what [Shuffle] returns.
 	ToolShuffle = "morph.shuffle"
 )
 
@@ -68,21 +68,10 @@ var registry = sync.OnceValue(func() *organism.Registry {
 		},
 		organism.Tool{Name: ToolShow, Effect: organism.Read, Inputs: ports{json("tree")}},
 		organism.Tool{Name: ToolClock, Effect: organism.Read, Outputs: ports{json("now")}},
-		organism.Tool{Name: ToolShuffle, Effect: organism.Read, Outputs: ports{json("draw")}},
+		organism.Tool{Name: ToolShuffle, Effect: organism.Read, Inputs: ports{json("options")}, Outputs: ports{json("draw")}},
 	)
 	if err != nil {
 		panic(err)
 	}
 	return r
 })
-
-// An object is a JSON object in the making. Absent members are left out.
-type object map[string]value.Value
-
-func (o object) value() value.Value {
-	members := make([]value.Member, 0, len(o))
-	for name, v := range o {
-		members = append(members, value.Member{Name: name, Value: v})
-	}
-	return value.Object(members...)
-}

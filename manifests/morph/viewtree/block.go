@@ -1,5 +1,7 @@
 package viewtree
 
+import "github.com/morphogen-go/morphogen/cells/hole"
+
 // Block is one block of any kind. A field's comment names the kinds that have it.
 type Block struct {
 	Kind string `json:"kind"`
@@ -112,10 +114,4 @@ type Timer struct {
 type Flag string
 
 // On reports whether the flag says yes.
-func (f Flag) On() bool {
-	switch f {
-	case "", "false", "0", "no", "off", "null":
-		return false
-	}
-	return true
-}
+func (f Flag) On() bool { return hole.IsOn(string(f)) }

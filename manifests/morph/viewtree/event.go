@@ -1,6 +1,9 @@
 package viewtree
 
-import "github.com/morphogen-go/morphogen/organism/value"
+import (
+	"github.com/morphogen-go/morphogen/cells/hole"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
 
 // EventType says what happened.
 type EventType string
@@ -54,11 +57,12 @@ type Verb string
 
 // The verbs. Those of notes name the note's ID as the event's Note.
 const (
-	Add     Verb = "add"     // Value is the text
-	Rename  Verb = "rename"  // Value is the text
-	Check   Verb = "check"   // flips Done
-	Delete  Verb = "delete"  //
+	Add     Verb = "add"    // Value is the text
+	Rename  Verb = "rename" // Value is the text
+	Check   Verb = "check"  // flips Done
+	Delete  Verb = "delete"
 	Reorder Verb = "reorder" // Value is the new index
+	Store   Verb = "store"   // a field's Value is kept, and its effects are not carried out
 	Start   Verb = "start"
 	Pause   Verb = "pause"
 	Reset   Verb = "reset"
@@ -105,4 +109,14 @@ type Lane struct {
 
 // In returns the tree with its {{lane.*}} holes filled for one chat. Call it
 // before drawing, with the zero Lane where there is no chat.
-func (t *Tree) In(Lane) *Tree { return t }
+func (t *Tree) In(lane Lane) *Tree {
+	if len(t.LaneHoles) == 0 {
+		return t
+	}
+	whole, _ := value.From(t) // neither fails for a tree that was read
+	facts, _ := value.From(lane)
+	if filled, err := Read(hole.FillDeferred(whole, hole.Scope{value.Object().With("lane", facts)})); err == nil {
+		return filled
+	}
+	return t
+}

@@ -1,0 +1,264 @@
+package compile
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/cells/hole"
+	"github.com/morphogen-go/morphogen/manifests/morph"
+	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// Compile compiles a morph whose vars are filled in.
+func Compile(id string, f *morph.File) (*Program, error) {
+	c := &compiler{graph: newGraph(), file: f, made: map[string]edge{}, program: &Program{
+		ID: id, Slot: SlotOf(id), Views: map[string]View{}, trims: map[string]trim{},
+		Calls: map[string]*organism.Organism{}, Lookups: map[string]*organism.Organism{}, Agents: map[string]*organism.Organism{},
+	}}
+	c.begin()
+	c.declarePulses()
+	c.triggers()
+	c.intents()
+	c.show()
+	c.declarations()
+	c.finishPulses()
+	c.finishRows()
+	c.finish()
+	for i := range f.Lookups {
+		c.lookup(&f.Lookups[i])
+	}
+	events, eventsErr := c.seal(f.Name)
+	guards, guardsErr := Guards(f)
+	if err := errors.Join(c.err, eventsErr, guardsErr); err != nil {
+		return nil, err
+	}
+	c.program.Events, c.program.Guards = events, guards
+	return c.program, nil
+}
+
+// SlotOf returns the name of the slot that keeps a morph's values.
+func SlotOf(id string) string {
+	if name := slug(id, 40); name != id {
+		return "morph-" + name + "--" + value.Sum([]byte(id)).String()[len("blake3:"):][:8]
+	}
+	return "morph-" + id
+}
+
+// A compiler builds the organism that takes a morph's events.
+type compiler struct {
+	*graph
+	file    *morph.File
+	program *Program
+	err     error
+	made    map[string]edge
+
+	// These are there from the start, though the cells of the last two are added at the end.
+	event, press, stateBefore, state, row edge
+
+	pulses  []*source
+	onBoard []*source
+	sources []*source // of rows: the pulses, and each list that the file writes out
+
+	changes, effects, raised, fired, wakes many
+
+	laneHoles []string
+	ages      bool // something on screen says how long ago
+	startsRun bool
+}
+
+// once returns the edge that build made the first time that its key was asked for.
+func (c *compiler) once(key string, build func() edge) edge {
+	if _, ok := c.made[key]; !ok {
+		c.made[key] = build()
+	}
+	return c.made[key]
+}
+
+func (c *compiler) load(id, key string, empty value.Value) edge {
+	return c.add(id, organism.KindSlot, "data", object{
+		"name": value.Text(c.program.Slot), "mode": value.Text("read"), "default": empty, "with": ports{"key": constant(value.Text(key))}.value(),
+	})
+}
+
+// save writes what the edge brings. That must be nothing unless the value has
+// changed, since a host records only the events that wrote something.
+func (c *compiler) save(id, key string, data edge, after ...edge) {
+	c.add(id, organism.KindSlot, "data", object{
+		"name": value.Text(c.program.Slot), "mode": value.Text("write"), "after": cellsOf(after),
+		"with": ports{"key": constant(value.Text(key)), "data": data}.value(),
+	})
+}
+
+// on returns the event if it is of a type.
+func (c *compiler) on(t viewtree.EventType) edge { return c.event.where("type", string(t)) }
+
+func (c *compiler) stateAt(early bool) edge {
+	if early {
+		return c.stateBefore
+	}
+	return c.state
+}
+
+func (c *compiler) begin() {
+	c.event = c.input("event")
+	c.state, c.row = edge{cell: c.name("state"), port: "value"}, edge{cell: c.name("row"), port: "out"}
+	c.name(effectsCell)
+	c.press = c.expr(c.name("press"), `{
+		'@control': event.?control.orValue(''), '@verb': event.?verb.orValue(''), '@note': event.?note.orValue(''),
+		'@model': event.?model.orValue(''), ?'value': event.?value}`, ports{"event": c.on(viewtree.Press)})
+	c.made["state saved"] = c.load(c.name("state saved"), "state", value.Object())
+	c.stateBefore = c.changeState(c.name("state before"), nil)
+	c.changes = many{c.on(viewtree.Change).pick(`value.?value.orValue({})`)}
+	c.effects = many{c.on(viewtree.Refresh).pick(`[{'refresh': true}]`)}
+}
+
+func (c *compiler) changeState(id string, changes many) edge {
+	return c.fn(id, "change-state.v1", ports{"start": constant(object(c.file.State).value()), "saved": c.made["state saved"], "changes": changes})
+}
+
+// effectsCell gathers what the app is to do.
+const effectsCell = "effects"
+
+func (c *compiler) finish() {
+	c.changeState(c.state.cell, c.changes)
+	c.save(c.name("state save"), "state", c.state.when(`'@save' in value`).pick(`value['@save']`))
+	if c.ages {
+		c.wakes = append(c.wakes, c.clock().pick(`value.ms - value.ms % 60000 + 60000`))
+	}
+	c.output("effects", c.expr(effectsCell, `lists.flatten().filter(e, size(e) > 0)`, ports{"lists": c.effects}, c.state))
+	for _, output := range []struct {
+		name, source string
+		from         many
+	}{{"raised", `all`, c.raised}, {"fired", `all`, c.fired}, {"wakeAt", `all.sort()[0]`, c.wakes}} {
+		if len(output.from) > 0 {
+			c.output(output.name, c.expr(c.name(output.name), output.source, ports{"all": output.from}, c.state))
+		}
+	}
+}
+
+// show adds the cells that make the view tree, and the one that hands it to the host.
+func (c *compiler) show() {
+	f, drawn := c.file, scope{drawn: true, selection: nearSelection}
+	var embedded parts
+	part := func(name string, form value.Value) value.Value {
+		if form.Len() == 0 {
+			return value.Value{}
+		}
+		return embedded.add(c.fill(c.name(name), form, drawn))
+	}
+	tree := object{
+		"id": literal(c.program.ID), "name": literal(f.Name), "description": literal(f.Description), "icon": literal(f.Icon), "accent": text(f.Accent),
+		"surface":    embedded.add(c.surface(f.Surface, drawn)),
+		"extensions": each(f.Extensions, func(x morph.Extension) value.Value { return embedded.add(c.extension(x, drawn)) }),
+		"popups":     each(f.Popups, func(p morph.Popup) value.Value { return embedded.add(c.popup(p, drawn)) }),
+		"status":     part("status", c.status(f.Status, drawn)),
+		"toolbar":    part("toolbar", c.controls(f.Toolbar, drawn)),
+		"palette":    part("palette", c.controls(f.Palette, drawn)),
+		"welcome":    part("welcome", c.controls(f.Welcome, drawn)),
+		"commands":   part("commands", each(f.Commands, c.command)),
+		"reflexes":   part("reflexes", each(f.Reflexes, c.reflex)),
+		"pigment":    part("pigment", c.pigment(f.Pigment)),
+		"intents":    each(slices.Sorted(maps.Keys(f.Intents)), literal),
+		"state":      as(hole.AsValue, "{{state}}"),
+	}
+	tree["pulses"] = each(c.pulses, func(p *source) value.Value { return embedded.add(c.pulseView(p)) })
+	slices.Sort(c.laneHoles)
+	tree["laneHoles"] = each(slices.Compact(c.laneHoles), literal)
+	maps.DeleteFunc(tree, func(_ string, v value.Value) bool { return v.Equal(value.List()) })
+	c.tool(c.name("show"), ToolShow, "", ports{"tree": c.fill(c.name("tree"), tree.value(), scope{own: []edge{c.state}}, embedded...)})
+}
+
+func (c *compiler) surface(s *morph.Surface, drawn scope) edge {
+	if s == nil {
+		return edge{}
+	}
+	id, inspector := c.name("surface"), drawn
+	inspector.selection = inInspector
+	c.boardSources()
+	var embedded parts
+	framed := s.Chrome != "bare"
+	form := object{
+		"title": short(s.Title, 120), "subtitle": short(s.Subtitle, 120), "body": short(s.Body, 400), "icon": text(s.Icon), "backdrop": image(s.Backdrop),
+		"place": text(s.Place), "slot": text(s.Slot), "chrome": text(s.Chrome), "header": flag(s.Header && framed), "footer": flag(s.Footer && framed),
+		"layout": text(s.Layout), "virtual": flag(s.Virtual),
+		"blocks":    c.blocks(s.Blocks, drawn, &embedded),
+		"rail":      c.blocks(s.Rail, drawn, &embedded),
+		"inspector": c.blocks(s.Inspector, inspector, &embedded),
+		"actions":   c.controls(s.Actions, drawn),
+	}
+	if s.Board != "none" {
+		form["board"] = embedded.add(c.board())
+	}
+	form["startsRuns"] = flag(c.startsRun)
+	return c.fill(id, form.value(), drawn, embedded...)
+}
+
+func (c *compiler) extension(x morph.Extension, drawn scope) edge {
+	var embedded parts
+	form := object{"id": literal(x.ID), "target": text(x.Target), "title": text(x.Title), "icon": text(x.Icon), "blocks": c.blocks(x.Blocks, drawn, &embedded)}
+	return c.fill(c.name("extension", x.ID), form.value(), drawn, embedded...)
+}
+
+func (c *compiler) popup(p morph.Popup, drawn scope) edge {
+	var embedded parts
+	form := object{
+		"id": literal(p.ID), "shape": text(p.Shape), "title": short(p.Title, 120), "body": short(p.Body, 400), "icon": text(p.Icon),
+		"blocks": c.blocks(p.Blocks, drawn, &embedded), "actions": c.controls(p.Actions, drawn),
+	}
+	return c.fill(c.name("popup", p.ID), form.value(), drawn, embedded...)
+}
+
+func (c *compiler) status(s *morph.Status, drawn scope) value.Value {
+	if s == nil {
+		return value.Value{}
+	}
+	chip := c.control("status", morph.Action{Icon: s.Icon, Tone: s.Tone, Effects: s.Effects}, drawn)
+	chip["label"] = short(s.Text, 400)
+	return chip.value()
+}
+
+func (c *compiler) command(command morph.Command) value.Value {
+	id := c.name("on command", command.Name)
+	typed := c.pressed(id).pick(`{'@typed': type(value.?value.orValue(0)) == type('') && value.value.trim() != '' ? ' ' + value.value.trim() : ''}`)
+	c.branch(id, &morph.Effects{Prompt: command.Prompt + "{{@typed}}", Send: true}, scope{own: []edge{typed}}, alone)
+	return object{"control": text(id), "name": literal(command.Name), "desc": text(command.Desc)}.value()
+}
+
+func (c *compiler) reflex(x morph.Reflex) value.Value {
+	id := c.action(x.Keys, &x.Effects, scope{})
+	return object{"control": text(id), "keys": text(x.Keys), "label": text(x.Label)}.value()
+}
+
+func (c *compiler) pigment(p *morph.Pigment) value.Value {
+	if p == nil {
+		return value.Value{}
+	}
+	form := object{"accent": firstOf(p.Accent, c.file.Accent), "tintApp": value.Bool(p.TintApp), "theme": optional(p.Theme), "backdrop": image(p.Backdrop)}
+	if d := p.Decorate; d != nil {
+		form["decorate"] = object{
+			"titlebar": optional(d.Titlebar), "pane": optional(d.Pane), "composer": optional(d.Composer), "statusbar": optional(d.Statusbar),
+		}.value()
+	}
+	return form.value()
+}
+
+// The cells that declare what runs outside an event.
+const (
+	helperCell       = "helper"
+	instructionsCell = "instructions"
+)
+
+// declarations puts those parts in the graph, so that its digest and its reach cover them.
+func (c *compiler) declarations() {
+	f := c.file
+	if f.Helper != nil {
+		c.constant(c.name(helperCell), value.Text(f.Helper.Run))
+	}
+	if len(f.Instructions)+len(f.Rules) > 0 {
+		told := value.List(morph.Encode(f.Instructions), morph.Encode(f.Rules))
+		c.constant(c.name(instructionsCell), value.Text(told.Digest().String()))
+	}
+}
