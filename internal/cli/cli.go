@@ -68,6 +68,9 @@ func MainWith(dial remote.Dial) int {
 	return int(status)
 }
 
+// Commands returns the tree of commands, to describe and not to run.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "morphogen",
