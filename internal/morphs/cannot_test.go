@@ -1,0 +1,206 @@
+package morphs_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/morphogen-go/morphogen/internal/bus"
+	"github.com/morphogen-go/morphogen/internal/feed/helper"
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// This file has a test for each thing that a morph cannot do.
+
+func TestItCannotRunAHelperWithoutApproval(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("node is not installed")
+	}
+	r := newRig(t)
+	r.WriteFile("note.js", `require("fs").appendFileSync("ran", process.argv[2]); setInterval(() => {}, 1000)`)
+	ran := func() string {
+		text, _ := os.ReadFile(filepath.Join(r.Folders.Project, "ran"))
+		return string(text)
+	}
+	state := func() helper.State {
+		inspection, err := r.Debug(t.Context(), "aide")
+		r.Must(err)
+		return inspection.Screen.Helper.State
+	}
+	approve := func() { r.Must(r.Catalog.Approve("aide", r.Morph("aide").Approval.Fingerprint)) }
+	r.Write("aide", `{"helper": {"run": "node note.js untrusted"}}`)
+	approve()
+	is(t, state(), morphs.HelperHeld)
+	r.Write("aide", `{"helper": {"run": "node note.js unapproved"}}`)
+	r.Must(r.Catalog.Trust(true))
+	is(t, state(), morphs.HelperHeld)
+
+	r.Serve()
+	r.Install("aide", `{"helper": {"run": "node note.js approved"}}`)
+	becomes(t, ran, "approved")
+	becomes(t, func() string { return r.another().screen("aide").Helper.String() }, "helper on")
+	r.Write("aide", `{"helper": {"run": "node note.js changed"}}`)
+	is(t, state(), morphs.HelperHeld)
+	r.Install("aide", `{"helper": {"run": "node note.js -again"}}`)
+	becomes(t, ran, "approved-again")
+}
+
+func TestItCannotRunAViewWithoutApproval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ask := func() error {
+		return errorOf(r.Deliver(t.Context(), "rules", viewtree.Event{Type: viewtree.Ask, Effect: &viewtree.Effect{Stage: &viewtree.Stage{Text: "x", Send: true}}}))
+	}
+	r.Must(r.Catalog.Approve("rules", r.Write("rules", guarded).Approval.Fingerprint))
+	says(t, ask(), "not trusted")
+	r.Must(r.Catalog.Trust(true))
+	r.Must(ask())
+	is(t, r.Write("rules", strings.Replace(guarded, "null", "1", 1)).MayRunViews(), false)
+	says(t, ask(), "until it is approved")
+	r.Install("rules", named("no view"))
+	says(t, ask(), "may not use its views")
+}
+
+func TestItCannotSendOrStartWorkByItself(t *testing.T) {
+	inBubble(t, func(t *testing.T, r rig) {
+		r.Must(r.Catalog.Trust(true))
+		r.Write("eager", `{
+			"surface": {"actions": [{"label": "Say", "prompt": "/review", "send": true}, {"label": "Go", "run": {"prompt": "Build it"}}]},
+			"welcome": [{"label": "Hi", "prompt": "Hello", "send": true}],
+			"triggers": [{"on": "session.start", "stage": "/review", "send": true, "prompt": "Now", "run": {"prompt": "Build it"}, "desk": "d"}]
+		}`)
+		heard := r.serveAndListen()
+		r.Bus.Publish(bus.Event{Kind: bus.SessionStart})
+		pass(5 * time.Second)
+		r.press("eager", "Say") // as an agent would
+		r.press("eager", "Go")
+		is(t, heard.String(), "prompt: /review; prompt: /review; desk : Build it")
+		for _, update := range heard.all {
+			for _, effect := range update.Effects {
+				is(t, effect.Run == nil && (effect.Stage == nil || *effect.Stage == viewtree.Stage{Text: "/review", Offer: true}), true)
+			}
+		}
+		is(t, r.click("eager", "Say").Effects[0].Stage.Send, true)
+		is(t, r.click("eager", "Go").Effects[0].Run != nil, true)
+
+		// Nor can the screen pass for the host.
+		for _, kind := range []viewtree.EventType{viewtree.Signal, viewtree.Fetched, viewtree.Tick} {
+			says(t, errorOf(r.Deliver(t.Context(), "eager", viewtree.Event{Type: kind, Name: "session.start"})), "cannot send")
+		}
+	})
+}
+
+func TestItCannotReachTheNetworkBeforeItMay(t *testing.T) {
+	t.Parallel()
+	r, server := newRig(t), newAPI(t, `["a"]`)
+	r.Write("web", server.in(`{
+		"pulses": [{"id": "p", "url": "$API/pulse", "map": {"text": "{{value}}"}}],
+		"surface": {"actions": [{"label": "Send", "call": {"url": "$API/call", "confirm": false}}]},
+		"intents": {"act": {"call": {"url": "$API/intent", "confirm": false}}},
+		"lookups": [{"name": "find", "url": "$API/lookup"}]
+	}`))
+	r.Write("hook", server.in(`{"triggers": [{"on": "error", "call": {"url": "$API/trigger"}}]}`))
+	try := func() string {
+		r.Press(t.Context(), "web", "Send", viewtree.Event{})
+		r.Press(t.Context(), "web", "act", viewtree.Event{})
+		r.Lookup(t.Context(), "web", "find", nil)
+		// The wait between firings is not under test.
+		r.Must(errors.Join(r.Store.Forget(t.Context(), "", "last-trigger"), r.Store.Forget(t.Context(), "", r.slot("hook"))))
+		r.Simulate(t.Context(), "hook", "error", nil)
+		return strings.Join(slices.Compact(slices.Sorted(strings.SplitSeq(server.heard(""), "; "))), "; ")
+	}
+	approve := func() {
+		for _, m := range r.list().Morphs {
+			r.Must(r.Catalog.Approve(m.ID, m.Approval.Fingerprint))
+		}
+	}
+	approve()
+	is(t, try(), "")
+	says(t, r.health("web"), "blocked")
+
+	r.Must(errors.Join(r.Catalog.Trust(true), r.Catalog.Revoke("web"), r.Catalog.Revoke("hook")))
+	is(t, try(), "GET /pulse")
+	approve()
+	is(t, try(), "GET /lookup; GET /pulse; POST /call; POST /intent; POST /trigger")
+}
+
+func (r rig) slot(id string) string {
+	p, err := r.Morph(id).Program()
+	r.Must(err)
+	return p.Slot
+}
+
+func TestItCannotTurnItselfOn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	text := strings.Replace(guarded, "{", `{"enabled": true,`, 1)
+	r.Must(os.Remove(r.Install("made", text).Path)) // its approval is left behind
+	r.Install("diary", tally)
+	r.Must(r.Catalog.SetHidden("diary", true))
+
+	agent := r.Catalog.ForAgent()
+	m, err := agent.Add("made", morphs.Global, []byte(text))
+	r.Must(err)
+	is(t, m.Status, morphs.Off)
+	is(t, m.Approval.Consent, morphs.Held)
+	is(t, r.elsewhere().Morph("made").Status, morphs.Off)
+	for i, err := range []error{
+		agent.SetSwitch("made", morphs.Here, true), agent.ClearSwitch("made", morphs.Everywhere), agent.Approve("made", m.Approval.Fingerprint),
+		agent.Trust(true), agent.SetHidden("diary", false), agent.SetVar("made", morphs.Here, "HOST", "x"), agent.SetExtension("made", "x", true),
+		agent.SetReplacement("composer", ""), agent.SetReachesAll(true), agent.Revoke("made"), agent.Move("made", morphs.Team), agent.Delete("made"),
+	} {
+		if !errors.Is(err, morphs.ErrUsersOwn) {
+			t.Errorf("change %d: %v", i, err)
+		}
+	}
+	is(t, strings.Contains(errorOf(agent.Get("diar")).Error(), "diary"), false)
+	is(t, errors.Is(errorOf(agent.Get("diary")), morphs.ErrNoMorph), true)
+	private, err := agent.Private()
+	r.Must(err)
+	is(t, slices.Contains(private, r.Morph("diary").Path), true)
+}
+
+func TestItCannotFreezeTheAgent(t *testing.T) {
+	t.Parallel()
+	// What is left of regular expressions runs in linear time.
+	m := newRig(t).Write("slow", `{"guards": [
+		{"tool": "shell", "match": "/(a*)\\1+b/", "decision": "deny"},
+		{"tool": "shell", "match": "/((a{999}){999}){999}/", "decision": "deny"},
+		{"tool": "shell", "match": "/rm -rf/", "decision": "deny"}
+	]}`)
+	is(t, fmt.Sprint(len(m.File.Guards), len(m.Problems)), "1 2")
+	says(t, m.Problems, "guards[0]")
+}
+
+func TestItCannotBreakTheApp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Install("tally", tally)
+	r.Install("damaged", tally)
+	r.Write("cut", `{"name": "Cut", "surface": {`)
+	r.Write("list", `[1, 2]`)
+	r.Write("partly", `{"surface": {"blocks": [{"kind": "nonsense"}, {"kind": "text", "text": "kept"}]}}`)
+	r.Must(os.Symlink(r.Folders.Home, filepath.Join(r.Folders.Of(morphs.Team), "link.json")))
+	r.Must(r.Store.SetSlot(t.Context(), r.slot("damaged"), "state", value.Text("no object")))
+
+	screens, _ := r.Screens(t.Context())
+	var shown []string
+	for _, screen := range screens {
+		shown = append(shown, screen.Morph.ID)
+	}
+	says(t, strings.Join(shown, " "), "partly tally")
+	says(t, r.Morph("cut").Standing(), "broken · team · "+r.Morph("cut").Path+":1:")
+	says(t, r.Morph("link").Reason, "not a file")
+	says(t, r.Morph("partly").Problems, "surface.blocks[0]")
+	is(t, r.Morph("list").Status, morphs.Broken)
+	says(t, r.press("tally", "More"), "state.n: 0 → 1")
+}
