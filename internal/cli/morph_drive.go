@@ -94,7 +94,7 @@ func (a *app) printBoard(screen *morphs.Screen, width int) error {
 	if width <= 0 {
 		width, _, _ = term.GetSize(a.stdout.fd)
 	}
-	a.stdout.line("%s %d", screen.Tree.Name, cmp.Or(max(width, 0), 100)) // PENDING: Tree.Text
+	a.stdout.text(screen.Tree.In(viewtree.Lane{}).Text(cmp.Or(max(width, 0), 100)))
 	if screen.Helper != nil {
 		a.stdout.line("%s", screen.Helper)
 	}
@@ -121,8 +121,8 @@ func (a *app) morphDebugCommand() *cobra.Command {
 }
 
 type pressFlags struct {
-	value, verb, note, to string
-	yes                   bool
+	value string
+	yes   bool
 }
 
 func (a *app) morphPressCommand() *cobra.Command {
@@ -134,7 +134,7 @@ func (a *app) morphPressCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			with := viewtree.Event{Verb: viewtree.Verb(f.verb), Note: f.note, Column: f.to, Values: scalars(pairs)}
+			with := viewtree.Event{Values: scalars(pairs)}
 			if cmd.Flags().Changed("value") {
 				with.Value = value.Text(f.value)
 			}
@@ -150,17 +150,17 @@ func (a *app) morphPressCommand() *cobra.Command {
 		}))
 	new(jobFlags).addFlags(cmd)
 	cmd.Long = `TARGET is the name of an intent, the label of a control, the text of a row, or
-"ROW › ACTION". NAME=VALUE fills an intent's holes. A run is done in its desk's tab,
+"ROW > ACTION", where the action may be a column to move a card to. A timer takes
+"> start", pause or reset, and a note "> check" or delete.
+
+NAME=VALUE fills an intent's holes. A run is done in its desk's tab,
 with the flags for models and tools. What else the control asks of the studio, such
 as a prompt, is printed. The exit status is 3 if a call or a run waits for you.`
 	cmd.Example = `  morphogen morph press sprint Ticket --value PROJ-142
-  morphogen morph press specs "Dark mode" --to doing
-  morphogen morph press tracker "Login loops › Close" --yes`
+  morphogen morph press specs "Dark mode > doing"
+  morphogen morph press tracker "Login loops > Close" --yes`
 	flags := cmd.Flags()
-	flags.StringVar(&f.value, "value", "", "the `text` of a field or note, a slider's number, or a toggle's true or false")
-	flags.StringVar(&f.to, "to", "", "drop the row in this `column` of its kanban")
-	flags.StringVar(&f.verb, "verb", "", "`what` to do to notes (add, rename, check, delete, reorder) or a timer (start, pause, reset)")
-	flags.StringVar(&f.note, "note", "", "the `text` of the note to change")
+	flags.StringVar(&f.value, "value", "", "the `text` of a field or of a new note, a slider's number, or a toggle's true or false")
 	flags.BoolVar(&f.yes, "yes", false, "confirm a call that asks first")
 	return cmd
 }
@@ -209,7 +209,7 @@ func (a *app) printReport(r *morphs.Report, failure error) error {
 	case len(r.Waiting) > 0:
 		a.stderr.line(`"morphogen approve %s confirm --choice approve --resume" sends it`, r.Waiting[0].Run)
 		return exitWaiting
-	case len(r.Withheld) > 0:
+	case r.FellShort():
 		return exitFailed
 	}
 	return nil

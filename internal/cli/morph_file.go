@@ -134,7 +134,7 @@ func (a *app) checkMorph(name string) (status exitStatus, _ error) {
 	case status == exitFailed:
 		a.stdout.line("%s: %s; the rest works", name, count(len(m.Problems), "problem"))
 	case status == 0:
-		a.stdout.line("%s: ok, nothing dropped; %s", name, count(len([]*organism.Organism{p.Events}), "organism"))
+		a.stdout.line("%s: ok, nothing dropped; %s", name, count(len(p.Organisms()), "organism"))
 	}
 	return status, nil
 }
@@ -163,7 +163,7 @@ func (a *app) compileMorph(name, folder string) error {
 	a.warn(m.Problems)
 	organisms := []*organism.Organism{p.Events}
 	if folder != "" {
-		organisms = []*organism.Organism{p.Events}
+		organisms = p.Organisms()
 	}
 	for _, o := range organisms {
 		bundle, err := o.Manifest.Pack(nil) // a morph names no stored value

@@ -32,7 +32,7 @@ type Confirmation struct {
 	Name     string `json:"name"` // the morph's
 	Tab      string `json:"tab,omitzero"`
 	Question string `json:"question"`
-	// Request is what the gate shows of what would be sent, as an object.
+	// Request is what would be sent: {method, url, headers?, body?}, with no credential filled in.
 	Request value.Value `json:"request"`
 
 	asked time.Time
@@ -133,8 +133,11 @@ func (e *errand) drive(ctx context.Context, o *organism.Organism, args value.Val
 	case gate == nil:
 		return fmt.Errorf(`the call has not ended; see "morphogen gates %s"`, run)
 	}
-	request := gate.Body.Get("context").Get("inputs")
-	asked := Confirmation{run, m.ID, m.Name, e.tab, cmp.Or(request.Get("question").TextOrEmpty(), gate.Question.Prompt), request.With("question", value.Value{}), e.Catalog.now()}
+	shown := gate.Body.Get("context").Get("inputs")
+	asked := Confirmation{
+		Run: run, Morph: m.ID, Name: m.Name, Tab: e.tab, asked: e.Catalog.now(),
+		Question: cmp.Or(shown.Get("question").TextOrEmpty(), gate.Question.Prompt), Request: shown.Get("request"),
+	}
 	if e.setConfirmation(m, run, &asked); e.report != nil {
 		e.report.Waiting = append(e.report.Waiting, asked)
 	}
@@ -145,8 +148,9 @@ func (e *errand) afterCall(ctx context.Context, run string, r *receipt.Receipt) 
 	outcome, failure := outcomeOf(r)
 	d := done{Outcome: outcome, run: run}
 	for _, effect := range r.Effects {
-		if status := effect.Output.Get("status"); e.report != nil && effect.Kind == receipt.KindTool && !status.IsZero() {
-			e.report.Calls = append(e.report.Calls, "HTTP "+status.String())
+		if e.report != nil && effect.Kind == receipt.KindTool {
+			status, _ := effect.Output.Get("status").Int()
+			e.report.Calls = append(e.report.Calls, Sent{run, int(status), effect.Error})
 		}
 	}
 	if e.note(d); failure != nil {
@@ -306,7 +310,7 @@ func (m *Morph) permit() feed.Permit {
 	permit := feed.Permit{Trusted: m.Trusted}
 	if p, err := m.Program(); err == nil && m.mayUse(grantCredential) {
 		permit.Sends = func(credential feed.Credential, host string) bool {
-			return slices.ContainsFunc(reachOf(p).Requests, func(to compile.Destination) bool {
+			return slices.ContainsFunc(p.Reach().Requests, func(to compile.Destination) bool {
 				return strings.EqualFold(hostname(to.Host), host) && slices.Contains(to.Credentials, string(credential))
 			})
 		}

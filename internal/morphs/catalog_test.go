@@ -208,13 +208,13 @@ func TestPolicyOnSignatures(t *testing.T) {
 	r.Write("plain", guarded)
 	keys := `"trustedKeys": ["` + key + `"], `
 	for cells, want := range map[string]string{
-		``:                                  "edited+ ours+ plain+ theirs+",
-		`"requireSigned": "any"`:            "ours+ theirs+",
+		``:                                   "edited+ ours+ plain+ theirs+",
+		`"requireSigned": "any"`:             "ours+ theirs+",
 		keys + `"requireSigned": "trusted"`:  "ours+",
 		keys + `"requireSigned": "official"`: "",
-		`"views": "off"`:                    "edited ours plain theirs",
-		`"views": "signed"`:                 "edited ours+ plain theirs+",
-		keys + `"views": "signed"`:          "edited ours+ plain theirs",
+		`"views": "off"`:                     "edited ours plain theirs",
+		`"views": "signed"`:                  "edited ours+ plain theirs+",
+		keys + `"views": "signed"`:           "edited ours+ plain theirs",
 	} {
 		r.policy(cells)
 		var live []string // with a plus if the view is left

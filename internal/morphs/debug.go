@@ -23,7 +23,7 @@ type Reach struct {
 
 // ReachOf returns the reach of a compiled morph.
 func ReachOf(p *compile.Program, feeds *feed.Client) Reach {
-	reach := Reach{Reach: reachOf(p)}
+	reach := Reach{Reach: p.Reach()}
 	for _, to := range reach.Requests {
 		for _, name := range to.Credentials {
 			reach.Credentials = with(reach.Credentials, name, feeds.Availability(feed.Credential(name)))
@@ -34,7 +34,7 @@ func ReachOf(p *compile.Program, feeds *feed.Client) Reach {
 
 // Lines describes it for a person.
 func (r Reach) Lines() []string {
-	lines := reachLines(r.Reach)
+	lines := r.Reach.Lines()
 	for _, name := range slices.Sorted(maps.Keys(r.Credentials)) {
 		lines = append(lines, name+" is "+string(r.Credentials[name]))
 	}
@@ -109,7 +109,7 @@ func (r *Runtime) viewState(ctx context.Context, m *Morph, block string, code co
 	if !m.MayRunViews() {
 		return "held: " + m.withheld("its views").Error()
 	}
-	reported, err := r.Store.Slot(ctx, slotOf(m.ID), viewKey+block)
+	reported, err := r.Store.Slot(ctx, compile.SlotOf(m.ID), viewKey+block)
 	if err != nil {
 		return err.Error()
 	}

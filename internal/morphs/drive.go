@@ -83,6 +83,42 @@ func (e *errand) catchUp(ctx context.Context) error {
 	}))
 }
 
+// Press works a control as a click would. target is as for [viewtree.Tree.Find].
+// with may hold an intent's Values, and a Value, Verb or Column to follow the target.
+//
+// No person has clicked, so the app is only offered a prompt that the control would
+// send, and a call waits for [Runtime.Confirm] as it would on screen.
+func (r *Runtime) Press(ctx context.Context, id, target string, with viewtree.Event) (*Report, error) {
+	if part := cmp.Or(with.Column, string(with.Verb)); part != "" {
+		target += " › " + part
+	} else if !with.Value.IsZero() {
+		typed, isText := with.Value.Text()
+		if !isText {
+			typed = with.Value.String()
+		}
+		target += " › " + typed
+	}
+	return r.reportOn(ctx, id, func(e *errand) error {
+		if err := e.catchUp(ctx); err != nil {
+			return err
+		}
+		screen, err := e.startFrom(ctx)
+		if err != nil {
+			return err
+		}
+		event, err := screen.Tree.Find(target)
+		if err != nil {
+			return misuse{err}
+		}
+		if event.Values = with.Values; e.morph.IsLive() {
+			if _, err := r.admit(e.morph, event); err != nil {
+				return err
+			}
+		}
+		return e.deliver(ctx, input{event: event})
+	})
+}
+
 // SetState gives keys of a morph's state their values. values is an object.
 func (r *Runtime) SetState(ctx context.Context, id string, values value.Value) (*Report, error) {
 	return r.reportOn(ctx, id, func(e *errand) error {

@@ -112,7 +112,7 @@ func (m *Morph) fetched(source viewtree.Source, reading feed.Reading) (input, er
 		return input{}, err
 	}
 	if !reading.Body.IsZero() {
-		reading.Body = trim(p, source.Pulse, reading.Body)
+		reading.Body = p.Trim(source.Pulse, reading.Body)
 	}
 	return input{
 		event: viewtree.Event{Type: viewtree.Fetched, Name: source.Pulse}, source: source,

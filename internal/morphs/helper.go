@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/feed/helper"
+	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -90,7 +91,7 @@ func (s *session) supervise(ctx context.Context, m *Morph) {
 			}
 			kept, _ := value.From(status) // what is not text is not kept
 			if !kept.IsZero() {
-				s.complain(ctx, m, s.Store.SetSlot(ctx, slotOf(m.ID), helperKey, kept))
+				s.complain(ctx, m, s.Store.SetSlot(ctx, compile.SlotOf(m.ID), helperKey, kept))
 			}
 			s.publish(Update{Morph: m})
 		}
@@ -139,7 +140,7 @@ func (r *Runtime) helperStatus(ctx context.Context, m *Morph) (*HelperStatus, er
 	case running != nil:
 		h.Status = running.Status()
 	case r.isHosted():
-		kept, err := r.Store.Slot(ctx, slotOf(m.ID), helperKey)
+		kept, err := r.Store.Slot(ctx, compile.SlotOf(m.ID), helperKey)
 		if !kept.IsZero() {
 			h.Status, err = value.To[helper.Status](kept)
 		}

@@ -29,7 +29,9 @@ func newRig(t testing.TB) rig { return rig{morphstest.New(t), t} }
 // another stands for a second process.
 func (r rig) another() rig { return r.withClock(time.Now) }
 
-func (r rig) withClock(now func() time.Time) rig { return rig{morphstest.Open(r.t, r.Folders, now), r.t} }
+func (r rig) withClock(now func() time.Time) rig {
+	return rig{morphstest.Open(r.t, r.Folders, now), r.t}
+}
 
 func (r rig) did(report *morphs.Report, err error) *morphs.Report {
 	r.t.Helper()

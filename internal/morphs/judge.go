@@ -41,7 +41,7 @@ type build struct {
 }
 
 func newBuild(key string, f *morph.File) *build {
-	return &build{key, f, sync.OnceValues(func() (*compile.Program, error) { return compileFile(f.ID, f) })}
+	return &build{key, f, sync.OnceValues(func() (*compile.Program, error) { return compile.Compile(f.ID, f) })}
 }
 
 // Program returns the compiled morph.

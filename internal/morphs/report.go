@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -27,7 +28,7 @@ type Report struct {
 
 	Triggers []Firing          `json:"triggers,omitempty"`
 	Effects  []viewtree.Effect `json:"effects,omitempty"` // on the app
-	Calls    []string          `json:"calls,omitempty"`   // each that went out, and how it was answered
+	Calls    []Sent            `json:"calls,omitempty"`
 	Waiting  []Confirmation    `json:"waiting,omitempty"`
 	Withheld []string          `json:"withheld,omitempty"` // why a call was not made
 
@@ -40,6 +41,18 @@ type Difference struct {
 	Name   string      `json:"name"`
 	Before value.Value `json:"before,omitzero"` // absent if it is new
 	After  value.Value `json:"after,omitzero"`  // absent if it has gone
+}
+
+// Sent is a call that was made.
+type Sent struct {
+	Run     string            `json:"run"`
+	Status  int               `json:"status,omitzero"`
+	Failure *organism.Failure `json:"failure,omitzero"`
+}
+
+// FellShort reports whether a call failed, or could not be made.
+func (r *Report) FellShort() bool {
+	return len(r.Withheld) > 0 || slices.ContainsFunc(r.Calls, func(call Sent) bool { return call.Failure != nil })
 }
 
 // Firing is a trigger that an event fitted.
@@ -104,7 +117,7 @@ func Health(p viewtree.Pulse) string {
 
 func rowsOf(tree *viewtree.Tree) map[string]value.Value {
 	rows := map[string]value.Value{}
-	for row := range allRows(tree) {
+	for row := range tree.AllRows() {
 		shown := []string{row.Text, row.Badge, row.Group, row.Lane}
 		rows[row.Key] = value.Text(strings.Join(slices.DeleteFunc(shown, func(s string) bool { return s == "" }), " · "))
 	}
@@ -129,7 +142,11 @@ func (r *Report) String() string {
 		text.add("no trigger fits this %s", r.Simulated)
 	}
 	for _, call := range r.Calls {
-		text.add("call: %s", call)
+		if call.Failure != nil {
+			text.add("the call failed: %s", call.Failure.Message)
+		} else {
+			text.add("the call was answered with HTTP %d", call.Status)
+		}
 	}
 	for _, d := range r.State {
 		text.add("state.%s: %s → %s", d.Name, cmp.Or(d.Before.String(), "(none)"), cmp.Or(d.After.String(), "(none)"))

@@ -12,6 +12,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed"
+	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
@@ -271,5 +272,5 @@ func (r *Runtime) Delete(ctx context.Context, id string) error {
 	if err := r.Catalog.Delete(id); err != nil || len(m.Shadowed) > 0 {
 		return err
 	}
-	return errors.Join(r.Store.Forget(ctx, eventsOf(id), slotOf(id)), r.Store.Forget(ctx, requestsOf(id)))
+	return errors.Join(r.Store.Forget(ctx, eventsOf(id), compile.SlotOf(id)), r.Store.Forget(ctx, requestsOf(id)))
 }

@@ -293,12 +293,13 @@ func TestARehearsalLeavesNothing(t *testing.T) {
 	says(t, pressed, "state.n: 0 → 1")
 	says(t, pressed, "notice: Hello")
 	says(t, pressed, "this was a rehearsal")
-	r.did(r.Press(t.Context(), "draft", "One", viewtree.Event{Column: "done"}))
+	r.press("draft", "One > done")
 	says(t, errorOf(r.Deliver(t.Context(), "draft", viewtree.Event{Type: viewtree.Refresh})), "is off")
 
 	file, err := os.ReadFile(filepath.Join(r.Folders.Project, "specs/one.md"))
 	r.Must(err)
-	is(t, fmt.Sprint(string(file), server.heard(""), heard, len(r.receipts("draft"))), fmt.Sprint(card, "", "", 0))
+	is(t, string(file), card)
+	is(t, server.heard("")+heard.String()+strings.Join(r.receipts("draft"), ""), "")
 	r.Must(r.Catalog.SetSwitch("draft", morphs.Here, true))
 	is(t, r.state("draft", "n"), "0")
 }

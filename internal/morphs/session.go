@@ -122,7 +122,7 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 	d, err := s.runLocked(ctx, m, p, in)
 	after := s.screen
 	s.turn.Unlock()
-	if before != nil && after != nil {
+	if before != nil && after != nil && !onlyRenders(in.event) {
 		d.moved = slices.DeleteFunc(slices.Clone(after.sources), func(now viewtree.Source) bool {
 			return slices.ContainsFunc(before.sources, func(then viewtree.Source) bool { return sameSource(then, now) })
 		})
@@ -131,6 +131,11 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 		s.publish(Update{Morph: m})
 	}
 	return d, err
+}
+
+// onlyRenders is true of an event that shows what others have changed.
+func onlyRenders(event viewtree.Event) bool {
+	return event.Type == viewtree.Render || event.Type == viewtree.Tick
 }
 
 func sameSource(a, b viewtree.Source) bool {
@@ -209,7 +214,7 @@ func (s *session) failed(m *Morph, event viewtree.Event, run, last string, failu
 	if run != "" {
 		failure = fmt.Errorf(`%w; see "morphogen show %s"`, failure, run)
 	}
-	if event.Type == viewtree.Render || event.Type == viewtree.Tick {
+	if onlyRenders(event) {
 		s.screen, s.failure, s.shownFor, s.shownAt = nil, failure, m, last
 	}
 	return failure

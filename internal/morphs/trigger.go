@@ -93,7 +93,7 @@ func (e *errand) signal(ctx context.Context, signal viewtree.Event) (failed erro
 				signal.Cooling = append(signal.Cooling, other.ID)
 			}
 		}
-		if t.On != signal.Name || slices.Contains(e.fired, t.ID) || !hears(p, signal) {
+		if t.On != signal.Name || slices.Contains(e.fired, t.ID) || !p.Hears(signal) {
 			continue
 		}
 		d, left, err := e.fire(ctx, t, signal)
@@ -140,13 +140,13 @@ func (e *errand) fire(ctx context.Context, t compile.Trigger, signal viewtree.Ev
 	e.morph = now
 	at := value.Int(e.Catalog.now().UnixMilli())
 	d, err = s.take(ctx, now, input{event: signal, also: []store.Slot{
-		{Name: lastFiringSlot, Value: at}, {Name: slotOf(m.ID), Key: firingsKey, Value: firings.With(t.ID, at)},
+		{Name: lastFiringSlot, Value: at}, {Name: compile.SlotOf(m.ID), Key: firingsKey, Value: firings.With(t.ID, at)},
 	}})
 	return d, 0, err
 }
 
 func (e *errand) cooling(ctx context.Context, t compile.Trigger) (firings value.Value, left time.Duration, err error) {
-	firings, err = e.Store.Slot(ctx, slotOf(e.morph.ID), firingsKey)
+	firings, err = e.Store.Slot(ctx, compile.SlotOf(e.morph.ID), firingsKey)
 	return firings, e.remains(t.Cooldown, firings.Get(t.ID)), err
 }
 
