@@ -82,17 +82,19 @@ function dress() {
   for (const [name, value] of Object.entries(worn.tokens)) style.setProperty(name, value);
 }
 
-function followHeight() {
+/**
+ * Has the frame fit the view, unless the view is to fit the frame: then it has no
+ * height of its own, or one in vh, with which the two would grow for ever.
+ * @param {boolean} usesViewport
+ */
+function followHeight(usesViewport) {
   const heightToFill = 320;
-  let [height, viewport] = [0, 0];
+  const { classList } = document.documentElement;
   new ResizeObserver(() => {
-    if (document.documentElement.matches(".fills") || !innerWidth) return;
-    const now = Math.ceil(root.getBoundingClientRect().height);
-    // A view that is as high as its container has no height, and one in vh would grow for ever.
-    const fills = (now === 0 && root.firstElementChild?.hasChildNodes()) || (now > innerHeight && now !== height && now - height === innerHeight - viewport);
-    [height, viewport] = [now, innerHeight];
-    if (fills) document.documentElement.classList.add("fills");
-    tell({ type: "size", height: fills ? heightToFill : now });
+    if (classList.contains("fills") || !innerWidth) return;
+    const height = Math.ceil(root.getBoundingClientRect().height);
+    const fills = classList.toggle("fills", usesViewport || (height === 0 && Boolean(root.firstElementChild?.hasChildNodes())));
+    tell({ type: "size", height: fills ? heightToFill : height });
   }).observe(root);
 }
 
@@ -136,5 +138,5 @@ export async function start(cargo, load) {
     if (/^https?:/i.test(href)) props.open(href);
   });
   Reflect.get(globalThis, "ReactDOM").createRoot(root).render(h(Boundary, null, h(View)));
-  followHeight();
+  followHeight(/\d[dsl]?vh\b/.test(cargo.css + cargo.modules.at(-1)?.text));
 }
