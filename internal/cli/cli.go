@@ -100,7 +100,7 @@ input; 3 waiting for a person.`,
 	group("Getting started", a.demoCommand(), a.initCommand(), a.schemaCommand())
 	group("Runs", a.runCommand(), a.resumeCommand(), a.cancelCommand(), a.showCommand(), a.diffCommand(), a.runsCommand())
 	group("The coding pipeline", a.pipelineCommand())
-	group("Morphs", a.morphCommand())
+	group("Morphs", a.morphCommand(), a.keysCommand())
 	group("People", a.serveCommand(), a.gatesCommand(), a.approveCommand(), a.resolveCommand())
 	group("Receipts", a.verifyCommand(), a.testCommand(), a.signCommand(), a.receiptCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())

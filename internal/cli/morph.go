@@ -10,6 +10,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/shell"
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed"
+	"github.com/morphogen-go/morphogen/internal/feed/engine"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 )
 
@@ -17,7 +18,7 @@ const agentVariable = shell.AgentVariable
 
 func (a *app) morphCommand() *cobra.Command {
 	cmd := family("morph", "Change the studio, and govern agents, with one JSON file",
-		a.morphListCommand(), a.morphNewCommand(), a.morphCheckCommand(), a.morphCompileCommand(), a.morphReachCommand(),
+		a.morphListCommand(), a.morphNewCommand(), a.morphInstallCommand(), a.morphCheckCommand(), a.morphCompileCommand(), a.morphReachCommand(),
 		a.morphSwitchCommand("on", true), a.morphSwitchCommand("off", false), a.morphApproveCommand(), a.morphRevokeCommand(),
 		a.morphHideCommand("hide", "Hide a morph from agents, in this project", true), a.morphHideCommand("unhide", "Let agents see a hidden morph again", false),
 		a.morphCopyCommand(), a.morphMoveCommand(), a.morphDeleteCommand(),
@@ -45,6 +46,7 @@ type morphState struct {
 	bus     bus.Bus
 	catalog *morphs.Catalog
 	feeds   *feed.Client
+	engine  *engine.Engine
 	secrets *secret.Keeper
 	runtime *morphs.Runtime
 }
@@ -97,7 +99,10 @@ func (a *app) morphRuntime(context.Context) (*morphs.Runtime, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.morphs.runtime = morphs.NewRuntime(morphs.Config{Catalog: a.morphs.catalog, Store: s, Feeds: feeds, Secrets: secrets, Bus: &a.morphs.bus})
+		if a.morphs.engine, err = a.openEngine(s); err != nil {
+			return nil, err
+		}
+		a.morphs.runtime = morphs.NewRuntime(morphs.Config{Catalog: a.morphs.catalog, Store: s, Feeds: feeds.With(a.morphs.engine), Secrets: secrets, Bus: &a.morphs.bus})
 		a.cleanups = append(a.cleanups, a.morphs.runtime.Close)
 	}
 	return a.morphs.runtime, nil

@@ -26,8 +26,6 @@ type Config struct {
 	// Secrets has named every variable that we use ourselves, which no morph gets.
 	Secrets *secret.Keeper
 	Keys    Keys
-	// Engine answers engine://. Without one, each such pulse reports an error.
-	Engine Engine
 	// Intranet lists hosts that may have private addresses, as an organisation's
 	// directory of morphs does. It is only for a client that serves no morph.
 	Intranet []string
@@ -44,6 +42,7 @@ type Engine interface {
 // Client reaches out for any number of morphs. It is safe for concurrent use.
 type Client struct {
 	config Config
+	engine Engine // without which each engine:// pulse reports an error
 	http   *http.Client
 	dial   dialFunc
 }
@@ -53,6 +52,13 @@ func New(config Config) *Client {
 	c := &Client{config: config, dial: dialChecked}
 	c.http = c.newHTTPClient()
 	return c
+}
+
+// With returns a client that also answers engine://, and shares its connections with c.
+func (c *Client) With(engine Engine) *Client {
+	with := *c
+	with.engine = engine
+	return &with
 }
 
 // Close closes the connections that are kept for reuse.
@@ -146,10 +152,10 @@ func (c *Client) Read(ctx context.Context, permit Permit, s Source) Reading {
 
 func (c *Client) fetch(ctx context.Context, permit Permit, s Source, last *cached) Reading {
 	if name, ok := strings.CutPrefix(s.URL, engineScheme); ok {
-		if c.config.Engine == nil {
+		if c.engine == nil {
 			return c.reading(value.Value{}, fmt.Errorf("this host has no %s", s.URL))
 		}
-		return c.reading(c.config.Engine.Read(ctx, name))
+		return c.reading(c.engine.Read(ctx, name))
 	}
 	if !permit.Trusted {
 		return c.reading(value.Value{}, errUntrusted)

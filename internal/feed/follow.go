@@ -93,8 +93,8 @@ func (f *Follower) Stop() {
 }
 
 func (c *Client) poll(ctx context.Context, permit Permit, s Source, f *Follower, report func(Reading)) {
-	if name, ok := strings.CutPrefix(s.URL, engineScheme); ok && c.config.Engine != nil {
-		defer c.config.Engine.Watch(name, f.pushed.raise)()
+	if name, ok := strings.CutPrefix(s.URL, engineScheme); ok && c.engine != nil {
+		defer c.engine.Watch(name, f.pushed.raise)()
 	}
 	var last cached
 	failures, pace := 0, rate.NewLimiter(rate.Every(minGap), 1)

@@ -3,7 +3,6 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,10 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/morphogen-go/morphogen/internal/feed"
-	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -120,39 +117,17 @@ func (in Installer) download(ctx context.Context, from *url.URL) ([]byte, error)
 // shown leaves out what may hold a token.
 func shown(u *url.URL) string { return u.Scheme + "://" + u.Host + u.EscapedPath() }
 
-// stamped sets "source", which no signature covers, and keeps the other members in their order.
+// stamped sets "source", which no signature covers.
 func stamped(file, from string, data []byte) (Morph, error) {
 	id := strings.TrimSuffix(file, path.Ext(file))
-	doc, err := document.Parse(id+".json", data)
+	f, err := morph.Parse(id+".json", data)
 	if err != nil {
 		return Morph{}, err
 	}
-	if doc.Root().Value.Kind() != value.KindObject {
-		return Morph{}, fmt.Errorf("%s is not a morph, which is a JSON object", from)
-	}
-	data, _ = document.Decode(data) // as Parse has just done
-	var text bytes.Buffer
-	in, out := jsontext.NewDecoder(bytes.NewReader(data)), jsontext.NewEncoder(&text, jsontext.WithIndent("  "))
-	member := func(name string, v []byte) {
-		err = cmp.Or(err, out.WriteToken(jsontext.String(name)), out.WriteValue(v))
-	}
-	_, err = in.ReadToken()
-	err = cmp.Or(err, out.WriteToken(jsontext.BeginObject))
-	for err == nil && in.PeekKind() == '"' {
-		token, _ := in.ReadToken() // an error here is one in the next line too
-		name := token.String()
-		var v jsontext.Value
-		if v, err = in.ReadValue(); name != "source" {
-			member(name, v)
-		}
-	}
-	member("source", value.Object(
+	text, err := morph.Amend(data, "source", value.Object(
 		value.Member{Name: "url", Value: value.Text(from)},
-		value.Member{Name: "fingerprint", Value: value.Text(doc.Root().Value.Digest().String())},
-		value.Member{Name: "time", Value: value.Text(time.Now().UTC().Format(time.RFC3339))},
-	).ReadOnlyBytes())
-	if err := cmp.Or(err, out.WriteToken(jsontext.EndObject)); err != nil {
-		return Morph{}, fmt.Errorf("%s: %w", from, err)
-	}
-	return Morph{ID: id, From: from, Text: text.Bytes()}, nil
+		value.Member{Name: "fingerprint", Value: value.Text(f.Written.Digest().String())},
+		value.Member{Name: "at", Value: value.Text(time.Now().UTC().Format(time.RFC3339))},
+	))
+	return Morph{ID: id, From: from, Text: text}, err
 }

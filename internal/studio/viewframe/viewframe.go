@@ -83,6 +83,7 @@ type Frames struct {
 func New(config Config) *Frames { return &Frames{config: config} }
 
 var (
+	errOff       = errors.New("it is shown once the morph is on")
 	errUntrusted = errors.New("it waits until you trust this project")
 	errHeld      = errors.New("its code is held until you approve it")
 )

@@ -64,7 +64,9 @@ func (s *stage) Query(_ context.Context, name string, args value.Value) (value.V
 	return args, nil
 }
 
-func (s *stage) Describe(context.Context, string, value.Value) (string, error) { return "stop a run", nil }
+func (s *stage) Describe(context.Context, string, value.Value) (string, error) {
+	return "stop a run", nil
+}
 
 func (s *stage) Act(_ context.Context, name string, args value.Value) (value.Value, error) {
 	s.change(func() { s.log = append(s.log, name+args.String()) })
@@ -88,7 +90,9 @@ func newStage(t *testing.T) *stage {
 	s := &stage{server: studiotest.New(t), spy: testdata(t, "spy.txt"), block: viewtree.Block{Kind: "view", ID: "none"}}
 	frames := viewframe.New(viewframe.Config{
 		Bus: &s.bus, Engine: s, Icon: ui.Icon,
-		Morph:   func(string) (viewframe.Morph, error) { return locked(s, func() viewframe.Morph { return s.morph }), nil },
+		Morph: func(string) (viewframe.Morph, error) {
+			return locked(s, func() viewframe.Morph { return s.morph }), nil
+		},
 		Servers: func() ([]*mcp.Server, error) { return locked(s, func() []*mcp.Server { return s.servers }), nil },
 		Report: func(_ context.Context, _, block, fault string) error {
 			s.change(func() { s.log = append(s.log, fmt.Sprintf("%s(%s)", block, fault)) })
@@ -131,7 +135,9 @@ func (s *stage) show(view compile.View) {
 func (s *stage) do(script string) { browsertest.Eval[bool](s.Browser, script+"; true") }
 
 // shows waits for a text inside the frame.
-func (s *stage) shows(text string) { s.WaitFor(fmt.Sprintf("spied.text?.includes(%s)", value.Text(text))) }
+func (s *stage) shows(text string) {
+	s.WaitFor(fmt.Sprintf("spied.text?.includes(%s)", value.Text(text)))
+}
 
 // press clicks the element inside the frame that has an id.
 func (s *stage) press(id string) {
