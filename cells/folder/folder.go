@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -118,8 +119,8 @@ func readCard(root *os.Root, name string) value.Value {
 		return value.Value{}
 	}
 	data, _ := confined.Read(root, target, maxRead) // a file that cannot be read still has a name
-	_, text := decode(data[:min(len(data), maxRead)])
-	page := parse(strings.ToValidUTF8(text, "\uFFFD"))
+	_, text := decode(data)
+	page := parse(legible(text))
 	title, summary := page.gist()
 	file := path.Base(name)
 	stem := strings.TrimSuffix(file, path.Ext(file))
@@ -135,6 +136,16 @@ func readCard(root *os.Root, name string) value.Value {
 	}
 	// A file may not claim to be another, which a write would then go to.
 	return value.Object(append(members, textMember("path", name), textMember("file", file))...)
+}
+
+// legible takes a text for Windows-1252, as old editors save it, unless it is UTF-8
+// up to where it may have been cut.
+func legible(text string) string {
+	if valid := strings.ToValidUTF8(text, ""); valid == text || len(text) >= maxRead && strings.HasPrefix(text, valid) {
+		return valid
+	}
+	text, _ = charmap.Windows1252.NewDecoder().String(text) // in which every byte means something
+	return text
 }
 
 func textMember(name, text string) value.Member {

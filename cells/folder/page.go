@@ -59,6 +59,7 @@ func (p *page) scan(from, to int) {
 		continues := len(p.fields) > 0 && !isBlank(line) && (line[0] == ' ' || line[0] == '\t' || p.awaitsItem(line))
 		switch {
 		case continues && strings.HasPrefix(strings.TrimSpace(line), "#") && !p.isBlockText(): // a comment
+		case continues && p.isMisplacedField(line): // which a write must not take with the field above
 		case continues:
 			p.fields[len(p.fields)-1].end = p.end + 1
 		case at != nil && (p.fenced || !strings.Contains(line[at[2]:at[3]], " ") && !strings.HasPrefix(line[at[1]:], "//")):
@@ -73,6 +74,12 @@ func (p *page) scan(from, to int) {
 func (p *page) awaitsItem(line string) bool {
 	text, _ := p.inline(p.fields[len(p.fields)-1])
 	return text == "" && strings.HasPrefix(line, "- ")
+}
+
+// isMisplacedField reports whether an indented line is a field below one that has its value already.
+func (p *page) isMisplacedField(line string) bool {
+	text, _ := p.inline(p.fields[len(p.fields)-1])
+	return text != "" && !strings.Contains(`"'[{|>`, text[:1]) && strings.Contains(line, ": ")
 }
 
 func (p *page) isBlockText() bool {
@@ -121,6 +128,8 @@ func fromYAML(n *yaml.Node, depth int) value.Value {
 	switch {
 	case n.Kind == yaml.ScalarNode && n.Style == 0:
 		return scalar(n.Value)
+	case n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		return value.Text(strings.TrimRight(n.Value, "\n"))
 	case n.Kind == yaml.SequenceNode && depth < deepest:
 		var items []value.Value
 		for _, item := range n.Content {
@@ -134,7 +143,7 @@ func fromYAML(n *yaml.Node, depth int) value.Value {
 		}
 		return value.Object(members...)
 	}
-	return value.Text(strings.TrimRight(n.Value, "\n"))
+	return value.Text(n.Value)
 }
 
 // gist returns the first # heading, and the start of the first paragraph.
@@ -150,9 +159,9 @@ func (p *page) gist() (title, summary string) {
 		line = strings.TrimSpace(line)
 		isFence := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
 		inCode = inCode != isFence
-		marks, heading, _ := strings.Cut(strings.Replace(line, "\t", " ", 1), " ")
+		marks, heading, _ := strings.Cut(strings.Join(strings.Fields(line), " "), " ")
 		if marks == "#" && !inCode && title == "" {
-			title = strings.TrimSpace(heading)
+			title = heading
 		}
 		if inCode || isFence || strings.Trim(marks, "#") == "" || strings.Trim(line, "-=") == "" || strings.HasPrefix(line, "<!--") {
 			summed = len(words) > 0

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -58,6 +59,8 @@ func setField(project, name, key, text string) error {
 		return value.ErrTooLarge
 	case strings.Contains(before, "\x00") || !bytes.Equal(form.encode(before), data):
 		return errors.New("it is not a text file")
+	case strings.HasPrefix(before, "+++"): // which a block of ours above it would undo
+		return errors.New("its frontmatter is TOML, and only key: value lines are written")
 	}
 	after := parse(before).with(key, text)
 	if after == before {
@@ -108,7 +111,7 @@ var plainText = sync.OnceValue(func() *regexp.Regexp {
 
 // spell writes a text so that both we and YAML read it back, in the quotes of the old value.
 func spell(text, old string) string {
-	quoted := value.Text(text).String()
+	quoted := strconv.Quote(text) // whose escapes are all YAML's too
 	switch {
 	case strings.HasPrefix(old, "'") && !strings.Contains(quoted, `\`):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"

@@ -85,6 +85,7 @@ func (f *filler) fill(text string, escape func(string) string) string {
 		filled, err := f.value(Credential(credentialHole().ReplaceAllString(hole, "$1:$2")))
 		f.err = cmp.Or(f.err, err)
 		f.sent.Learn(filled)
+		f.sent.Learn(escape(filled))
 		return escape(filled)
 	})
 }

@@ -87,6 +87,8 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 		return errors.New("the server redirects to a local address")
 	case next.Method != last.Method && next.Response.StatusCode != http.StatusSeeOther:
 		return fmt.Errorf("the server's redirect would turn the %s into a GET; correct the url", last.Method)
+	case abroad && next.Method != http.MethodGet: // the user approved, or confirmed, where it goes
+		return fmt.Errorf("the server redirects the %s to another host", next.Method)
 	}
 	next.Header.Del("Referer") // which would quote a secret in the URL
 	if abroad {
