@@ -47,7 +47,7 @@ type Notice struct {
 	// NotifySystem also notifies through the operating system when the window is not in front.
 	NotifySystem bool `json:"notifySystem" morph:"or=system"`
 	// Sound names a sound: chime, ping, success, warn or error. Any other name plays the chime.
-	Sound string `json:"sound" morph:"max=40"`
+	Sound string `json:"sound" morph:"as=sound"`
 }
 
 // StateOp changes a morph's state. Its parts apply in this order.

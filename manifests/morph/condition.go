@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // App is what a morph's requirements are checked against.
@@ -104,6 +106,21 @@ type World struct {
 	Now    time.Time // in the user's time zone
 	Files  fs.FS     // the project
 	Getenv func(name string) string
+}
+
+// readFrom also takes a window of time as [from, to] or as {from, to}.
+func (w *When) readFrom(r *reader, n document.Node, how rules) *fault {
+	for key, at := range n.Members() {
+		ends := []value.Value{at.Value.Index(0), at.Value.Index(1)}
+		if at.Value.Kind() == value.KindObject {
+			ends = []value.Value{at.Value.Get("from"), at.Value.Get("to")}
+		}
+		window := ends[0].TextOrEmpty() + "-" + ends[1].TextOrEmpty()
+		if _, _, ok := parseWindow(window); ok {
+			n.Value = n.Value.With(key, value.Text(window))
+		}
+	}
+	return r.readPart(n, reflect.ValueOf(w).Elem(), how)
 }
 
 // Asleep names the first condition that does not hold, or returns "".

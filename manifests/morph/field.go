@@ -18,7 +18,7 @@ type field struct {
 }
 
 type rules struct {
-	required, strict, holes, plain, typed bool
+	required, strict, holes, plain, typed, closed bool
 
 	max, bytes    int
 	least, most   int // a range, if most is not 0
@@ -57,6 +57,8 @@ func parseRules(f reflect.StructField) (r rules) {
 			r.holes = true
 		case "plain":
 			r.plain = true
+		case "closed":
+			r.closed, r.strict = true, true
 		case "typed":
 			r.typed = true
 		case "max":
@@ -89,7 +91,7 @@ func parseRules(f reflect.StructField) (r rules) {
 
 // forItems returns the rules that each item of a list or object follows.
 func (r rules) forItems() rules {
-	return rules{strict: r.strict && !r.required, holes: r.holes, format: r.format, words: r.words}
+	return rules{holes: r.holes, format: r.format, words: r.words}
 }
 
 // Choices returns the words that a key of a part may hold, such as Choices(Surface{}, "place").

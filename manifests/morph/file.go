@@ -22,6 +22,7 @@
 //	or=a|b       other spellings of the key
 //	plain        text in place of the whole part is read as this field
 //	typed        a field of the wrong type in this part drops it, too
+//	closed       strict, and an unknown key is a bad value: a misspelt condition must not widen a part
 //
 // Text that is shown or sent is a template, in which {{holes}} are filled when
 // the morph runs. A number or a boolean written where text belongs is read as
@@ -61,8 +62,8 @@ type File struct {
 	MinRuntime int `json:"minRuntime"`
 	// FallbackText is shown in place of the morph by a runtime older than minRuntime.
 	FallbackText string     `json:"fallbackText" morph:"max=400"`
-	Requires     *Requires  `json:"requires" morph:"strict"`
-	When         *When      `json:"when" morph:"strict"`
+	Requires     *Requires  `json:"requires"`
+	When         *When      `json:"when"`
 	Vars         Vars       `json:"vars" morph:"max=24"`
 	Source       *Source    `json:"source"`
 	Signature    *Signature `json:"signature"`
@@ -102,25 +103,25 @@ type Requires struct {
 	// Empryo is a range of Empryo's versions. It is not checked here.
 	Empryo string `json:"empryo"`
 	// Morphogen is a range of versions: ">=1.2", "^1.2.0", or two bounds with a space between them.
-	Morphogen string   `json:"morphogen" morph:"as=versions,strict"`
-	Platforms []string `json:"platforms" morph:"as=platform,strict"`
+	Morphogen string   `json:"morphogen" morph:"as=versions"`
+	Platforms []string `json:"platforms" morph:"as=platform"`
 	// Hosts lists kinds of app, such as desktop.
-	Hosts []string `json:"hosts" morph:"strict"`
+	Hosts []string `json:"hosts"`
 }
 
 // When lists conditions. A morph sleeps unless all of them hold.
 type When struct {
 	// Branch is a glob over the name of the git branch.
-	Branch string `json:"branch" morph:"as=glob,strict"`
+	Branch string `json:"branch" morph:"as=glob"`
 	// Files lists paths or globs that must all exist in the project.
-	Files []string `json:"files" morph:"max=16,as=glob,or=exists,strict"`
+	Files []string `json:"files" morph:"max=16,as=glob,or=exists"`
 	// OS lists macos, linux or windows, one of which must be running.
-	OS []string `json:"os" morph:"as=platform,or=platform|platforms,strict"`
+	OS []string `json:"os" morph:"as=platform,or=platform|platforms"`
 	// Env lists environment variables that must all be set.
-	Env  []string `json:"env" morph:"max=16,strict"`
-	Days Days     `json:"days" morph:"or=weekdays,strict"`
+	Env  []string `json:"env" morph:"max=16"`
+	Days Days     `json:"days" morph:"or=weekdays"`
 	// Time is a window of local time, such as 09:00-17:30. It may pass midnight.
-	Time string `json:"time" morph:"as=window,or=hours|between,strict"`
+	Time string `json:"time" morph:"as=window,or=hours|between"`
 }
 
 // Days lists days of the week: mon to sun, weekdays or weekends. None means every day.
@@ -314,7 +315,7 @@ type Instructions map[string]string
 // Rule is an instruction that reaches the agent when all of its conditions match.
 type Rule struct {
 	Text string   `json:"text" morph:"required,max=4000,plain"`
-	When RuleWhen `json:"when" morph:"strict"`
+	When RuleWhen `json:"when" morph:"closed"`
 }
 
 // RuleWhen lists a rule's conditions.

@@ -58,6 +58,11 @@ func checkFormat(format, text string) (string, error) {
 	case "versions":
 		_, ok := inRange("v0.0.0", text)
 		return text, expect(ok, `a range of versions such as ">=1.2" or "^1.2.0"`)
+	case "sound":
+		if text == "false" {
+			return "", nil
+		}
+		return strings.Replace(text, "true", "chime", 1), expect(len(text) <= 40, "the name of a sound")
 	case "keys":
 		return shortcut(text)
 	case "header":

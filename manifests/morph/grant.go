@@ -12,7 +12,7 @@ import (
 
 // Grant is one thing that a morph may do only once the user has approved it.
 type Grant struct {
-	// Kind is instructions, rule, lookup, guard, helper, view, intent, trigger or credential.
+	// Kind is instructions, rule, lookup, guard, helper, view, intent, trigger, call or credential.
 	Kind string `json:"kind"`
 	// Name tells it from others of its kind, and is the same after an edit where it can be.
 	Name string `json:"name"`
@@ -60,11 +60,30 @@ func (f *File) Grants() []Grant {
 			add("trigger", t.On, Format(Call{URL: t.Call.URL, Method: t.Call.Method, Headers: t.Call.Headers, Body: t.Call.Body}))
 		}
 	}
+	for _, destination := range f.controlCalls() {
+		add("call", destination, "A control sends requests: "+destination)
+	}
 	hosts := f.credentials()
 	for _, name := range slices.Sorted(maps.Keys(hosts)) {
 		add("credential", name, "sent to "+strings.Join(slices.Compact(slices.Sorted(slices.Values(hosts[name]))), "\nsent to "))
 	}
 	return grants
+}
+
+// controlCalls lists the methods and hosts of the calls that a person's click makes, each once.
+func (f *File) controlCalls() (destinations []string) {
+	controls := *f
+	controls.Intents, controls.Triggers = nil, nil
+	for c := range walk[*Call](&controls) {
+		_, host := splitURL(c.URL)
+		destination := c.Method + " " + cmp.Or(host, c.URL)
+		if !c.Confirm {
+			destination += ", without asking"
+		}
+		destinations = append(destinations, destination)
+	}
+	slices.Sort(destinations)
+	return slices.Compact(destinations)
 }
 
 // credentials maps each secret:NAME and env:NAME to the hosts that it is sent to.

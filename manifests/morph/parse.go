@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -28,15 +27,14 @@ type options struct {
 	noViews bool
 }
 
-// Parse reads a morph file, with each var at its default. It fails only where
-// no part can work: the text is no JSON object, or its conditions are broken.
-// An error is of type [document.Problems].
+// Parse reads a morph file, with each var at its default. It fails only if
+// the text is no JSON object. An error is of type [document.Problems].
 func Parse(name string, data []byte) (*File, error) {
 	doc, err := parseDocument(name, data)
 	if err != nil {
 		return nil, err
 	}
-	return read(doc, options{})
+	return read(doc, options{}), nil
 }
 
 func parseDocument(name string, data []byte) (*document.Document, error) {
@@ -58,7 +56,7 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 // checked anew, and the names of the vars that have neither a value nor a
 // default. Their holes stay as they are.
 func (f *File) WithVars(values map[string]string) (resolved *File, missing []string) {
-	resolved = f.reread(options{vars: maps.Clone(values), noViews: f.options.noViews})
+	resolved = read(f.doc, options{vars: maps.Clone(values), noViews: f.options.noViews})
 	for _, v := range resolved.Vars {
 		if _, ok := values[v.Name]; !ok && v.Default == nil {
 			missing = append(missing, v.Name)
@@ -69,43 +67,31 @@ func (f *File) WithVars(values map[string]string) (resolved *File, missing []str
 
 // WithoutViews returns the morph with each view block dropped, as a policy may demand.
 func (f *File) WithoutViews() *File {
-	return f.reread(options{vars: f.options.vars, noViews: true})
-}
-
-func (f *File) reread(o options) *File {
-	again, err := read(f.doc, o)
-	if problems, ok := errors.AsType[document.Problems](err); ok {
-		// A var's value has broken the conditions, so no part may run.
-		return &File{ID: f.ID, Name: f.Name, Vars: f.Vars, Signature: f.Signature, Written: f.Written, Dropped: problems, doc: f.doc, options: o}
-	}
-	return again
+	return read(f.doc, options{vars: f.options.vars, noViews: true})
 }
 
 // TooNew reports whether the morph is for a newer runtime. It then has no parts, and shows its fallback text.
 func (f *File) TooNew() bool { return f.MinRuntime > Runtime || f.SchemaVersion > 1 }
 
 // read reads a document until no part refers to one that was dropped. Once is enough for a sound file.
-func read(doc *document.Document, o options) (*File, error) {
+func read(doc *document.Document, o options) *File {
 	root := doc.Root()
 	var absent map[reference][]string
 	for {
 		r := newReader(root, o, absent)
 		f := &File{Written: root.Value, doc: doc, options: o}
 		f.ID = strings.TrimSuffix(filepath.Base(doc.Name), filepath.Ext(doc.Name))
-		broken := r.read(root, reflect.ValueOf(f).Elem(), rules{})
+		readInto(r, root, f, rules{}) // no key is required, so it cannot fail
 		f.Name = cmp.Or(f.Name, f.ID)
 		if f.TooNew() {
-			return f.fallback(), nil
-		}
-		if broken != nil {
-			return nil, document.Problems{broken.problem()}
+			return f.fallback()
 		}
 		if more := r.unresolved(f); len(more) > len(absent) {
 			absent = more
 			continue
 		}
 		f.Dropped, _ = errors.AsType[document.Problems](r.notes.Err())
-		return f, nil
+		return f
 	}
 }
 

@@ -3,6 +3,7 @@ package morph
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"reflect"
@@ -157,7 +158,14 @@ func (r *reader) readPart(n document.Node, into reflect.Value, how rules) *fault
 		return mistyped(n, "an object")
 	}
 	part := into.Addr().Interface()
-	r.noteUnknownKeys(n, fields, part)
+	for broken := range unknownKeys(n, fields, into.Addr()) {
+		if how.closed {
+			return broken
+		}
+		if r.drop(broken.at, broken); len(r.notes) > maxNotes {
+			break
+		}
+	}
 	for _, f := range fields {
 		at := f.find(n)
 		if isPlain && f.plain {
@@ -221,19 +229,23 @@ func (r *reader) readField(n document.Node, into reflect.Value, f field) *fault 
 // errUnfilledVar stands for a number or boolean that waits for a var's value. The default serves until then.
 var errUnfilledVar = &fault{}
 
-func (r *reader) noteUnknownKeys(n document.Node, fields []field, part any) {
-	taker, _ := part.(keyTaker)
-	_, isBlock := part.(Block)
-	for key, member := range n.Members() {
-		if isBlock && key == "kind" || taker != nil && taker.takes(key) ||
-			slices.ContainsFunc(fields, func(f field) bool { return f.isSpelled(key) }) || len(r.notes) > maxNotes {
-			continue
+func unknownKeys(n document.Node, fields []field, part reflect.Value) iter.Seq[*fault] {
+	taker, _ := reflect.TypeAssert[keyTaker](part)
+	_, isBlock := reflect.TypeAssert[Block](part)
+	return func(yield func(*fault) bool) {
+		for key, member := range n.Members() {
+			if isBlock && key == "kind" || taker != nil && taker.takes(key) ||
+				slices.ContainsFunc(fields, func(f field) bool { return f.isSpelled(key) }) {
+				continue
+			}
+			known := make([]string, len(fields))
+			for i, f := range fields {
+				known[i] = f.key
+			}
+			if !yield(&fault{at: member, atKey: true, message: "unknown key " + quote(key), hint: document.Suggest(key, known)}) {
+				return
+			}
 		}
-		known := make([]string, len(fields))
-		for i, f := range fields {
-			known[i] = f.key
-		}
-		r.drop(member, &fault{at: member, atKey: true, message: "unknown key " + quote(key), hint: document.Suggest(key, known)})
 	}
 }
 
@@ -247,7 +259,7 @@ func (r *reader) readList(n document.Node, into reflect.Value, how rules) *fault
 	}
 	each := how.forItems()
 	// A table's row would shift if it lost a value.
-	each.strict = each.strict || into.Type().Elem().Kind() == reflect.Slice
+	each.strict = into.Type().Elem().Kind() == reflect.Slice
 	seen := make(map[string]bool)
 	for i, at := range items {
 		if how.max > 0 && into.Len() == how.max {

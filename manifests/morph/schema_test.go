@@ -105,6 +105,7 @@ var byHand = map[string]string{
 	"GridColumns":  `"enum": [1, 2, 3, 4, 5, 6, "auto"]`,
 	"Instructions": `"type": ["string", "object"], "maxLength": 4000, "propertyNames": {"enum": ` + list(append(Choices(RuleWhen{}, "mode"), "*")) + `}, "additionalProperties": {"type": "string", "maxLength": 4000}`,
 	"Vars":         `"type": ["array", "object"], "maxItems": 24, "items": {"$ref": "#/$defs/Var"}, "maxProperties": 24, "additionalProperties": {"type": ["string", "number", "boolean", "object"]}`,
+	"When.time":    `"type": ["string", "array", "object"]`,
 	"Call.confirm": `"type": ["boolean", "string"]`,
 	"Row.fields":   `"type": "object", "maxProperties": 24, "additionalProperties": {"type": ["string", "number", "boolean"]}`,
 }
@@ -201,7 +202,7 @@ func (g *schemaWriter) of(t reflect.Type, how rules) string {
 		return words
 	}
 	kind := `["string", "number"]`
-	if how.format == "flag" || how.format == "attachment" {
+	if how.format == "flag" || how.format == "sound" || how.format == "attachment" {
 		kind = `["string", "boolean"]`
 	} else if how.format != "" && how.format != "number" {
 		kind = `"string"`

@@ -25,8 +25,6 @@ func splitURL(text string) (scheme, host string) {
 	return strings.ToLower(scheme), rest
 }
 
-func escapeURL(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
-
 // Scheme returns https, http, wss, ws, engine or files, or "" while the URL waits for a var.
 func (p *Pulse) Scheme() string {
 	scheme, _ := splitURL(p.URL)

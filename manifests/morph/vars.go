@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/hole"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -62,9 +63,9 @@ func (r *reader) fillVars(text string) string {
 	if !strings.Contains(text, "var:") {
 		return text
 	}
-	return replaceHoles(text, func(hole string) (string, bool) {
-		name, isVar := strings.CutPrefix(hole, "var:")
-		name, filters, _ := strings.Cut(name, "|")
+	return replaceHoles(text, func(source string) (string, bool) {
+		name, isVar := strings.CutPrefix(source, "var:")
+		name, filters, isFiltered := strings.Cut(name, "|")
 		name = strings.TrimSpace(name)
 		if !isVar || !isName(name) {
 			return "", false
@@ -75,9 +76,10 @@ func (r *reader) fillVars(text string) string {
 		filled, ok := r.vars[name]
 		switch {
 		case !ok:
-			return varOpening + strings.TrimPrefix(hole, "var:") + "}}", true
-		case strings.TrimSpace(filters) == "url":
-			return escapeURL(filled), true
+			return varOpening + strings.TrimPrefix(source, "var:") + "}}", true
+		case isFiltered:
+			scope := value.Object(value.Member{Name: "value", Value: value.Text(filled)})
+			return hole.Parse("{{value |" + filters + "}}").Fill(hole.Scope{scope}), true
 		}
 		return filled, true
 	})
@@ -106,7 +108,7 @@ func (r *reader) fillValue(v value.Value) value.Value {
 }
 
 // replaceHoles replaces each {{hole}} for whose trimmed content fill has a value.
-func replaceHoles(text string, fill func(hole string) (string, bool)) string {
+func replaceHoles(text string, fill func(source string) (string, bool)) string {
 	var out strings.Builder
 	for {
 		before, rest, closed := strings.Cut(text, "}}")

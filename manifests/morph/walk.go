@@ -50,3 +50,16 @@ func visit[T any](v reflect.Value, yield func(T) bool) bool {
 func sortedKeys(object reflect.Value) []reflect.Value {
 	return slices.SortedFunc(object.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 }
+
+// Parts returns the keys under which the morph has parts that work, such as surface and guards.
+func (f *File) Parts() (keys []string) {
+	v := reflect.ValueOf(f).Elem()
+	fields := fieldsOf(v.Type())
+	// The keys before the state say what the morph is, and add nothing.
+	for _, field := range fields[slices.IndexFunc(fields, func(f field) bool { return f.key == "state" }):] {
+		if part := v.FieldByIndex(field.index); !part.IsZero() && (part.Kind() == reflect.Pointer || part.Len() > 0) {
+			keys = append(keys, field.key)
+		}
+	}
+	return keys
+}
