@@ -24,6 +24,7 @@ func (a *app) morphCommand() *cobra.Command {
 		a.morphCopyCommand(), a.morphMoveCommand(), a.morphDeleteCommand(),
 		a.morphBoardCommand(), a.morphDebugCommand(), a.morphPressCommand(), a.morphSimulateCommand(), a.morphWatchCommand(),
 		a.morphSetCommand(), a.morphEventsCommand(),
+		a.morphImportCommand(), a.morphExportCommand(), a.morphSignCommand(), a.morphSchemaCommand(), a.morphGuideCommand(),
 	)
 	cmd.Aliases = []string{"cells"}
 	trust := cmd.PersistentFlags().Bool("trust", false, "trust this repository first, so that its morphs may use the network")
