@@ -1,6 +1,7 @@
 package morphs
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -20,11 +21,11 @@ type Imported struct {
 
 // Import reads a morph, or A2UI messages, which it converts.
 func Import(name string, text []byte) (imported Imported, err error) {
+	text = unfenced(text)
 	if imported.Text = text; a2ui.Is(text) {
 		if imported.Text, imported.Lost, err = a2ui.Import(name, text); err != nil {
 			return imported, err
 		}
-		name = IDOf(name) + extension
 	}
 	f, err := morph.Parse(name, imported.Text)
 	if err != nil {
@@ -36,4 +37,14 @@ func Import(name string, text []byte) (imported Imported, err error) {
 	words := strings.FieldsFunc(strings.ToLower(f.Name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	imported.ID = cmp.Or(strings.Join(words, "-"), "imported")
 	return imported, nil
+}
+
+// unfenced blanks the fence around JSON that was copied from a chat. Its lines keep their numbers.
+func unfenced(text []byte) []byte {
+	const fence = "```"
+	inside, isFenced := bytes.CutSuffix(bytes.TrimSpace(text), []byte(fence))
+	if start := bytes.IndexByte(inside, '\n'); isFenced && start >= 0 && bytes.HasPrefix(inside, []byte(fence)) {
+		return inside[start:]
+	}
+	return text
 }

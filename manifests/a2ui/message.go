@@ -33,10 +33,13 @@ func hasAny(object value.Value, keys ...string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return !object.Get(key).IsZero() })
 }
 
-// Is reports whether text is A2UI, of any version, and so no morph.
+// Is reports whether text is A2UI, of any version and even if it is broken, and so no morph.
 func Is(data []byte) bool {
 	_, messages, err := readStream("", data)
-	return err == nil && len(messages) > 0 && (hasAny(messages[0].Value, messageKinds()...) || isOldMessage(messages[0].Value))
+	if err != nil {
+		return bytes.Contains(data, []byte(`"surfaceId"`))
+	}
+	return len(messages) > 0 && (hasAny(messages[0].Value, messageKinds()...) || isOldMessage(messages[0].Value))
 }
 
 // readStream reads a list of messages, an object that has one, or JSON Lines. The wrapper may be absent.

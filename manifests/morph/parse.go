@@ -41,6 +41,13 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 	if len(data) > MaxSize {
 		return nil, document.Problems{{File: name, Message: "over the ceiling of 4 MiB a morph"}}
 	}
+	if !strings.EqualFold(filepath.Ext(name), ".json") { // which could be read as YAML
+		if text, err := document.Decode(data); err == nil {
+			if _, err := document.ParseJSON(name, text, 0); err != nil {
+				return nil, err
+			}
+		}
+	}
 	doc, err := document.Parse(name, data)
 	if err != nil {
 		return nil, err

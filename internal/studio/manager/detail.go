@@ -2,6 +2,7 @@ package manager
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -40,10 +41,10 @@ func (m *Manager) detail(r *http.Request, policy morphs.Policy, shown *morphs.Mo
 	if c.File == nil {
 		return append(page, c.problems(), c.file(), c.change())
 	}
-	var reach compile.Reach
+	var reach morphs.Reach
 	program, err := c.Program()
 	if err == nil {
-		reach = program.Reach()
+		reach = morphs.ReachOf(program, m.Runtime.Feeds)
 	}
 	return append(page, c.trust(reach), c.problems(),
 		h.Div(h.ID("mg-columns"), h.Class("mg-columns"),
@@ -73,7 +74,7 @@ func (c card) added() g.Node {
 		g.If(lost != nil, ui.Card("Lost on the way from A2UI", bullets(lost))))
 }
 
-func (c card) trust(reach compile.Reach) g.Node {
+func (c card) trust(reach morphs.Reach) g.Node {
 	readsOutside := slices.ContainsFunc(reach.Requests, func(d compile.Destination) bool { return d.Scheme != "engine" })
 	if c.Trusted || !readsOutside && c.Approval.Consent == morphs.Unneeded {
 		return nil
@@ -125,29 +126,25 @@ func (c card) change() g.Node {
 		ui.Button(ui.Plain, "sparkles", "Ask the Cellwright"))))
 }
 
-func (c card) reach(reach compile.Reach, failure error) g.Node {
+func (c card) reach(reach morphs.Reach, failure error) g.Node {
 	if failure != nil {
 		return ui.Card("Reach", ui.Notice(ui.Bad, ui.Text(ui.Sentence(failure.Error()))))
 	}
-	lines := reach.Lines()
+	lines := reach.Reach.Lines() // less the credentials, which follow
 	for i, line := range lines {
 		lines[i] = capitalised(line)
 	}
 	if lines == nil {
 		lines = []string{"Nothing beyond the screen"}
 	}
-	var credentials []string
-	for _, d := range reach.Requests {
-		credentials = append(credentials, d.Credentials...)
-	}
-	slices.Sort(credentials)
-	return ui.Card("Reach", h.ID("mg-reach"), bullets(lines), g.Map(slices.Compact(credentials), c.credential))
+	return ui.Card("Reach", h.ID("mg-reach"), bullets(lines),
+		g.Map(slices.Sorted(maps.Keys(reach.Credentials)), func(name string) g.Node { return credential(name, reach.Credentials[name]) }))
 }
 
-func (c card) credential(name string) g.Node {
+func credential(name string, availability feed.Availability) g.Node {
 	kind, key, _ := strings.Cut(name, ":")
 	badge, advice := ui.Badge(ui.OK, "check", "Set"), "Its value is never shown."
-	switch c.manager.Runtime.Feeds.Availability(feed.Credential(name)) {
+	switch availability {
 	case feed.Refused:
 		badge, advice = ui.Badge(ui.Bad, "ban", "Refused"), "Morphogen uses this key itself, so no morph gets it."
 	case feed.Missing:

@@ -53,7 +53,7 @@ func open(t *testing.T, github string) rig {
 			if err != nil {
 				return g.Text(err.Error())
 			}
-			return (&draw.Morph{Tree: screen.Tree, Setting: draw.Setting{Mount: "preview"}}).Preview()
+			return new(draw.Easel).Morph(screen.Tree, draw.Setting{Mount: "preview"}).Preview()
 		},
 		Cellwright: func(_ context.Context, prompt string) (string, error) {
 			r.wishes <- prompt

@@ -10,7 +10,6 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
-	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 )
 
@@ -37,17 +36,16 @@ func setting(title string, explanation g.Node, controls ...g.Node) g.Node {
 		h.Div(h.Class("row"), g.Group(controls)))
 }
 
-func crumbs(title string, rest ...g.Node) g.Node {
+func crumbs(title string) g.Node {
 	return h.Nav(h.Class("crumbs"), h.Aria("label", "Breadcrumbs"),
-		h.A(h.Href(home), ui.Swap(), g.Text("Cells & Morphs")), ui.Icon("chevron-right"), ui.Text(title), g.Group(rest))
+		h.A(h.Href(home), ui.Swap(), g.Text("Cells & Morphs")), ui.Icon("chevron-right"), ui.Text(title))
 }
 
 func emblem(icon, accent string) g.Node {
-	drawn := draw.Icon(icon)
-	if drawn == nil {
-		drawn = ui.Icon("shapes")
+	if !ui.HasIcon(icon) {
+		icon = "shapes"
 	}
-	return h.Span(h.Class("mg-emblem"), g.If(accent != "", ui.Vars("--mg-accent", accent)), drawn)
+	return h.Span(h.Class("mg-emblem"), g.If(accent != "", ui.Vars("--mg-accent", accent)), ui.Icon(icon))
 }
 
 func emblemOf(m *morphs.Morph) g.Node {
