@@ -64,6 +64,7 @@ func open(t *testing.T, github string) rig {
 	for _, path := range []string{"/morphs", "/morphs/{id}"} {
 		s.Page(path, func(r *http.Request) (ui.Page, error) {
 			page, err := m.Page(r)
+			page.Body = g.Group{ui.Offline(), page.Body}
 			page.App, page.Assets = true, append(draw.Assets(), page.Assets...)
 			return page, err
 		})
