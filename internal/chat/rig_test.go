@@ -42,7 +42,10 @@ type rig struct {
 }
 
 func newRig(t testing.TB, answer func(call) reply) *rig {
-	folder := t.TempDir()
+	return newRigIn(t, t.TempDir(), new(bus.Bus), answer)
+}
+
+func newRigIn(t testing.TB, folder string, events *bus.Bus, answer func(call) reply) *rig {
 	s, err := store.Open(filepath.Join(folder, ".morphogen"))
 	must(t, err)
 	r := &rig{t: t, model: modeltest.Start(t, answer)}
@@ -57,7 +60,7 @@ func newRig(t testing.TB, answer func(call) reply) *rig {
 		must(t, s.Close())
 	})
 	r.engine = &chattest.Engine{Store: s, URL: r.model.URL}
-	r.Chat = chattest.Open(t, chat.Config{Store: s, Bus: new(bus.Bus), Folder: folder, Engine: r.engine})
+	r.Chat = chattest.Open(t, chat.Config{Store: s, Bus: events, Folder: folder, Engine: r.engine})
 	r.Bus.Subscribe(func(e bus.Event) {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -41,6 +41,8 @@ func TestAnAgentAsPeopleSaveIt(t *testing.T) {
 		"spaces":            {with("Read, Bash", "Read Bash"), want},
 		"folded":            {with("Finds fault", ">\n  Finds\n  fault"), want},
 		"other tools' keys": {with("tools", "color: red\ntools"), want},
+		"a colon":           {with("Finds fault", "Use when: #1 fails\nargument-hint: [a] [b]"), "café|Use when: #1 fails|[Read Bash]"},
+		"curly quotes":      {with("Read, Bash", "“Read, Bash”"), want},
 		"no frontmatter":    {"# Looks\nhard", `a|Looks|[]|"# Looks\nhard"`},
 		"latin-1":           {with("é", "\xe9"), "a.md: it is not UTF-8"},
 		"unclosed":          {"---\nname: a\nLook.", "a.md: its frontmatter is not closed"},

@@ -67,7 +67,7 @@ func readPage(files fs.FS, name, shown string) *page {
 	if err != nil {
 		p.Add(document.Problem{File: shown, Message: err.Error()})
 	} else if strings.TrimSpace(front) != "" {
-		doc, err := document.Parse(shown, []byte(front))
+		doc, err := document.Parse(shown, []byte(withProseQuoted(front)))
 		if p.Problems, _ = errors.AsType[document.Problems](err); err == nil && p.Object(doc.Root()) {
 			p.front = doc.Root()
 		}
@@ -94,6 +94,22 @@ func split(text string) (front, body string, err error) {
 		end += len(line)
 	}
 	return "", "", errors.New(`its frontmatter is not closed; end it with a line "---"`)
+}
+
+// withProseQuoted lets through two habits that other tools accept and YAML does
+// not: a colon in a description, and "argument-hint: [a] [b]".
+func withProseQuoted(front string) string {
+	lines := strings.Split(front, "\n")
+	for i, line := range lines {
+		key, text, _ := strings.Cut(line, ":")
+		text = strings.TrimSpace(text)
+		isBare := text != "" && !strings.ContainsAny(text[:1], `"'>|`)
+		isWhole := i+1 == len(lines) || !strings.HasPrefix(lines[i+1], " ")
+		if (key == "description" || key == "argument-hint") && isBare && isWhole {
+			lines[i] = key + ": " + value.Text(text).String()
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // field finds a key however its words are cased and joined. Other keys are for other tools.
@@ -142,7 +158,7 @@ func (p *page) list(key string) []string {
 		case ')':
 			depth--
 		}
-		return depth > 0 || unicode.IsSpace(c) || strings.ContainsRune(",;)", c)
+		return depth > 0 || unicode.IsSpace(c) || strings.ContainsRune(",;)\"'“”‘’", c)
 	})
 	return append([]string{}, names...)
 }
