@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -153,6 +154,25 @@ func TestATurnGoesOnAfterARestart(t *testing.T) {
 	if err := r.Answer(t.Context(), r.tab, question.ID, true, "red"); err == nil {
 		t.Error("a second answer was taken")
 	}
+}
+
+func TestACommandThatACrashCutShortIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	dying := newRig(t, steps(runs("echo x | tee log; sleep 3600")))
+	dying.send("Go")
+	dying.answer("Run", true, "")
+	dying.until("its output", func() bool { return len(dying.events(bus.ShellOutput)) > 0 })
+	remains := t.TempDir() // the files as a kill would leave them, with no lock held
+	must(t, os.CopyFS(remains, os.DirFS(dying.Folder)))
+
+	r := newRigIn(t, remains, new(bus.Bus), steps(runs("false")))
+	r.tab = dying.tab
+	r.ends(chat.Paused)
+	wantIn(t, r.story(), "[turn paused]")
+	must(t, r.Resume(t.Context(), r.tab))
+	r.ends(chat.Done)
+	wantIn(t, r.lastCall().Results[0].Text, "its outcome is unknown")
+	wantIn(t, r.story(), "sleep 3600 failed the app ended during this call")
 }
 
 func TestProcessesShareTabs(t *testing.T) {
