@@ -41,7 +41,7 @@ func (s *stage) wantNames() {
 
 func showcase(s *stage) {
 	s.WaitText(".m-as-bar", "Chat 1 · idle")
-	s.WaitFor(`document.querySelector("[data-phase=ended] .m-ended").checkVisibility() && /^\d+d \d+h \d+m$/.test(document.querySelector("[data-phase=running] .m-time").textContent)`)
+	s.WaitFor(`document.querySelector("[data-phase=ended] .m-ended").checkVisibility() && /^[\d,]+ days$/.test(document.querySelector("[data-phase=running] .m-time").textContent)`)
 	if tall := browsertest.Eval[int](s.Browser, `document.querySelector(".m-as-bar > .m-stack").scrollHeight`); tall > 24 {
 		s.t.Errorf("a bar is %d px tall", tall)
 	}
@@ -53,6 +53,8 @@ func showcase(s *stage) {
 	}))
 	s.WaitFor(`document.getAnimations().length === 0`)
 	s.Shots("showcase")
+	s.do(`document.querySelector(".m-main").scrollBy(0, 690)`)
+	s.Shots("showcase-below")
 }
 
 func controls(s *stage) {
@@ -217,7 +219,7 @@ func freeBoard(s *stage) {
 	s.wantAt(card("four"), x+40, y+30)
 
 	browsertest.Run(s.Browser, chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x+40, y+30, chromedp.ButtonModifiers(chromedp.ModifierCtrl),
-		func(p *input.DispatchMouseEventParams) { p.DeltaY = -100 }))
+		func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, -100 }))
 	s.waitAll(".m-zoom-level", "122%")
 	s.wantAt(card("four"), x+40, y+30) // the point under the cursor
 	s.Click("[data-m-zoom=reset]")

@@ -9,6 +9,7 @@ function clockText(ms) {
   const seconds = Math.ceil(ms / 1000);
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const two = (/** @type {number} */ n) => String(n).padStart(2, "0");
+  if (ms >= 100 * day) return `${Math.floor(hours / 24).toLocaleString("en")} days`;
   if (ms >= day) return `${Math.floor(hours / 24)}d ${hours % 24}h ${minutes}m`;
   return `${hours > 0 ? `${hours}:` : ""}${two(minutes)}:${two(seconds % 60)}`;
 }

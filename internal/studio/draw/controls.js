@@ -1,6 +1,6 @@
 // Buttons, fields, boxes, sliders, tabs and a panel's chrome.
 
-import { keyOf, on, send } from "./events.js";
+import { keyOf, on, send, whenDrawn } from "./events.js";
 
 /**
  * Works the control of the block around an element.
@@ -22,10 +22,16 @@ on("change", "[data-m-control] input:is([type=checkbox], [type=range])", (input)
   if (input instanceof HTMLInputElement) work(input, input.type === "range" ? input.valueAsNumber : input.checked);
 });
 
-on("input", ".m-slider input", (input) => {
-  const reading = input.closest(".m-slider")?.querySelector("output");
-  if (reading && input instanceof HTMLInputElement) reading.value = input.value;
-});
+/** @param {Element} slider */
+function showValue(slider) {
+  const [input, reading] = [slider.querySelector("input"), slider.querySelector("output")];
+  if (!input || !reading) return;
+  if (reading.value !== input.value) reading.value = input.value;
+  input.style.setProperty("--filled", `${(100 * (input.valueAsNumber - Number(input.min))) / (Number(input.max) - Number(input.min))}%`);
+}
+
+on("input", ".m-slider", showValue);
+whenDrawn(() => document.querySelectorAll(".m-slider").forEach(showValue));
 
 on("change", ".m-field select", (select) => {
   if (!(select instanceof HTMLSelectElement)) return;

@@ -53,7 +53,7 @@ func figure(n float64) string {
 	if math.Abs(n) < 1 {
 		return strconv.FormatFloat(n, 'g', 2, 64)
 	}
-	return humanize.CommafWithDigits(math.Round(n*100)/100, 2)
+	return humanize.Commaf(math.Round(n*100) / 100)
 }
 
 func (m *Morph) chart(b *viewtree.Block) g.Node {

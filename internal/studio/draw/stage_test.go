@@ -62,7 +62,7 @@ func newStage(t testing.TB) *stage {
 	easel := draw.NewEasel(s.server, func(error) {})
 	easel.StayOffline()
 	assets := append(draw.Assets(), ui.Asset{Name: "stage/host.js", Text: fixture("host.txt")}, ui.Asset{Name: "stage/stage.css", Text: `
-		#stage { display: flex; flex-direction: column; height: 100vh } #stage:not(:has(.m-fills)) { height: auto; width: min(340px, 100%); padding: 12px }
+		#main { max-width: none; padding: 0 } #stage { display: flex; flex-direction: column; height: 100vh } #stage:not(:has(.m-fills)) { height: auto; width: min(340px, 100%); padding: 12px }
 		.m-as-bar { flex: none; padding: 3px 20px; border-top: 1px solid var(--border) }`})
 	s.server.Page("/stage/{id}", func(r *http.Request) (ui.Page, error) {
 		screen, err := s.runtime.View(r.Context(), r.PathValue("id"))
@@ -74,7 +74,7 @@ func newStage(t testing.TB) *stage {
 		m := easel.Morph(screen.Tree, draw.Setting{
 			Mount: "m", Parts: ui.PartsOf(r), Lane: viewtree.Lane{Label: "Chat 1"}, Work: s.work, Hidden: screen.Morph.HiddenRows, Models: []string{"scripted/one"},
 		})
-		return ui.Page{App: true, Assets: assets, Live: []ui.Topic{ui.AppChanges}, Body: h.Div(h.ID("stage"), m.Panel(),
+		return ui.Page{App: true, Assets: assets, Live: []ui.Topic{ui.AppChanges}, Body: h.Div(h.ID("stage"), h.Div(h.ID("offline")), m.Panel(),
 			g.Map(m.Tree.Extensions, func(e viewtree.Extension) g.Node { return m.Blocks(e.Blocks, draw.ShapeOf(e.Target)) }))}, nil
 	})
 	s.server.Handle("POST /event/{id}", http.HandlerFunc(s.deliver))
