@@ -51,7 +51,7 @@ func (m *Morph) board(b board) g.Node {
 			b.spots[s.Row] = s
 		}
 	}
-	class := "m-board m-layout-" + b.layout + when(b.control == "", "m-groups") + when(len(b.Lanes) > 0, "m-laned") + when(len(b.Columns) == 1, "m-single")
+	class := "m-board m-layout-" + b.layout + when(b.control == "", "m-groups") + when(len(b.Lanes) > 0, "m-laned") + when(countCards(b.Board) > manyRows, "m-virtual")
 	columns := h.Div(h.Class("m-columns"), ui.Vars("--count", strconv.Itoa(len(b.Columns))), m.columns(b))
 	return g.Group{
 		h.Div(h.ID(m.id(b.id, "board", b.layout)), h.Class(class), h.Role("group"), named(cmp.Or(b.label, "Board")),
@@ -108,7 +108,11 @@ func (m *Morph) column(b board, c viewtree.Column, lane *viewtree.BoardLane, hea
 		id, name = m.id(b.id, "column", c.ID, lane.ID), name+", "+cmp.Or(lane.Label, lane.ID, "Other")
 	}
 	return m.Parts.Part(id, "", func() g.Node {
-		return h.Div(h.Class("m-column"), key("column", c.ID), head, h.Ul(h.Class("m-rows m-cards"), named(name), m.rows(b.rowSet, c.Rows)))
+		look := "m-cards"
+		if b.layout == "rows" && b.control == "" {
+			look = "m-box"
+		}
+		return h.Div(h.Class("m-column"), key("column", c.ID), head, h.Ul(h.Class("m-rows "+look), named(name), m.rows(b.rowSet, c.Rows)))
 	})
 }
 

@@ -42,7 +42,7 @@ func (m *Morph) main(s *viewtree.Surface) g.Node {
 	var rows g.Node
 	switch {
 	case s.Board != nil && countCards(s.Board) > 0:
-		rows = m.board(board{Board: s.Board, rowSet: rowSet{id: "rows", selects: selects(s)}, layout: s.Layout})
+		rows = m.board(board{Board: s.Board, rowSet: rowSet{id: "rows", selects: selects(s)}, layout: layoutOfGroups(s)})
 	case s.Board != nil && len(s.Blocks) == 0:
 		rows = nothing(m.whyNoRows())
 	}
@@ -51,6 +51,15 @@ func (m *Morph) main(s *viewtree.Surface) g.Node {
 		g.If(s.Body != "", h.P(h.ID(m.id("lead")), h.Class("m-lead"), ui.Text(s.Body))),
 		g.Map(s.Blocks, m.block), rows, m.hiddenRows(),
 		g.If(len(s.Actions) > 0 && !actionsAreInHeader, m.actions(s))))
+}
+
+// layoutOfGroups makes a list of a board that has one column, or no room for more.
+func layoutOfGroups(s *viewtree.Surface) string {
+	isNarrow := s.Place == "side" || s.Place == "sidebar" || s.Place == "float"
+	if s.Layout == "board" && (isNarrow || len(s.Board.Columns) == 1) {
+		return "rows"
+	}
+	return s.Layout
 }
 
 func (m *Morph) actions(s *viewtree.Surface) g.Node {

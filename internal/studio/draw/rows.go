@@ -14,6 +14,9 @@ import (
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 )
 
+// Past manyRows, the browser lays out and paints only the rows in view, as it does when a morph says "virtual".
+const manyRows = 40
+
 // A rowSet is what the rows of one list or board have in common.
 type rowSet struct {
 	id      string // of its block
@@ -25,7 +28,7 @@ type rowSet struct {
 func (m *Morph) list(b *viewtree.Block) g.Node {
 	rows := nothing(cmp.Or(b.Empty, "Nothing here yet"))
 	if len(b.Rows) > 0 {
-		rows = h.Ul(h.Class("m-rows m-box"+when(b.Height > 0, "m-sized")+when(b.Virtual, "m-virtual")), pixels("--height", b.Height), named(b.Label),
+		rows = h.Ul(h.Class("m-rows m-box"+when(b.Height > 0, "m-sized")+when(b.Virtual || len(b.Rows) > manyRows, "m-virtual")), pixels("--height", b.Height), named(b.Label),
 			m.rows(rowSet{id: b.ID, selects: b.Select}, b.Rows))
 	}
 	return h.Div(h.Class("m-list"), caption(b.Label, nil), rows)
@@ -50,14 +53,21 @@ func (m *Morph) row(set rowSet, r *viewtree.Row) g.Node {
 	if r.Image != "" {
 		row = append(row, h.Span(h.Class("m-mat"), picture(r.Image, "")))
 	}
-	row = append(row, h.Div(h.Class("m-row-body"), h.Div(h.Class("m-row-head"), m.icon(r.Icon), rowTitle(set, r, id), rowMarks(set, r)), words("m-detail", r.Detail)))
+	var open, foot g.Node
+	if set.selects {
+		open = opener(r, len(work) > 0)
+	}
+	if r.Badge+r.Tag != "" || len(r.Actions) > 0 { // one button alone is not worth a line
+		foot, open = m.rowFoot(r, open), nil
+	}
+	row = append(row, h.Div(h.Class("m-row-body"), h.Div(h.Class("m-row-head"), m.icon(r.Icon), rowTitle(set, r, id), rowMarks(set, r), open), words("m-detail", r.Detail)))
 	if r.Progress != nil {
 		row = append(row, meter("Progress of "+r.Text, *r.Progress))
 	}
 	for _, w := range work {
 		row = append(row, progressOf(w, len(work) > 1))
 	}
-	return h.Li(row, m.rowFoot(set, r, len(work) > 0))
+	return h.Li(row, foot)
 }
 
 // rowTitle is the row's one stop for the Tab key. Its style sheet stretches it over the row.
@@ -84,25 +94,21 @@ func rowMarks(set rowSet, r *viewtree.Row) g.Node {
 	return marks
 }
 
-func (m *Morph) rowFoot(set rowSet, r *viewtree.Row, hasTab bool) g.Node {
-	var buttons g.Group
-	for _, c := range r.Actions {
-		buttons = append(buttons, m.button(c))
+// opener is the button for what a click would do, if it did not select.
+func opener(r *viewtree.Row, hasTab bool) g.Node {
+	label := "Use"
+	if r.Desk+r.Tab != "" {
+		label = "Open"
 	}
-	if set.selects && r.Click != "" {
-		label := "Use"
-		if r.Desk+r.Tab != "" {
-			label = "Open"
-		}
-		if !hasTab || label == "Use" { // or else its progress has the button
-			buttons = append(buttons, h.Button(h.Type("button"), h.Class("m-button m-quiet"), press(r.Click), h.Data("m-open", ""), g.Text(label)))
-		}
-	}
-	if r.Badge+r.Tag == "" && len(buttons) == 0 {
+	if r.Click == "" || hasTab && label == "Open" { // its progress has that button
 		return nil
 	}
+	return h.Button(h.Type("button"), h.Class("m-button m-quiet"), press(r.Click), h.Data("m-open", ""), g.Text(label))
+}
+
+func (m *Morph) rowFoot(r *viewtree.Row, opener g.Node) g.Node {
 	return h.Div(h.Class("m-row-foot"), g.If(r.Badge != "", h.Span(h.Class("m-badge"), words("clip", r.Badge))), words("m-tag", r.Tag),
-		g.If(len(buttons) > 0, h.Div(h.Class("m-row-buttons"), buttons)))
+		g.If(len(r.Actions) > 0 || opener != nil, h.Div(h.Class("m-row-buttons"), g.Map(r.Actions, m.button), opener)))
 }
 
 // workOn returns the work at each of a row's desks.
