@@ -121,6 +121,7 @@ func (r *reader) replay(run store.Run, withCells bool) (*progress, error) {
 	replayed := view.Replay(record, cells.Builtins(), view.NoneInFull)
 	if replayed.Unverified == nil {
 		p.addCells(run.ID, replayed, replayed.Graph(), "", driven)
+		p.Total = len(p.cells) // the receipt has none that the run has yet to reach
 	}
 	return p, nil
 }
