@@ -116,7 +116,7 @@ func scripted(c modeltest.Call) modeltest.Reply {
 		return modeltest.Failure(400, "out of order")
 	case strings.Contains(c.Text, `"Plan it"`) && len(c.Results) == 0:
 		tasks := `{"tasks": [{"title": "Read", "status": "done"}, {"title": "Write", "status": "active"}]}`
-		return modeltest.Reply{Calls: []modeltest.ToolCall{{Name: "TASKS", Arguments: tasks}}}
+		return modeltest.Reply{Calls: []modeltest.ToolCall{{Name: "task_list", Arguments: tasks}}}
 	}
 	return modeltest.Reply{Text: "Done."}
 }
