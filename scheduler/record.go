@@ -19,7 +19,7 @@ func (m *Machine) Receipt() *receipt.Receipt {
 		Manifests:      manifest.Closure(),
 		Host:           m.host,
 		Args:           m.args,
-		Outputs:        value.Object(m.root.appendOutputs(make([]value.Member, 0, 4))...),
+		Outputs:        m.Outputs(),
 		Work:           receipt.Work{Steps: m.ledger.steps, Units: m.ledger.units},
 		Cells:          m.recordCells(),
 		Effects:        m.recordEffects(),
@@ -34,6 +34,11 @@ func (m *Machine) Receipt() *receipt.Receipt {
 	}
 	r.Seal()
 	return r
+}
+
+// Outputs returns the run's outputs so far, by interface name.
+func (m *Machine) Outputs() value.Value {
+	return value.Object(m.root.appendOutputs(make([]value.Member, 0, 4))...)
 }
 
 // Header returns a receipt of what a run is given, and no more.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 // has tools of its own to the same rules. The zero Access allows nothing.
 type Access struct {
 	Dir   string // absolute, with no links in it
+	Veto  Veto
 	bound map[string]bool
 }
 
@@ -36,6 +38,31 @@ func (locate Locate) AccessOf(r *scheduler.Request) (Access, error) {
 	}
 	access.Dir = t.dir
 	return access, t.root.Close()
+}
+
+// A Veto says why an agent may not do with a tool of its own what one of ours
+// would, to a path in the tree at dir. The nil Veto refuses nothing.
+type Veto func(tool, dir, path string) error
+
+type vetoKey struct{}
+
+// WithVeto returns a context for a model's request that carries a veto.
+func WithVeto(ctx context.Context, veto Veto) context.Context {
+	return context.WithValue(ctx, vetoKey{}, veto)
+}
+
+// VetoIn returns a context's veto, which may be nil.
+func VetoIn(ctx context.Context) Veto {
+	veto, _ := ctx.Value(vetoKey{}).(Veto)
+	return veto
+}
+
+// Vetoed returns why the host forbids a use of a path, if it does.
+func (a Access) Vetoed(tool, path string) error {
+	if a.Veto == nil {
+		return nil
+	}
+	return a.Veto(tool, a.Dir, path)
 }
 
 // Has reports whether the cell has one of this package's tools.
@@ -73,6 +100,9 @@ func (a Access) Check(tool, path string) (string, error) {
 // Text returns all of a file, as [Read] gives it in parts.
 func (a Access) Text(path string) (string, error) {
 	name, err := a.Check(Read, path)
+	if err == nil {
+		err = a.Vetoed(Read, path)
+	}
 	if err != nil {
 		return "", err
 	}

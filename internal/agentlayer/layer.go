@@ -1,22 +1,121 @@
 // Package agentlayer puts agents under the instructions, rules, lookups and
-// guards of a project's morphs: our own agent cells, and those of other hosts.
+// guards of a project's morphs.
+//
+// Our own agent cells get it through [Layer.Govern], as effects that their
+// receipts record. Other hosts get the same through [Layer.Hook] and [Layer.ServeMCP].
 package agentlayer
 
 import (
-	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/scheduler"
+	"cmp"
+	"context"
+	"encoding/hex"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/manifests/morph"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/store"
 )
 
-// Layer is the agent layer of one project. The nil Layer governs nothing.
-type Layer struct{}
-
-// Govern returns the organism to run in place of o, and gives host the layer's
-// tools. It must come after host has its own. Where no morph has a say, it
-// changes neither.
-func (l *Layer) Govern(o *organism.Organism, _ *scheduler.Host, _ Session) (*organism.Organism, error) {
-	return o, nil
+// Config is what a layer draws on.
+type Config struct {
+	Catalog *morphs.Catalog
+	// Store is the store's folder, if that is not the usual one.
+	Store string
+	// Runtime is called only once a morph's rows or state are needed. Guards need neither.
+	Runtime func(context.Context) (*morphs.Runtime, error)
+	// Shoot draws a morph at some widths. Without it there are no screenshots.
+	Shoot func(ctx context.Context, screen *morphs.Screen, widths string) ([]Picture, error)
 }
 
-// Resume is Govern for a run that has begun, whose organism came from its
-// receipt with the layer that it had.
-func (l *Layer) Resume(*organism.Organism, *scheduler.Host, Session) error { return nil }
+// A Picture is a screenshot.
+type Picture struct {
+	Name string `json:"name"` // its width or its extension
+	PNG  []byte `json:"png"`
+}
+
+// Layer is the agent layer of one project. It is safe for concurrent use. The
+// nil Layer governs nothing.
+type Layer struct {
+	config  Config
+	last    atomic.Pointer[standing]
+	fetched sync.Map // when each morph's pulses were last brought up to date for a brief
+}
+
+// New returns a layer. It reads nothing yet.
+func New(config Config) *Layer { return &Layer{config: config} }
+
+// standing is what the morphs demand of agents at one moment.
+type standing struct {
+	listing *morphs.Listing
+	folders morphs.Folders
+	privacy privacy
+	taints  taints
+
+	guarding      []guards
+	guardedPlaces []string // the files and folders that their globs start with
+	tracksTaint   bool
+}
+
+func (l *Layer) standing() (*standing, error) {
+	catalog := l.config.Catalog
+	listing := new(morphs.Listing)
+	if !catalog.IsEmpty() { // or a fault in the settings would stop those who have no use for them
+		var err error
+		if listing, err = catalog.List(); err != nil {
+			return nil, err
+		}
+	}
+	if last := l.last.Load(); last != nil && last.listing == listing {
+		return last, nil
+	}
+	folders := catalog.Folders()
+	project := value.Sum([]byte(folders.Project))
+	s := &standing{
+		listing: listing, folders: folders,
+		privacy: newPrivacy(folders, cmp.Or(l.config.Store, store.DefaultFolder), listing),
+		taints:  taints(filepath.Join(folders.Config, "taints", hex.EncodeToString(project[:16]))),
+	}
+	for _, m := range listing.Morphs {
+		if hasGuards(m) {
+			s.guard(guardsOf(m))
+		}
+	}
+	l.last.Store(s)
+	return s, nil
+}
+
+func hasGuards(m *morphs.Morph) bool { return m.Governs() && len(m.File.Guards) > 0 }
+
+func (s *standing) guard(m guards) {
+	s.guarding = append(s.guarding, m)
+	s.tracksTaint = s.tracksTaint || slices.ContainsFunc(m.File.Guards, func(g morph.Guard) bool { return g.Taint != "" })
+	for _, guard := range m.File.Guards {
+		if place := placeIn(guard.Match); place != "" && guard.Tool != toolShell && !slices.Contains(s.guardedPlaces, place) {
+			s.guardedPlaces = append(s.guardedPlaces, place)
+		}
+	}
+}
+
+// reaches reports whether a session gets the morphs' instructions, their boards and the cells tool.
+func (s *standing) reaches(session Session) bool {
+	return session.Mode == MorphMode || s.listing.Policy.ReachesAll && slices.ContainsFunc(s.listing.Morphs, isOpen)
+}
+
+// isOpen reports whether any agent that morphs reach may see a morph's board.
+func isOpen(m *morphs.Morph) bool { return m.MayUseNetwork() && !m.Hidden }
+
+// taint notes that an agent is given data from a URL, which may have holes after its host.
+func (s *standing) taint(from string, data value.Value) error {
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(from), "://")
+	u, _ := url.Parse("//" + rest[:strings.IndexAny(rest+"/", "/?#")])
+	if !s.tracksTaint || u == nil || u.Host == "" || scheme == "files" || scheme == "engine" {
+		return nil
+	}
+	return s.taints.remember(strings.ToLower(u.Host), data)
+}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -212,10 +211,16 @@ func (c *chatCrew) Govern(ctx context.Context, o *organism.Organism, host *sched
 	return layer.Govern(o, host, session)
 }
 
-func (c *chatCrew) Private(context.Context) ([]string, error) { return nil, nil }
+func (c *chatCrew) Private(ctx context.Context) ([]string, error) {
+	layer, err := c.engine.app.agentLayer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return layer.HiddenFiles()
+}
 
-func (c *chatCrew) Specialist(context.Context) (chat.Specialist, error) {
-	return chat.Specialist{}, errors.New("the Cellwright is not available")
+func (c *chatCrew) Specialist(ctx context.Context) (chat.Specialist, error) {
+	return c.engine.app.specialist(ctx)
 }
 
 func (c *chatCrew) Start(ctx context.Context) (*store.Journal, error) {

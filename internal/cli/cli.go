@@ -38,6 +38,7 @@ type app struct {
 	dial           remote.Dial    // nil unless Temporal's SDK is linked in
 	mirror         *remote.Mirror // once the command has reached Temporal
 	cleanups       []func()
+	layer          layerState
 	compiled       sync.Map // see organismOf
 	morphs         morphState
 }

@@ -111,7 +111,11 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.staff(ctx, c, o, p)
+	j, err := a.staff(ctx, c, o, p)
+	if err != nil {
+		return nil, err
+	}
+	return j, a.govern(ctx, c, j)
 }
 
 func (a *app) staff(ctx context.Context, c *crew, o *organism.Organism, p *project) (*job, error) {

@@ -75,7 +75,13 @@ func (a *app) organismTools(ctx context.Context, c *crew, folder string, l launc
 			if err != nil {
 				return nil, err
 			}
-			run, err := a.execute(ctx, j.organism, j.host, args, l)
+			one := *j
+			if one.organism.Layer == nil { // a morph may have been approved since
+				if err := a.govern(ctx, c, &one); err != nil {
+					return nil, err
+				}
+			}
+			run, err := a.execute(ctx, one.organism, one.host, args, l)
 			if run.unsaved != nil { // the caller still needs to know what the run did
 				notice("the receipt %s was not stored: %v", run.receipt.Digest, run.unsaved)
 			}

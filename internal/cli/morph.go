@@ -25,6 +25,7 @@ func (a *app) morphCommand() *cobra.Command {
 		a.morphBoardCommand(), a.morphDebugCommand(), a.morphPressCommand(), a.morphSimulateCommand(), a.morphWatchCommand(),
 		a.morphSetCommand(), a.morphEventsCommand(),
 		a.morphImportCommand(), a.morphExportCommand(), a.morphSignCommand(), a.morphSchemaCommand(), a.morphGuideCommand(),
+		a.morphShotCommand(), a.morphLookupCommand(), a.morphMCPCommand(), a.morphHookCommand(),
 	)
 	cmd.Aliases = []string{"cells"}
 	trust := cmd.PersistentFlags().Bool("trust", false, "trust this repository first, so that its morphs may use the network")

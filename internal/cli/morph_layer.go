@@ -2,11 +2,109 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"os"
+	"sync"
 
 	"github.com/morphogen-go/morphogen/internal/agentlayer"
+	"github.com/morphogen-go/morphogen/internal/cellwright"
+	"github.com/morphogen-go/morphogen/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/studio/shot"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/receipt"
 )
 
-// agentLayer returns the layer of the project in the working folder.
+// layerState is what the runs of one invocation share of the agent layer.
+type layerState struct {
+	mu         sync.Mutex // also held to make the catalog and the runtime, since runs do so as they go
+	layer      *agentlayer.Layer
+	cellwright *cellwright.Cellwright
+}
+
+// agentLayer returns the layer of the project in the working folder. It is nil
+// where the user has no config folder, and so can have approved nothing.
 func (a *app) agentLayer(context.Context) (*agentlayer.Layer, error) {
-	return new(agentlayer.Layer), nil
+	a.layer.mu.Lock()
+	defer a.layer.mu.Unlock()
+	if _, homeless := os.UserConfigDir(); a.layer.layer != nil || homeless != nil {
+		return a.layer.layer, nil //nolint:nilerr // as it says above
+	}
+	catalog, err := a.catalog()
+	if os.Getenv(agentVariable) != "" { // whose catalog would not know what to hide
+		catalog, err = morphs.OpenCatalog(".")
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.layer.layer = agentlayer.New(agentlayer.Config{Catalog: catalog, Store: a.dir, Runtime: a.sharedRuntime, Shoot: a.shoot})
+	return a.layer.layer, nil
+}
+
+// requireLayer is agentLayer for a command that has no other job.
+func (a *app) requireLayer(ctx context.Context) (*agentlayer.Layer, error) {
+	if _, err := a.catalog(); err != nil {
+		return nil, err
+	}
+	return a.agentLayer(ctx)
+}
+
+func (a *app) sharedRuntime(ctx context.Context) (*morphs.Runtime, error) {
+	a.layer.mu.Lock()
+	defer a.layer.mu.Unlock()
+	return a.morphRuntime(ctx)
+}
+
+func (a *app) shoot(ctx context.Context, screen *morphs.Screen, widths string) ([]agentlayer.Picture, error) {
+	return shot.Take(ctx, a.store, screen, widths)
+}
+
+// govern puts a new run under the agent layer.
+func (a *app) govern(ctx context.Context, c *crew, j *job) error {
+	layer, err := a.agentLayer(ctx)
+	if err == nil {
+		j.organism, err = layer.Govern(j.organism, &j.host, agentlayer.Session{Locate: c.box.locate})
+	}
+	return err
+}
+
+// governAgain gives a run that has begun the layer that it began with.
+func (a *app) governAgain(ctx context.Context, c *crew, j *job, past *receipt.Receipt) error {
+	had, err := organism.ReadLayer(past.Host.Get("layer"))
+	if err != nil {
+		return err
+	}
+	layer, err := a.agentLayer(ctx)
+	if err != nil {
+		return err
+	}
+	j.organism = j.organism.Under(had)
+	return layer.Resume(j.organism, &j.host, agentlayer.Session{Locate: c.box.locate})
+}
+
+// refuseIfGuarded keeps a run from leaving for workers, which would not apply this project's guards.
+func (a *app) refuseIfGuarded(ctx context.Context, o *organism.Organism) error {
+	layer, err := a.agentLayer(ctx)
+	if err != nil {
+		return err
+	}
+	guarded, err := layer.Restrains(o)
+	if guarded {
+		return errors.New("this project's morphs guard the tools of its agents, which Temporal's workers cannot do; run it here, or from a folder without those morphs")
+	}
+	return err
+}
+
+// specialist returns the Cellwright, who works in morph mode.
+func (a *app) specialist(ctx context.Context) (chat.Specialist, error) {
+	runtime, err := a.sharedRuntime(ctx)
+	if err != nil {
+		return chat.Specialist{}, err
+	}
+	a.layer.mu.Lock()
+	defer a.layer.mu.Unlock()
+	if a.layer.cellwright == nil {
+		a.layer.cellwright = cellwright.New(runtime.Catalog, runtime.Feeds)
+	}
+	return a.layer.cellwright.Specialist(), nil
 }

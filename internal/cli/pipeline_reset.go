@@ -72,6 +72,9 @@ func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) erro
 		recorded = nil
 	}
 	c, j, err := p.staffPipeline(ctx, recorded)
+	if err == nil {
+		err = p.governAgain(ctx, c, j, p.past)
+	}
 	if err != nil {
 		return err
 	}

@@ -90,6 +90,9 @@ func (p *pipelineProject) start(ctx context.Context, idea string) (*job, error) 
 		return nil, err
 	}
 	c, j, err := p.staffPipeline(ctx, nil)
+	if err == nil {
+		err = p.govern(ctx, c, j)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +125,9 @@ func (p *pipelineProject) goOn(ctx context.Context) (*job, error) {
 		return nil, err
 	}
 	c, j, err := p.staffPipeline(ctx, recorded)
+	if err == nil {
+		err = p.governAgain(ctx, c, j, p.past)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -153,7 +153,7 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 		return nil, err
 	}
 	j.host.Budgets, j.host.Prices = header.Host.Get("budgets"), header.Prices()
-	return j, nil
+	return j, a.governAgain(ctx, c, j, header)
 }
 
 // reconnect makes ready the tools that a run began with.

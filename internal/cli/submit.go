@@ -91,6 +91,9 @@ func (a *app) submit(ctx context.Context, path string, f *runFlags, s *submitFla
 		return err
 	}
 	o, err := a.loadForWorkers(ctx, path, f.job.sources, s.timeout)
+	if err == nil {
+		err = a.refuseIfGuarded(ctx, o)
+	}
 	if err != nil {
 		return err
 	}

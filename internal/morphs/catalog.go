@@ -108,6 +108,12 @@ func (c *Catalog) Get(id string) (*Morph, error) {
 	return listing.Get(id)
 }
 
+// IsEmpty reports whether there is no morph, for less than it costs to list them.
+func (c *Catalog) IsEmpty() bool {
+	copies, err := c.folders.find()
+	return err == nil && len(copies) == 0
+}
+
 // conditionsLast is how long a morph's conditions are taken to hold, or not to.
 const conditionsLast = time.Second
 

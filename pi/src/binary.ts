@@ -13,6 +13,7 @@ export interface Exit {
 
 export interface Options {
   cwd: string;
+  stdin?: string;
   /** Interrupts it as Ctrl-C would, so that it can be resumed. */
   signal?: AbortSignal;
   /** Is given the last lines of standard error whenever there is a new one. */
@@ -21,9 +22,10 @@ export interface Options {
 
 const keptLines = 40;
 
-export async function morphogen(args: string[], { cwd, signal, onProgress }: Options): Promise<Exit> {
+export async function morphogen(args: string[], { cwd, stdin, signal, onProgress }: Options): Promise<Exit> {
   signal?.throwIfAborted();
-  const child = spawn("morphogen", args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn("morphogen", args, { cwd });
+  child.stdin.on("error", () => {}).end(stdin); // its exit status tells why it did not read
   const interrupt = () => child.kill("SIGINT");
   signal?.addEventListener("abort", interrupt);
 

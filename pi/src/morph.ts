@@ -1,9 +1,10 @@
-// Morphogen's coding pipeline as /morph commands. The binary does all of the work.
+// Morphogen's coding pipeline as /morph commands, and the agent layer of morphs. The binary does all of the work.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
 import { morphogen, output } from "./binary.ts";
 import { settleGate } from "./gate.ts";
 import { type Chord, registerChords } from "./keys.ts";
+import { registerLayer } from "./layer.ts";
 
 const customType = "morphogen";
 const waitsForPerson = 3;
@@ -18,6 +19,7 @@ const drivers = {
 };
 
 export default function (pi: ExtensionAPI): void {
+  registerLayer(pi);
   let running: AbortController | undefined;
 
   // What is shown here was written by models, so it is for the person alone, and as plain text.

@@ -71,6 +71,7 @@ func (a ACP) open(b *brief) (session, error) {
 	if err != nil {
 		return nil, err
 	}
+	access.Veto = b.veto
 	return a.start(access)
 }
 

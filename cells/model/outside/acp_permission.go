@@ -90,12 +90,18 @@ func (c *acpClient) isWithinPowers(call *ownCall) bool {
 	return true
 }
 
+func (c *acpClient) isVetoed(call *ownCall) bool {
+	return slices.ContainsFunc(needs(call.kind), func(tool string) bool {
+		return slices.ContainsFunc(call.locations, func(at acp.ToolCallLocation) bool { return c.access.Vetoed(tool, at.Path) != nil })
+	})
+}
+
 func (c *acpClient) permits(call *ownCall) bool {
 	switch {
 	case call.kind == acp.ToolKindThink:
 		return true
 	case needs(call.kind) != nil && len(call.locations) > 0:
-		return c.isWithinPowers(call)
+		return c.isWithinPowers(call) && !c.isVetoed(call)
 	case call.kind == acp.ToolKindExecute || call.kind == acp.ToolKindFetch:
 		return c.isOurs(call.name) // its title is a command or an address, and so the model's to choose
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/model/internal/chat"
 	"github.com/morphogen-go/morphogen/cells/model/internal/contract"
+	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -19,11 +20,12 @@ type brief struct {
 	chat.Transcript
 	request  *scheduler.Request
 	contract contract.Contract
+	veto     workspace.Veto
 }
 
 func newBrief(ctx context.Context, r *scheduler.Request) (b *brief, err error) {
 	output := r.Cell.Model.Output
-	b = &brief{request: r, contract: contract.Stated(&output)}
+	b = &brief{request: r, contract: contract.Stated(&output), veto: workspace.VetoIn(ctx)}
 	if output.Type != organism.Text {
 		b.contract.Instruction = "When you are done, call " + answerTool + ", by itself. Only if you have no such tool: " + b.contract.Instruction
 	}

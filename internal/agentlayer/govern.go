@@ -1,0 +1,215 @@
+package agentlayer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/morphogen-go/morphogen/cells/workspace"
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
+)
+
+// Govern returns the organism to run in place of o, and gives host the layer's
+// tools. It must come after host has its own. Where no morph has a say, it
+// changes neither.
+func (l *Layer) Govern(o *organism.Organism, host *scheduler.Host, session Session) (*organism.Organism, error) {
+	if l == nil || !hasAgents(o) {
+		return o, nil
+	}
+	now, err := l.standing()
+	if err != nil {
+		return nil, err
+	}
+	var layer *organism.Layer
+	switch {
+	case now.reaches(session):
+		layer, err = organism.NewLayer(true, cellsSignature())
+	case session.Desk != nil:
+		layer, err = organism.NewLayer(true)
+	case now.restrains() || len(now.listing.Morphs) > 0 && host.Tools[toolShell] != nil: // which could approve one
+		layer, err = organism.NewLayer(false)
+	default:
+		return o, nil
+	}
+	(&governed{l, now, session}).staff(host)
+	return o.Under(layer), err
+}
+
+// Resume is Govern for a run that has begun, whose organism came from its
+// receipt with the layer that it had. If it had none, guards that have come
+// since still hold, but cannot ask.
+func (l *Layer) Resume(o *organism.Organism, host *scheduler.Host, session Session) error {
+	if l == nil || !hasAgents(o) {
+		return nil
+	}
+	now, err := l.standing()
+	if err != nil {
+		return err
+	}
+	switch g := (&governed{l, now, session}); {
+	case o.Layer != nil:
+		g.staff(host)
+	case now.restrains():
+		g.wrap(host, g.refusing)
+	}
+	return nil
+}
+
+// Restrains reports whether the layer would keep an agent of o from any call.
+func (l *Layer) Restrains(o *organism.Organism) (bool, error) {
+	if l == nil || !hasAgents(o) || o.Signatures().Get("tools").Len() == 0 {
+		return false, nil
+	}
+	now, err := l.standing()
+	return err == nil && now.restrains(), err
+}
+
+func (s *standing) restrains() bool { return len(s.guarding)+len(s.privacy.hidden) > 0 }
+
+func hasAgents(o *organism.Organism) bool {
+	for cell := range o.AllCells() {
+		if cell.Kind == organism.KindAgent || cell.Kind == organism.KindSpawn || cell.Model != nil && len(cell.Model.Callees) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// governed is one run under the layer.
+type governed struct {
+	*Layer
+	first   *standing
+	session Session
+}
+
+func (g *governed) staff(host *scheduler.Host) {
+	g.wrap(host, g.screening)
+	host.Tools[organism.LayerCheck] = func(_ context.Context, r *scheduler.Request) (answer scheduler.Answer, err error) {
+		answer.Output, err = value.From(g.check(r.Data.Get("tool").TextOrEmpty(), r.Data.Get("inputs")))
+		return answer, err
+	}
+	host.Tools[organism.LayerBrief] = g.brief
+	if host.Tools[CellsTool] == nil {
+		host.Tools[CellsTool] = g.cells
+	}
+}
+
+// wrap puts a wrapper around the calls that models make of a host's tools.
+func (g *governed) wrap(host *scheduler.Host, wrapper func(scheduler.Executor) scheduler.Executor) {
+	tools := map[string]scheduler.Executor{}
+	for name, plain := range host.Tools {
+		wrapped := wrapper(plain)
+		tools[name] = func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			if r.Cell.Model == nil {
+				return plain(ctx, r)
+			}
+			return wrapped(ctx, r)
+		}
+	}
+	host.Tools = tools
+	if model := host.Model; model != nil {
+		host.Model = func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			return model(workspace.WithVeto(ctx, g.veto), r)
+		}
+	}
+}
+
+// veto holds an outside agent's own tools to the guards. Those cannot wait at a
+// gate or have their results screened, so it must use ours for that.
+func (g *governed) veto(tool, dir, path string) error {
+	if now, err := g.standing(); err != nil || tool == workspace.Search && len(now.privacy.hidden) > 0 {
+		return errors.New("use " + tool)
+	}
+	if verdict := g.checkCall(Call{Tool: tool, Inputs: value.Object().With("path", value.Text(path)), Root: dir}); verdict.Decision != organism.CallAllowed {
+		return errors.New(verdict.Reason)
+	}
+	return nil
+}
+
+func (g *governed) check(tool string, inputs value.Value) Verdict {
+	call := Call{Tool: tool, Inputs: inputs}
+	if tree, named := inputs.Get("tree").Text(); named && g.session.Locate != nil {
+		call.Root, _ = g.session.Locate(tree) // a tool can do nothing in a tree that is not there
+	}
+	return g.checkCall(call)
+}
+
+// checkCall also holds a call to the guards that the run began with, or an agent
+// could lift them by spoiling their file.
+func (g *governed) checkCall(call Call) Verdict {
+	now, err := g.standing()
+	if err != nil {
+		return unreadable(err)
+	}
+	if now == g.first {
+		return now.check(call)
+	}
+	both := *now
+	both.guarding, both.guardedPlaces = slices.Clip(both.guarding), slices.Clip(both.guardedPlaces)
+	for _, m := range g.first.guarding {
+		if !slices.ContainsFunc(now.listing.Morphs, func(is *morphs.Morph) bool { return is.ID == m.ID && (is.Hidden || hasGuards(is)) }) {
+			both.guard(m)
+		}
+	}
+	return both.check(call)
+}
+
+// screening keeps hidden morphs out of a tool's results, and notes where those come from.
+func (g *governed) screening(execute scheduler.Executor) scheduler.Executor {
+	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		answer, err := execute(ctx, r)
+		if err != nil || answer.Error != nil {
+			return answer, err
+		}
+		answer.Output, err = g.Screen(Call{Tool: r.Tool.Name, Inputs: r.Data}, answer.Output)
+		return answer, err
+	}
+}
+
+func (g *governed) refusing(execute scheduler.Executor) scheduler.Executor {
+	execute = g.screening(execute)
+	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		if verdict := g.check(r.Tool.Name, r.Data); verdict.Decision != organism.CallAllowed {
+			return scheduler.Answer{}, errors.New("the call was denied: " + verdict.Reason)
+		}
+		return execute(ctx, r)
+	}
+}
+
+func (g *governed) brief(ctx context.Context, r *scheduler.Request) (answer scheduler.Answer, err error) {
+	session := g.session
+	if session.Prompt == "" {
+		var said []byte
+		for text := range stringsIn(r.Data) {
+			said = append(append(said, text...), '\n')
+		}
+		session.Prompt = string(said)
+	}
+	brief, err := g.Brief(ctx, session)
+	if err == nil {
+		answer.Output, err = value.From(brief)
+	}
+	return answer, err
+}
+
+func (g *governed) cells(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+	if action := r.Data.Get("action").TextOrEmpty(); r.InDoubt && (action == "press" || action == "simulate") {
+		return scheduler.Answer{}, errors.New("this was interrupted, and may have happened; look before you repeat it")
+	}
+	result, err := g.Cells(ctx, g.session, r.Data)
+	if err != nil {
+		return scheduler.Answer{}, err
+	}
+	outputs := value.Object().With("result", value.Text(result.Text))
+	for i, picture := range result.Pictures {
+		kept, err := scheduler.KeepFile(ctx, r.Blobs, picture.Name+".png", "image/png", picture.PNG)
+		if err != nil {
+			return scheduler.Answer{}, err
+		}
+		outputs = outputs.With(picturePort(i), kept.Value())
+	}
+	return scheduler.Answer{Output: outputs}, nil
+}

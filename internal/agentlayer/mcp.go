@@ -1,0 +1,56 @@
+package agentlayer
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// ServeMCP offers the cells tool to one client, until it closes in or ctx ends.
+// To start this server is to let morphs reach that client's agent.
+func (l *Layer) ServeMCP(ctx context.Context, version string, in io.ReadCloser, out io.WriteCloser) error {
+	server := mcp.NewServer(&mcp.Implementation{Name: "morphogen", Version: version},
+		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+	tool := cellsDefinition()
+	server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
+		func(call context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)() // the SDK would wait for the call to finish
+			var answer mcp.CallToolResult
+			result, err := l.serveCells(call, r.Params.Arguments)
+			if answer.IsError = err != nil; answer.IsError { // so that the client's model sees it
+				result = CellsResult{Text: err.Error()}
+			}
+			answer.Content = []mcp.Content{&mcp.TextContent{Text: result.Text}}
+			for _, picture := range result.Pictures {
+				answer.Content = append(answer.Content, &mcp.ImageContent{Data: picture.PNG, MIMEType: "image/png"})
+			}
+			return &answer, nil
+		})
+	err := server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: document.MaxSize})
+	return cmp.Or(ctx.Err(), err)
+}
+
+// serveCells checks the call itself, since the client may have no hook.
+func (l *Layer) serveCells(ctx context.Context, arguments []byte) (CellsResult, error) {
+	inputs, err := value.Parse(arguments)
+	if err != nil || inputs.Kind() != value.KindObject {
+		return CellsResult{}, errors.New(`give an object, such as {"action": "list"}`)
+	}
+	switch verdict := l.Check(Call{Tool: CellsTool, Inputs: inputs}); verdict.Decision {
+	case organism.CallDenied:
+		return CellsResult{}, errors.New("the call was denied: " + verdict.Reason)
+	case organism.CallAsks:
+		return CellsResult{}, errors.New("the call needs the user's leave, which this server cannot ask for: " + verdict.Reason)
+	}
+	return l.Cells(ctx, Session{Mode: MorphMode}, inputs)
+}

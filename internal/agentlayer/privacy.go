@@ -1,0 +1,236 @@
+package agentlayer
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
+
+// privacy keeps an agent from hidden morphs, and from what only the user may
+// decide. None of its refusals names a hidden morph.
+type privacy struct {
+	folders morphs.Folders
+	store   string // the folder, which holds every morph's state
+	// hidden are the files of hidden morphs. guarding are those that hold guards
+	// in force, or could take the place of one that does.
+	hidden, guarding []string
+	marks            []string // text that comes from a hidden morph
+}
+
+const (
+	notAvailable = "that is private, and no tool may read or change it"
+	usersOwn     = "only the user may approve, trust, switch or hide morphs and set their keys; ask them to"
+	holdsGuards  = "This touches the file of a morph whose guards are in force. A change to it would lift them."
+)
+
+func newPrivacy(folders morphs.Folders, storeFolder string, listing *morphs.Listing) privacy {
+	p := privacy{folders: folders, store: resolve(absolute(storeFolder, folders.Project))}
+	p.folders.Config = resolve(folders.Config)
+	var shown strings.Builder
+	for _, m := range listing.Morphs {
+		if !m.Hidden {
+			shown.Write(m.Text)
+		}
+	}
+	for _, m := range listing.Morphs {
+		switch {
+		case m.Hidden:
+			for _, c := range append([]morphs.Copy{m.Copy}, m.Shadowed...) {
+				p.hidden = append(p.hidden, c.Path, resolve(c.Path))
+				p.marks = append(p.marks, filepath.Base(filepath.Dir(c.Path))+"/"+filepath.Base(c.Path))
+			}
+			p.marks = append(p.marks, slices.DeleteFunc(marksOf(m.Text), func(mark string) bool { return strings.Contains(shown.String(), mark) })...)
+		case hasGuards(m):
+			name := filepath.Base(m.Path)
+			p.guarding = append(p.guarding, m.Path, resolve(m.Path), filepath.Join(folders.Project, ".empryo", "morphs", name),
+				filepath.Join(folders.Of(morphs.Project), name), filepath.Join(folders.Of(morphs.Team), name))
+		}
+	}
+	return p
+}
+
+// marksOf returns the lines and texts of a morph's file that are too long to be anyone's.
+func marksOf(text []byte) (marks []string) {
+	const longLine, longText = 24, 12
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSpace(line); len(line) >= longLine {
+			marks = append(marks, line)
+		}
+	}
+	written, _ := value.Parse(text) // of a broken file, the lines must do
+	for text := range stringsIn(written) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); len(line) >= longText {
+				marks = append(marks, line)
+			}
+		}
+	}
+	return marks
+}
+
+func (p *privacy) check(c Call, r *reading) Verdict {
+	verdict := allowed()
+	reads := r.is(toolRead, toolGrep, toolFind, toolList)
+	for _, f := range r.files {
+		verdict = stricter(verdict, p.checkFile(c, f, reads))
+		if r.is(toolGrep) && p.isAmong(c, f, p.hidden, filepath.Dir) && c.Tool != "workspace.search" { // which gives whole paths, so they can be told
+			return denied(notAvailable)
+		}
+	}
+	for _, words := range r.commands {
+		verdict = stricter(verdict, p.checkMorphogen(words))
+		if len(p.hidden)+len(p.guarding) > 0 || strings.Contains(strings.Join(words, " "), "morphogen") {
+			for _, word := range words {
+				verdict = stricter(verdict, p.checkWord(c, word))
+			}
+		}
+	}
+	return verdict
+}
+
+func (p *privacy) checkFile(c Call, f file, reads bool) Verdict {
+	isMorphs := f.isIn(p.folders.Of(morphs.Global)) || f.isIn(p.folders.Of(morphs.Project))
+	switch {
+	case p.isAmong(c, f, p.hidden, filepath.Clean), f.isIn(p.folders.Config) && !isMorphs:
+		return denied(notAvailable)
+	case len(p.hidden) > 0 && f.isIn(p.store) && !isMorphs && !(file(c.Root).isIn(p.store) && f.isIn(c.Root)): // a work tree may be in there
+		return denied(notAvailable)
+	case !reads && p.isAmong(c, f, p.guarding, filepath.Clean):
+		return Verdict{Decision: organism.CallAsks, Reason: holdsGuards}
+	}
+	return allowed()
+}
+
+// isAmong reports whether a file is a part of one of some paths, or its copy in another work tree.
+func (p *privacy) isAmong(c Call, f file, paths []string, part func(string) string) bool {
+	name, inTree := f.under(c.Root)
+	return slices.ContainsFunc(paths, func(path string) bool {
+		path = part(path)
+		inProject, ok := file(path).under(p.folders.Project)
+		return f.is(path) || inTree && ok && inProject != "." && (strings.EqualFold(name, inProject) || strings.HasSuffix(name, "/"+inProject))
+	})
+}
+
+// checkWord takes a word of a shell's line for a path or a glob.
+func (p *privacy) checkWord(c Call, word string) Verdict {
+	word = word[strings.LastIndexAny(word, "=:")+1:] // as in --file=PATH and HEAD:PATH
+	word = strings.NewReplacer("${HOME}", "~", "$HOME", "~", "${PWD}", ".", "$PWD", ".", "${XDG_CONFIG_HOME}", filepath.Dir(p.folders.Config),
+		"$XDG_CONFIG_HOME", filepath.Dir(p.folders.Config)).Replace(word)
+	if word == "" || strings.HasPrefix(word, "-") {
+		return allowed()
+	}
+	verdict := allowed()
+	for _, f := range c.locate(word, p.folders.Home) {
+		verdict = stricter(verdict, p.checkFile(c, f, false))
+		switch {
+		case p.isAmong(c, f, p.hidden, filepath.Dir), reaches(f, word, p.hidden):
+			return denied(notAvailable)
+		case p.isAmong(c, f, p.guarding, filepath.Dir), reaches(f, word, p.guarding):
+			verdict = stricter(verdict, Verdict{Decision: organism.CallAsks, Reason: holdsGuards})
+		}
+	}
+	return verdict
+}
+
+// reaches reports whether a word is a glob that selects one of some paths, or a
+// script that spells one. A shell's * takes no name that starts with a dot.
+func reaches(glob file, word string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(target string) bool {
+		target = filepath.ToSlash(target)
+		folder := path.Base(path.Dir(target))
+		pattern := filepath.ToSlash(string(glob))
+		selects := strings.ContainsAny(word, "*?[{") && strings.Count(pattern, "/.") >= strings.Count(target, "/.") && doublestar.MatchUnvalidated(pattern, target)
+		return selects || strings.Contains(word, folder+"/"+path.Base(target))
+	})
+}
+
+// checkMorphogen keeps an agent from doing through our own command what its tools do not let it.
+func (p *privacy) checkMorphogen(words []string) Verdict {
+	at := slices.IndexFunc(words, func(word string) bool { return strings.TrimSuffix(path.Base(word), ".exe") == "morphogen" })
+	if at < 0 {
+		return allowed()
+	}
+	has := func(any ...string) bool {
+		return slices.ContainsFunc(words[at+1:], func(word string) bool {
+			word, _, _ = strings.Cut(word, "=")
+			return slices.Contains(any, word)
+		})
+	}
+	switch ofMorphs := has("morph", "cells"); {
+	case has("keys"), ofMorphs && has("approve", "revoke", "on", "off", "hide", "unhide", "trust", "--trust"):
+		return denied(usersOwn)
+	case len(p.hidden) > 0 && (ofMorphs && !has("guide", "schema", "check") || has("slot", "show", "receipt", "diff", "store", "serve", "chat")):
+		return denied(notAvailable)
+	case has("approve", "trust", "serve"):
+		return Verdict{Decision: organism.CallAsks, Reason: "This command decides what is a person's to decide."}
+	}
+	return allowed()
+}
+
+// HiddenFiles lists those of hidden morphs that are in the project, from its top.
+func (l *Layer) HiddenFiles() (names []string, err error) {
+	if l == nil {
+		return nil, nil
+	}
+	now, err := l.standing()
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range now.privacy.hidden {
+		if name, inside := file(path).under(now.folders.Project); inside {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// Screen returns a call's result without the lines that come from a hidden morph,
+// as those of a search through the whole project may. What came from a URL it
+// notes, for the guards that ask about taint.
+func (l *Layer) Screen(c Call, result value.Value) (value.Value, error) {
+	now, err := l.standing()
+	if err != nil {
+		return value.Value{}, err
+	}
+	if err := now.taint(c.Inputs.Get("url").TextOrEmpty(), result); err != nil {
+		return value.Value{}, err
+	}
+	if r := (reading{tools: namesOf(c.Tool)}); len(now.privacy.marks) == 0 || r.is(toolRead, toolEdit, CellsTool) {
+		return result, nil
+	}
+	return now.privacy.redact(result), nil
+}
+
+func (p *privacy) redact(v value.Value) value.Value {
+	switch v.Kind() {
+	case value.KindText:
+		var kept strings.Builder
+		for line := range strings.Lines(v.TextOrEmpty()) {
+			slashed := filepath.ToSlash(line)
+			if !slices.ContainsFunc(p.marks, func(mark string) bool { return strings.Contains(slashed, filepath.ToSlash(mark)) }) {
+				kept.WriteString(line)
+			}
+		}
+		return value.Text(kept.String())
+	case value.KindList:
+		var items []value.Value
+		for item := range v.Items() {
+			if rest := p.redact(item); rest.Equal(item) || !rest.Equal(value.Text("")) {
+				items = append(items, rest)
+			}
+		}
+		return value.List(items...)
+	case value.KindObject:
+		for name, member := range v.Members() {
+			v = v.With(name, p.redact(member))
+		}
+	}
+	return v
+}
