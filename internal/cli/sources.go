@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/cells/transport"
 	"github.com/morphogen-go/morphogen/internal/forge"
+	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -124,7 +125,7 @@ func (a *app) load(ctx context.Context, path string, s sources, box *toolbox) (*
 	}
 	o, err := p.loader.Load(p.doc)
 	if problems, ok := errors.AsType[document.Problems](err); ok {
-		o, err = p.loadAsPipeline(problems)
+		o, err = p.loadAsCompiled(problems)
 	}
 	if err == nil {
 		a.warn(o.Warnings())
@@ -132,9 +133,9 @@ func (a *app) load(ctx context.Context, path string, s sources, box *toolbox) (*
 	return o, p, err
 }
 
-// loadAsPipeline tries again with the signatures of the pipeline's tools, in case
-// those are what is missing. No other manifest should pay for compiling them.
-func (p *project) loadAsPipeline(without document.Problems) (*organism.Organism, error) {
+// loadAsCompiled tries again with the signatures of the pipeline's and the morphs'
+// tools, in case those are what is missing. No other manifest should pay for compiling them.
+func (p *project) loadAsCompiled(without document.Problems) (*organism.Organism, error) {
 	lacking := func(problems document.Problems) int {
 		return len(slices.DeleteFunc(slices.Clone(problems), func(p document.Problem) bool { return p.Code != string(organism.ToolUnknown) }))
 	}
@@ -142,8 +143,15 @@ func (p *project) loadAsPipeline(without document.Problems) (*organism.Organism,
 		return nil, without
 	}
 	loader := p.loader
+	var signatures []organism.Tool
 	for _, entry := range new(forge.Repo).Tools() {
-		if more, err := loader.Registry.With(entry.Tool); err == nil { // or the user has one of that name
+		signatures = append(signatures, entry.Tool)
+	}
+	for _, tool := range compile.Registry().Tools() {
+		signatures = append(signatures, *tool)
+	}
+	for _, tool := range signatures {
+		if more, err := loader.Registry.With(tool); err == nil { // or the user has one of that name
 			loader.Registry = more
 		}
 	}

@@ -200,6 +200,9 @@ func (b *toolbox) executorsFor(o *organism.Organism) (map[string]scheduler.Execu
 		if !offered && strings.HasPrefix(name, "workspace.") { // a pipeline's own tools sort before these
 			return nil, fmt.Errorf("the tool %s needs a folder to work in; give --workspace FOLDER", name)
 		}
+		if !offered && strings.HasPrefix(name, "morph.") {
+			return nil, fmt.Errorf(`only a morph's own runs have the tool %s; work it with "morphogen morph press"`, name)
+		}
 		if !offered {
 			return nil, fmt.Errorf(`only "morphogen pipeline" offers the tool %s; run these manifests with "morphogen pipeline run --manifests DIR"`, name)
 		}

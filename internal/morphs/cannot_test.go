@@ -2,7 +2,6 @@ package morphs_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -177,8 +176,9 @@ func TestItCannotFreezeTheAgent(t *testing.T) {
 		{"tool": "shell", "match": "/((a{999}){999}){999}/", "decision": "deny"},
 		{"tool": "shell", "match": "/rm -rf/", "decision": "deny"}
 	]}`)
-	is(t, fmt.Sprint(len(m.File.Guards), len(m.Problems)), "1 2")
-	says(t, m.Problems, "guards[0]")
+	is(t, len(m.Problems), 2)
+	says(t, m.Problems, "guards[0].match: the pattern is refused")
+	is(t, m.File.Guards[0].Match+m.File.Guards[1].Match+m.File.Guards[2].Match, "/rm -rf/")
 }
 
 func TestItCannotBreakTheApp(t *testing.T) {
