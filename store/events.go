@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/morphogen-go/morphogen/receipt"
@@ -54,8 +55,8 @@ func (s *Store) Record(ctx context.Context, e Event) error {
 	})
 }
 
-// ofSource repeats the condition of its index, or SQLite would not use that.
-const ofSource = `FROM runs WHERE source = ?1 AND source != ''`
+// ofSource repeats the condition of its index, or SQLite could not use that.
+const ofSource = `FROM runs INDEXED BY events_by_source WHERE source = ?1 AND source != ''`
 
 // dropEvents removes the events whose seq a query selects, with their receipts.
 func (c *collector) dropEvents(query, source string) {
@@ -68,7 +69,8 @@ func (c *collector) dropEvents(query, source string) {
 
 // Events lists the last events of a source, newest first.
 func (s *Store) Events(ctx context.Context, source string, limit int) ([]Run, error) {
-	return list(ctx, s, scanRun, `SELECT `+runColumns+` `+ofSource+` ORDER BY seq DESC LIMIT ?2`, source, limit)
+	// SQLite would prepare the query a second time for a limit that is bound.
+	return list(ctx, s, scanRun, `SELECT `+runColumns+` `+ofSource+` ORDER BY seq DESC LIMIT `+strconv.Itoa(limit), source)
 }
 
 // Forget removes the events of a source, and the named slots under all their keys.

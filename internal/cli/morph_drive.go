@@ -330,8 +330,9 @@ func (a *app) morphWatchCommand() *cobra.Command {
 			if duration > 0 {
 				defer time.AfterFunc(duration, stop).Stop()
 			}
-			return r.Watch(ctx, m.ID, func(moment morphs.Moment) {
-				if !a.json {
+			quiet := true
+			err := r.Watch(ctx, m.ID, func(moment morphs.Moment) {
+				if quiet = false; !a.json {
 					a.stdout.line("%s", flat(moment.String()))
 				} else if report(a.stdout, moment) != nil {
 					stop()
@@ -340,6 +341,10 @@ func (a *app) morphWatchCommand() *cobra.Command {
 					stop()
 				}
 			})
+			if quiet && err == nil {
+				a.stderr.line("nothing happened")
+			}
+			return err
 		}))
 	cmd.Flags().DurationVar(&duration, "for", 5*time.Second, "how `long` to watch; 0 for until Ctrl-C")
 	return cmd

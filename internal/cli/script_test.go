@@ -52,7 +52,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "field": field, "capture": capture, "replace": replace, "resave": resave,
-			"copydir": copyDir, "model": model, "offline": offline,
+			"copydir": copyDir, "model": model, "offline": offline, "api": api,
 		},
 	})
 }

@@ -171,7 +171,7 @@ func (o outline) screen(screen *Screen) {
 	}
 	o.chrome(tree)
 	for _, p := range tree.Pulses {
-		o.add("pulse %s: %s", p.ID, Health(p))
+		o.add("pulse %s: %s", p.ID, p.Health())
 		o.rows("  ", p.Rows)
 	}
 	if h := screen.Helper; h != nil {

@@ -58,7 +58,7 @@ func (r rig) screen(id string) *morphs.Screen {
 
 func (r rig) state(id, key string) string { return r.screen(id).Tree.State.Get(key).String() }
 
-func (r rig) health(id string) string { return morphs.Health(r.screen(id).Tree.Pulses[0]) }
+func (r rig) health(id string) string { return r.screen(id).Tree.Pulses[0].Health() }
 
 func (r rig) rows(id string) string {
 	var texts []string

@@ -95,24 +95,9 @@ func differences(before, after map[string]value.Value) (all []Difference) {
 func pulsesOf(tree *viewtree.Tree) map[string]value.Value {
 	pulses := map[string]value.Value{}
 	for _, p := range tree.Pulses {
-		pulses[p.ID] = value.Text(Health(p))
+		pulses[p.ID] = value.Text(p.Health())
 	}
 	return pulses
-}
-
-// Health says how a pulse stands: "ok 4 rows", "error: HTTP 403" or "blocked: …".
-func Health(p viewtree.Pulse) string {
-	health := p.Status
-	if p.Status == "ok" {
-		health += " " + view.Count(p.Count, "row")
-	}
-	if p.Error != "" {
-		health += ": " + p.Error
-	}
-	if p.Status != "ok" && p.Count > 0 {
-		health += " (" + view.Count(p.Count, "row") + " kept)"
-	}
-	return health
 }
 
 func rowsOf(tree *viewtree.Tree) map[string]value.Value {

@@ -156,9 +156,9 @@ func (p Pulse) Health() string {
 	case p.Status != "ok":
 		return p.Status + around(": ", p.Error, "")
 	case p.Count == 1:
-		return "ok 1 row"
+		return "ok 1 row" + around(": ", p.Error, "")
 	}
-	return fmt.Sprintf("ok %d rows", p.Count)
+	return fmt.Sprintf("ok %d rows", p.Count) + around(": ", p.Error, "")
 }
 
 func (p page) blocks(blocks []Block) {
