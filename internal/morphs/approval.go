@@ -69,6 +69,13 @@ func changes(before, after []morph.Grant) (all []Change) {
 	for _, then := range gone {
 		all = append(all, Change{Before: &then})
 	}
+	if len(all) == 0 { // only their order has changed
+		for i := range min(len(before), len(after)) {
+			if before[i] != after[i] {
+				all = append(all, Change{&before[i], &after[i]})
+			}
+		}
+	}
 	return all
 }
 

@@ -191,9 +191,6 @@ func IsCall(launchNote []byte) bool { return strings.HasPrefix(string(launchNote
 
 // Confirm gives the user's answer to a call that waits, and returns when it has ended.
 func (r *Runtime) Confirm(ctx context.Context, run string, send bool) (*Report, error) {
-	if r.Catalog.forAgent {
-		return nil, ErrUsersOwn
-	}
 	answer := scheduler.Answer{Output: value.Text(organism.Reject), Executor: "person"}
 	if send {
 		answer.Output = value.Text(organism.Approve)
@@ -212,6 +209,9 @@ func (r *Runtime) Resume(ctx context.Context, run string) (*Report, error) {
 // resume runs the call as the morph now has it, and not as the store does: that
 // may have come with a clone.
 func (r *Runtime) resume(ctx context.Context, run string, decision scheduler.Executor) (*Report, error) {
+	if r.Catalog.forAgent {
+		return nil, ErrUsersOwn
+	}
 	note, err := r.Store.Launch(ctx, run)
 	if err != nil || !IsCall(note) {
 		return nil, fmt.Errorf("%s is no call of a morph", run)

@@ -99,6 +99,9 @@ func TestSettingsHereBeatEverywhereBeatTheFile(t *testing.T) {
 	stand("on everywhere all, on everywhere all")
 	says(t, here.Catalog.SetVar("jira", morphs.Here, "KEI", "x"), `did you mean "KEY"`)
 
+	here.Must(here.Catalog.Copy("jira"))
+	stand("on everywhere all, on everywhere all")
+
 	// A repository's file of the same id is not given the user's value.
 	is(t, there.Write("jira", `{"name": "{{var:KEY}}", "vars": [{"name": "KEY", "default": "theirs"}]}`).Name, "theirs")
 	says(t, there.Catalog.SetVar("jira", morphs.Everywhere, "KEY", "x"), "only here")
@@ -308,6 +311,13 @@ func TestCopyMoveAndDelete(t *testing.T) {
 	is(t, len(r.receipts("tally")), 0)
 	is(t, r.Write("tally", tally).Hidden, false)
 	is(t, r.state("tally", "n"), "0")
+}
+
+func TestAMorphThatIsOffStaysOffWhenItBecomesGlobal(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Must(errors.Join(errorOf(r.Catalog.Add("tally", morphs.Project, []byte(tally))), r.Catalog.Move("tally", morphs.Global)))
+	is(t, r.elsewhere().Morph("tally").Status, morphs.Off)
 }
 
 func TestAddRefusesWhatItShouldNotSave(t *testing.T) {

@@ -77,7 +77,7 @@ func (e *errand) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	isHosted := e.morph.IsLive() && e.isHosted()
+	isHosted := e.morph.IsLive() && e.session(e.morph).hasHost()
 	return e.fetch(ctx, slices.DeleteFunc(slices.Clone(screen.sources), func(source viewtree.Source) bool {
 		return isHosted && slices.ContainsFunc(screen.Tree.Pulses, func(p viewtree.Pulse) bool { return p.ID == source.Pulse && p.Status == string(feed.OK) })
 	}))

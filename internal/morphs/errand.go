@@ -73,7 +73,7 @@ func (e *errand) followUp(ctx context.Context, d done) (err error) {
 		}
 	}
 	switch s := e.session(e.morph); {
-	case e.report == nil && e.hosts.Load():
+	case e.report == nil && s.hosted.Load():
 		if refresh {
 			s.feed.refresh()
 		}

@@ -157,10 +157,10 @@ func (e *errand) fetchAll(ctx context.Context) error {
 // fetch reads sources, all at once, and delivers their readings. It leaves a host
 // the sockets and the engine's feeds, of which that knows more than a new reader could.
 func (e *errand) fetch(ctx context.Context, sources []viewtree.Source) (failed error) {
-	m := e.morph
-	if len(sources) > 0 && m.IsLive() && e.isHosted() {
+	m, s := e.morph, e.session(e.morph)
+	if len(sources) > 0 && m.IsLive() && s.hasHost() {
 		sources = slices.DeleteFunc(sources, func(source viewtree.Source) bool {
-			return feedSource(source).IsSocket() || !e.hosts.Load() && strings.HasPrefix(source.URL, "engine://")
+			return feedSource(source).IsSocket() || !s.hosted.Load() && strings.HasPrefix(source.URL, "engine://")
 		})
 	}
 	readings := make([]feed.Reading, len(sources))

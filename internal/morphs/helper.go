@@ -106,7 +106,7 @@ const helperPatience = 10 * time.Second
 // lendHelper runs the morph's helper until stop, unless a host does.
 func (s *session) lendHelper(ctx context.Context, m *Morph) (stop func()) {
 	spec, allowed := s.helperSpec(m)
-	if !allowed || s.isHosted() {
+	if !allowed || s.hasHost() {
 		return func() {}
 	}
 	v := &s.helper
@@ -139,7 +139,7 @@ func (r *Runtime) helperStatus(ctx context.Context, m *Morph) (*HelperStatus, er
 		h.State, h.Reason = HelperHeld, m.withheld("its helper").Error()
 	case running != nil:
 		h.Status = running.Status()
-	case r.isHosted():
+	case r.session(m).hasHost():
 		kept, err := r.Store.Slot(ctx, compile.SlotOf(m.ID), helperKey)
 		if !kept.IsZero() {
 			h.Status, err = value.To[helper.Status](kept)

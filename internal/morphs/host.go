@@ -13,28 +13,27 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-const (
-	// lookEvery is how soon a saved file, a timer's end or another process's event is seen.
-	lookEvery = 200 * time.Millisecond
-	hostLock  = "morphs/host"
-)
+// lookEvery is how soon a saved file, a timer's end or another process's event is seen.
+const lookEvery = 200 * time.Millisecond
 
 // Run keeps the live morphs going until ctx ends: it reloads what is saved, and
 // gives triggers the events of the bus. Of all the runtimes on one store, one at a
-// time is also the host, which follows the pulses, runs the helpers and keeps the clock.
-func (r *Runtime) Run(ctx context.Context) { r.run(ctx, "") }
+// time is also a morph's host, which follows its pulses, runs its helper and keeps its clock.
+func (r *Runtime) Run(ctx context.Context) {
+	r.running.Store(true)
+	defer r.running.Store(false)
+	r.run(ctx, "")
+}
 
 // run attends to one morph alone, unless only is "".
 func (r *Runtime) run(ctx context.Context, only string) {
-	h := &host{Runtime: r, only: only, held: map[string]string{}, minute: r.Catalog.now().Truncate(time.Minute)}
+	h := &host{Runtime: r, only: only, hosting: map[*session]func(){}, held: map[string]string{}, minute: r.Catalog.now().Truncate(time.Minute)}
 	h.turns.ended = r.Catalog.now()
 	if r.Bus != nil {
 		defer r.Bus.Subscribe(h.turns.note(r.Catalog.now))()
 		defer r.Bus.Subscribe(r.hear)()
 	}
-	r.running.Store(true)
-	defer r.running.Store(false)
-	defer h.resign(ctx)
+	defer h.release(ctx, nil)
 	tick := time.NewTicker(lookEvery)
 	defer tick.Stop()
 	for {
@@ -56,25 +55,23 @@ func (r *Runtime) stir() {
 	}
 }
 
-// isHosted reports whether any process is the host.
-func (r *Runtime) isHosted() bool { return r.hosts.Load() || r.Store.IsLocked(hostLock) }
+func (s *session) hostLock() string { return eventsOf(s.id) + "/host" }
+
+// hasHost reports whether any process is the morph's host.
+func (s *session) hasHost() bool { return s.hosted.Load() || s.Store.IsLocked(s.hostLock()) }
 
 // A host is the state of one call of run.
 type host struct {
 	*Runtime
 	only    string
-	unlock  func() // nil until it is the host
 	listing *Listing
-	held    map[string]string // the fingerprint that each held morph was last told of
+	hosting map[*session]func() // each with what frees its lock
+	held    map[string]string   // the fingerprint that each held morph was last told of
 	minute  time.Time
 	turns   turns
 }
 
 func (h *host) look(ctx context.Context) {
-	if h.unlock == nil {
-		h.unlock = h.Store.TryLock(hostLock)
-		h.hosts.Store(h.unlock != nil)
-	}
 	// With its settings unreadable, no morph is known to be on. Whoever draws them reports why.
 	listing, _ := h.Catalog.List()
 	if listing != h.listing {
@@ -86,44 +83,50 @@ func (h *host) look(ctx context.Context) {
 		live = slices.DeleteFunc(slices.Clone(listing.Morphs), func(m *Morph) bool { return !m.IsLive() || h.only != "" && m.ID != h.only })
 	}
 	h.release(ctx, live)
+	minute := h.Catalog.now().Truncate(time.Minute)
 	for _, m := range live {
 		s := h.session(m)
 		var sources []viewtree.Source
 		if screen, err := s.current(ctx, m); err == nil {
 			sources = screen.sources
 		}
-		if h.tellIfHeld(m); h.unlock != nil {
-			s.supervise(ctx, m)
-			s.follow(ctx, m, sources)
-		}
-	}
-	if minute := h.Catalog.now().Truncate(time.Minute); h.unlock != nil && !minute.Equal(h.minute) {
-		h.minute = minute
-		h.strike(live)
-	}
-}
-
-// release stops the pulses and helpers of all but the live morphs.
-func (h *host) release(ctx context.Context, live []*Morph) {
-	h.mu.Lock()
-	sessions := slices.Collect(maps.Values(h.sessions))
-	h.mu.Unlock()
-	for _, s := range sessions {
-		if slices.ContainsFunc(live, func(m *Morph) bool { return m.ID == s.id }) {
+		if h.tellIfHeld(m); !h.claim(s) {
 			continue
 		}
-		if delete(h.held, s.id); h.unlock != nil {
-			gone := &Morph{ID: s.id}
-			s.follow(ctx, gone, nil)
-			s.supervise(ctx, gone)
+		s.supervise(ctx, m)
+		s.follow(ctx, m, sources)
+		if !minute.Equal(h.minute) {
+			h.strike(m)
 		}
 	}
+	h.minute = minute
 }
 
-func (h *host) resign(ctx context.Context) {
-	if h.release(ctx, nil); h.unlock != nil {
-		h.hosts.Store(false)
-		h.unlock()
+// claim reports whether this is, or has now become, a morph's host.
+func (h *host) claim(s *session) bool {
+	if h.hosting[s] == nil {
+		unlock := h.Store.TryLock(s.hostLock())
+		if unlock == nil {
+			return false
+		}
+		h.hosting[s] = unlock
+		s.hosted.Store(true)
+	}
+	return true
+}
+
+// release gives up all but the live morphs, and stops their pulses and helpers.
+func (h *host) release(ctx context.Context, live []*Morph) {
+	isGone := func(id string) bool { return !slices.ContainsFunc(live, func(m *Morph) bool { return m.ID == id }) }
+	maps.DeleteFunc(h.held, func(id, _ string) bool { return isGone(id) })
+	for s, unlock := range h.hosting {
+		if gone := (&Morph{ID: s.id}); isGone(s.id) {
+			s.follow(ctx, gone, nil)
+			s.supervise(ctx, gone)
+			s.hosted.Store(false)
+			unlock()
+			delete(h.hosting, s)
+		}
 	}
 }
 
@@ -139,15 +142,13 @@ func (h *host) tellIfHeld(m *Morph) {
 }
 
 // strike offers the new minute to the triggers that keep time.
-func (h *host) strike(live []*Morph) {
+func (h *host) strike(m *Morph) {
 	now := h.Catalog.now()
-	for _, m := range live {
-		if m.listensFor(string(bus.Clock)) {
-			h.raise(m, bus.Clock, clockValues(now))
-		}
-		if idle := int(h.turns.idle(now).Minutes()); idle > 0 && m.listensFor(string(bus.Idle)) {
-			h.raise(m, bus.Idle, value.Object().With("minutes", value.Int(idle)))
-		}
+	if m.listensFor(string(bus.Clock)) {
+		h.raise(m, bus.Clock, clockValues(now))
+	}
+	if idle := int(h.turns.idle(now).Minutes()); idle > 0 && m.listensFor(string(bus.Idle)) {
+		h.raise(m, bus.Idle, value.Object().With("minutes", value.Int(idle)))
 	}
 }
 

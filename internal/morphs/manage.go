@@ -118,7 +118,25 @@ func (c *Catalog) copyTo(id string, to Location) (*Morph, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.carrySettings(m, to); err != nil {
+		return nil, err
+	}
 	return m, c.create(to, filepath.Join(c.folders.Of(to), filepath.Base(m.Path)), text)
+}
+
+// carrySettings keeps a morph's vars where it leaves the global folder, and keeps it
+// from coming on in every other project where it enters that.
+func (c *Catalog) carrySettings(m *Morph, to Location) error {
+	if to == Global && !m.On && m.OnScope == Here {
+		return c.choose(m.ID, Everywhere, func(chosen *choices) { chosen.On = new(false) })
+	}
+	return c.choose(m.ID, Here, func(chosen *choices) {
+		for _, v := range m.Vars {
+			if v.Scope == Everywhere {
+				chosen.Vars = with(chosen.Vars, v.Name, v.Value)
+			}
+		}
+	})
 }
 
 // Delete removes a morph's file, so that any which it hid comes back. With the

@@ -38,7 +38,6 @@ type Runtime struct {
 	busy    sync.WaitGroup
 	wake    chan struct{} // has a token when the host has something to look at
 	running atomic.Bool
-	hosts   atomic.Bool // this is the one runtime that polls
 	// firing holds a token while a trigger has its turn.
 	firing chan struct{}
 

@@ -314,6 +314,12 @@ func TestWatchHearsOtherProcesses(t *testing.T) {
 	is(t, (<-heard).What, "render")
 	run := r.another().press("tally", "More").Runs[0]
 	is(t, (<-heard).Run, run)
+
+	// It keeps no other morph from its host.
+	server := newAPI(t, `["a"]`)
+	r.Install("feed", server.in(`{"pulses": [{"id": "p", "url": "$API", "map": {"text": "{{value}}"}}]}`))
+	r.another().Serve()
+	becomes(t, func() string { return r.rows("feed") }, "a")
 	cancel()
 	r.Must(<-ended)
 }

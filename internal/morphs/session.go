@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
@@ -29,6 +30,7 @@ type session struct {
 	id     string
 	feed   feeding
 	helper supervision
+	hosted atomic.Bool // by this process
 
 	turn sync.Mutex // held for an event, and guards the rest
 	// kept spares the parsing of slots that have not changed. It is by key.
@@ -174,13 +176,14 @@ func (s *session) runLocked(ctx context.Context, m *Morph, p *compile.Program, i
 		return d, w.broken
 	}
 
-	isNewProgram := last.Manifest != e.Receipt.ManifestDigest && (s.shownFor == nil || !s.shownFor.showsAs(m))
+	// Only a process to which the morph is new says so, or two that differ on it would never stop.
+	isUnexplained := last.ID == "" || last.Manifest != e.Receipt.ManifestDigest && (s.shownFor == nil || !s.shownFor.showsAs(m))
 	switch {
 	case !m.IsLive():
 		for _, slot := range w.writes {
 			s.rehearsed[slot.Key] = slot.Value
 		}
-	case isNewProgram || failure != nil || w.changedWorld() || tells(in.event, d.Outcome):
+	case isUnexplained || failure != nil || w.changedWorld() || tells(in.event, d.Outcome):
 		if e.Writes, e.Unsynced = w.writes, !w.changedState(); len(d.Fired) > 0 {
 			e.Writes = append(e.Writes, in.also...)
 		}
