@@ -207,3 +207,13 @@ func parseTime(text string, zone *time.Location) (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
+
+// UnknownFilter returns the name of the hole's first filter that does not exist.
+func (h Hole) UnknownFilter() (name string, found bool) {
+	for i, f := range h.filters {
+		if _, known := h.apply(i, "", nil); !known {
+			return f.name, true
+		}
+	}
+	return "", false
+}

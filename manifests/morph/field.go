@@ -18,7 +18,7 @@ type field struct {
 }
 
 type rules struct {
-	required, strict, holes, plain, typed, closed bool
+	required, strict, holes, plain, typed, closed, literal bool
 
 	max, bytes    int
 	least, most   int // a range, if most is not 0
@@ -59,6 +59,8 @@ func parseRules(f reflect.StructField) (r rules) {
 			r.plain = true
 		case "closed":
 			r.closed, r.strict = true, true
+		case "literal":
+			r.literal = true
 		case "typed":
 			r.typed = true
 		case "max":

@@ -19,6 +19,7 @@
 //	as=NAME      text of a named format, such as link or color
 //	keys=NAME    the format of an object's keys
 //	holes        a template may stand in for the word or format
+//	literal      the text is no template
 //	or=a|b       other spellings of the key
 //	plain        text in place of the whole part is read as this field
 //	typed        a field of the wrong type in this part drops it, too
@@ -314,7 +315,7 @@ type Instructions map[string]string
 
 // Rule is an instruction that reaches the agent when all of its conditions match.
 type Rule struct {
-	Text string   `json:"text" morph:"required,max=4000,plain"`
+	Text string   `json:"text" morph:"required,literal,max=4000,plain"`
 	When RuleWhen `json:"when" morph:"closed"`
 }
 
@@ -356,7 +357,7 @@ type Guard struct {
 	// Tool is a name or a glob.
 	Tool string `json:"tool" morph:"required"`
 	// Match is a glob or a /regex/ over the command, path or URL. Without it, every call of the tool matches.
-	Match    string `json:"match" morph:"strict"`
+	Match    string `json:"match" morph:"strict,literal"`
 	Decision string `json:"decision" morph:"required,is=deny|ask"`
 	Reason   string `json:"reason" morph:"max=400"`
 	// Taint is a glob over hosts, which keeps the guard to calls that carry data from one of them.

@@ -176,7 +176,7 @@ func (in *Instructions) readFrom(r *reader, n document.Node, _ rules) *fault {
 	for _, mode := range slices.Sorted(maps.Keys(byMode)) {
 		at := byMode[mode]
 		var text string
-		broken := readInto(r, at, &text, rules{max: maxInstructions})
+		broken := readInto(r, at, &text, rules{max: maxInstructions, literal: true})
 		if !slices.Contains(modes, mode) {
 			broken = &fault{at: at, atKey: true, message: "unknown mode " + quote(mode), hint: document.Suggest(mode, modes)}
 		}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -29,13 +30,17 @@ func (f *File) Grants() []Grant {
 		if uses[key]++; uses[key] > 1 {
 			name = fmt.Sprint(name, " #", uses[key])
 		}
-		grants = append(grants, Grant{kind, name, text})
+		grants = append(grants, Grant{kind, visible(name), visible(text)})
 	}
 	for _, mode := range slices.Sorted(maps.Keys(f.Instructions)) {
 		add("instructions", strings.Replace(mode, "*", "every mode", 1), f.Instructions[mode])
 	}
-	for i, rule := range f.Rules {
-		add("rule", fmt.Sprint(i+1), Format(rule))
+	for _, rule := range f.Rules {
+		when := "always"
+		if conditions := Encode(rule.When); conditions.Len() > 0 {
+			when = "when " + conditions.String()
+		}
+		add("rule", when, rule.Text)
 	}
 	for _, lookup := range f.Lookups {
 		add("lookup", lookup.Name, Format(lookup))
@@ -68,6 +73,20 @@ func (f *File) Grants() []Grant {
 		add("credential", name, "sent to "+strings.Join(slices.Compact(slices.Sorted(slices.Values(hosts[name]))), "\nsent to "))
 	}
 	return grants
+}
+
+// visible spells out the characters that a person would not see, and a model or
+// an interpreter would. It spells out its own bracket too, so no two texts come out alike.
+func visible(text string) string {
+	var shown strings.Builder
+	for _, c := range text {
+		if c == '⟨' || c != '\n' && c != '\t' && !unicode.IsGraphic(c) || unicode.In(c, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			fmt.Fprintf(&shown, "⟨%U⟩", c)
+		} else {
+			shown.WriteRune(c)
+		}
+	}
+	return shown.String()
 }
 
 // controlCalls lists the methods and hosts of the calls that a person's click makes, each once.

@@ -120,6 +120,13 @@ func TestFingerprintFollowsWhatIsApprovedAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestGrantsShowWhatIsInvisible(t *testing.T) {
+	grants := mustParse(t, `{"rules": ["é\n\u200b\udb40\udc41\u2028", "é\n⟨U+200B⟩"]}`).Grants()
+	if grants[0].Text != "é\n⟨U+200B⟩⟨U+E0041⟩⟨U+2028⟩" || grants[1].Text != "é\n⟨U+27E8⟩U+200B⟩" {
+		t.Errorf("got %q", grants)
+	}
+}
+
 func TestGuardRegexp(t *testing.T) {
 	for match, want := range map[string]string{"/a|b/": "a|b", "/a/gi": "(?i)a", "/etc/*": "", "infra/**": "", "/": "", "": ""} {
 		if got, ok := (&Guard{Match: match}).Regexp(); got != want || ok != (want != "") {

@@ -60,7 +60,7 @@ func importForm() g.Node {
 
 func starterTiles() g.Node {
 	return ui.Form(home+"/start", h.ID("mg-starters"), h.Div(h.Class("mg-tiles"), g.Map(starters.All(), func(s starters.Starter) g.Node {
-		return h.Button(h.Class("card mg-tile"), h.Name("starter"), h.Value(s.ID), emblem(s.Icon, s.Accent),
+		return h.Button(h.Class("card mg-tile"), h.Name("starter"), h.Value(s.ID), emblem(ui.Icon(s.Icon), s.Accent),
 			h.Span(h.Strong(g.Text(s.Name)), h.Span(h.Class("muted small"), g.Text(s.Description))))
 	})))
 }

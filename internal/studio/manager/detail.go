@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -48,8 +49,8 @@ func (m *Manager) detail(r *http.Request, policy morphs.Policy, shown *morphs.Mo
 	}
 	return append(page, c.trust(reach), c.problems(),
 		h.Div(h.ID("mg-columns"), h.Class("mg-columns"),
-			h.Div(h.Class("stack"), c.preview(r), c.change()),
-			h.Div(h.Class("stack"), c.reach(reach, err), c.settings(), c.agent(policy), c.file())))
+			h.Div(h.Class("stack"), c.preview(r, reach), c.change(), c.file()),
+			h.Div(h.Class("stack"), c.reach(reach, err), c.settings(), c.agent(policy))))
 }
 
 func (c card) form(verb string, children ...g.Node) g.Node {
@@ -58,7 +59,7 @@ func (c card) form(verb string, children ...g.Node) g.Node {
 
 func (c card) header() g.Node {
 	return h.Div(h.ID("mg-top"), crumbs(c.Name),
-		h.Header(h.Class("mg-top"), emblemOf(c.Morph),
+		h.Header(h.Class("mg-top"), c.manager.emblemOf(c.Morph),
 			h.Div(h.Class("grow"), h.Div(h.Class("row"), h.H1(ui.Text(c.Name)), badges(c.Morph)), h.P(h.Class("muted"), ui.Text(description(c.Morph)))),
 			g.If(c.File != nil, h.Div(h.Class("row"),
 				h.Span(h.ID("mg-state"), h.Class("muted"), g.Text(capitalised(c.Switch()))),
@@ -104,14 +105,27 @@ func (c card) problems() g.Node {
 		})))
 }
 
-func (c card) preview(r *http.Request) g.Node {
+// panelLoadsPages reports whether drawing the panel would make the browser ask a host for a picture or a page.
+func (c card) panelLoadsPages() bool {
+	panel := *c.File
+	panel.Popups, panel.Extensions, panel.Pigment = nil, nil, nil
+	program, err := compile.Compile(c.ID, &panel)
+	return err != nil || len(program.Reach().Pages) > 0
+}
+
+func (c card) preview(r *http.Request, reach morphs.Reach) g.Node {
 	var drawn g.Node
-	if c.manager.Preview != nil && c.File.Surface != nil {
-		drawn = c.manager.Preview(r, c.ID)
+	switch {
+	case c.File.Surface == nil:
+		drawn = h.P(h.Class("muted"), g.Text("This morph has no panel to show."))
+	case len(reach.Pages) > 0 && !c.MayUseNetwork() && !r.URL.Query().Has("preview") && c.panelLoadsPages():
+		// Reading about a morph must not tell its author's server anything.
+		drawn = setting("Its panel loads from the web", g.Text("Its reach names the hosts that would hear of it."),
+			ui.LinkButton(ui.Plain, "eye", "Show it", c.url+"?preview", h.ID("mg-show-preview"), ui.Swap()))
+	default:
+		drawn = h.Div(h.ID("mg-preview"), h.Class("mg-preview"), c.manager.Preview(r, c.ID))
 	}
-	return ui.Card("Preview",
-		g.If(drawn != nil, h.Div(h.ID("mg-preview"), h.Class("mg-preview"), drawn)),
-		g.If(drawn == nil, h.P(h.Class("muted"), g.Text("This morph has no panel to show."))),
+	return ui.Card("Preview", drawn,
 		g.If(len(adds(c.Morph)) > 0, h.Div(h.Class("mg-tags"), h.Span(h.Class("muted small"), g.Text("Adds")), g.Map(adds(c.Morph), ui.Tag))),
 		g.If(len(c.File.Extensions) > 0, h.P(h.Class("muted small"),
 			g.Textf("%d of %s on. Each has its own switch in My tools.", len(c.Extensions), view.Count(len(c.File.Extensions), "extension")))))
@@ -166,7 +180,7 @@ func (c card) settings() g.Node {
 	if isGlobal || c.OnScope != morphs.InFile {
 		explanation := "As the file says."
 		if c.OnScope != morphs.InFile {
-			explanation = "You set this " + other + "."
+			explanation = "Set " + other + ". Reset leaves it to a wider setting, or to the file."
 		}
 		settings = append(settings, setting(capitalised(c.Switch()), g.Text(explanation),
 			form("scope", c.url+"/switch", c.url, ui.Hidden("on", fmt.Sprint(c.On)), h.Div(h.Class("row"),
@@ -181,10 +195,7 @@ func (c card) settings() g.Node {
 }
 
 func (c card) variable(v morphs.Var) g.Node {
-	label, field := v.Label, "mg-value-"+v.Name
-	if label == "" {
-		label = v.Name
-	}
+	label, field := cmp.Or(v.Label, v.Name), "mg-value-"+v.Name
 	source := map[morphs.Scope]string{
 		"": "Not set, so the pulses wait.", morphs.InFile: "The default.", morphs.Here: "Set here.", morphs.Everywhere: "Set for every project.",
 	}[v.Scope]

@@ -2,10 +2,12 @@ package manager
 
 import (
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
+	c "maragu.dev/gomponents/components"
 	h "maragu.dev/gomponents/html"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
@@ -20,7 +22,7 @@ func (m *Manager) list(query url.Values, listing *morphs.Listing) g.Node {
 	}
 	body := g.Group{h.H2(h.Class("mg-section"), g.Text("Start from one of these")), starterTiles()}
 	if len(listing.Morphs) > 0 {
-		body = g.Group{filters(query, listing), rows(query, listing, back)}
+		body = g.Group{filters(query, listing), m.rows(query, listing, back)}
 	}
 	return g.Group{
 		ui.Header(ui.Heading{
@@ -91,20 +93,24 @@ func description(m *morphs.Morph) string {
 	return m.File.Description
 }
 
-func rows(query url.Values, listing *morphs.Listing, back string) g.Node {
-	shown := slices.DeleteFunc(slices.Clone(listing.Morphs), func(m *morphs.Morph) bool { return !matches(query, m) })
+func (m *Manager) rows(query url.Values, listing *morphs.Listing, back string) g.Node {
+	shown := slices.DeleteFunc(slices.Clone(listing.Morphs), func(one *morphs.Morph) bool { return !matches(query, one) })
 	if len(shown) == 0 {
 		return ui.Card("", ui.Empty("search", "No morph matches", h.P(g.Text("Try other words, or another filter."))))
 	}
-	return h.Ul(h.Class("card mg-list"), g.Map(shown, func(m *morphs.Morph) g.Node {
-		notes := view.Joined(m.Notes()...)
-		return h.Li(h.ID("mg-morph-"+m.ID), emblemOf(m),
-			h.Div(h.Class("grow"),
-				h.Div(h.Class("row"), h.A(h.Class("mg-name"), h.Href(morphURL(m.ID)), ui.Swap(), ui.Text(m.Name)), badges(m)),
-				g.If(description(m) != "", h.P(h.Class("muted"), ui.Text(description(m)))),
-				g.If(notes != "", h.P(h.Class("mg-notes small"), ui.Text(capitalised(notes)))),
-				h.Div(h.Class("mg-tags"), g.Map(adds(m), ui.Tag))),
-			h.Span(h.Class("mg-where muted small"), g.Text(locationName(m.Location))),
-			g.If(m.Status != morphs.Broken, toggle("switch-"+m.ID, morphURL(m.ID)+"/switch", back, m.Name, m.On)))
-	}))
+	return h.Ul(h.Class("card mg-list"), g.Map(shown, func(one *morphs.Morph) g.Node { return m.row(one, back) }))
+}
+
+func (m *Manager) row(shown *morphs.Morph, back string) g.Node {
+	notes := strings.ReplaceAll(view.Joined(shown.Notes()...), shown.Path, filepath.Base(shown.Path))
+	needsCare := len(shown.Problems) > 0 || shown.File == nil || shown.Signature.Verdict == morphs.Invalid ||
+		slices.ContainsFunc(shown.Vars, func(v morphs.Var) bool { return v.Scope == "" })
+	return h.Li(h.ID("mg-morph-"+shown.ID), m.emblemOf(shown),
+		h.Div(h.Class("grow"),
+			h.Div(h.Class("row"), h.A(h.Class("mg-name"), h.Href(morphURL(shown.ID)), ui.Swap(), ui.Text(shown.Name)), badges(shown)),
+			g.If(description(shown) != "", h.P(h.Class("muted"), ui.Text(description(shown)))),
+			g.If(notes != "", h.P(c.Classes{"small": true, "muted": !needsCare, "mg-care": needsCare}, ui.Text(notes))),
+			h.Div(h.Class("mg-tags"), g.Map(adds(shown), ui.Tag))),
+		h.Div(h.Class("mg-where muted small"), h.P(g.Text(locationName(shown.Location))), h.Code(ui.Text(shown.ID))),
+		g.If(shown.Status != morphs.Broken, toggle("switch-"+shown.ID, morphURL(shown.ID)+"/switch", back, shown.Name, shown.On)))
 }

@@ -31,10 +31,12 @@ func Assets() []ui.Asset { return ui.Assets("manager", files) }
 // Config is what the manager draws on.
 type Config struct {
 	Runtime *morphs.Runtime
-	// Preview draws a morph as it would look. It may return nil.
+	// Preview draws a morph as it would look.
 	Preview func(r *http.Request, id string) g.Node
 	// Cellwright opens a tab in morph mode with a prompt in its composer, and returns the page to go to.
 	Cellwright func(ctx context.Context, prompt string) (next string, err error)
+	// Icon finds the icon that a morph names, or returns nil. Without it, there are only the studio's own.
+	Icon func(name string) g.Node
 	// GitHub stands in for the host of GitHub's raw files.
 	GitHub string
 }

@@ -147,7 +147,7 @@ func TestApprovalAndSettings(t *testing.T) {
 	r.visit("/morphs/harvest")
 	r.WaitText("#mg-approval h2", "has changed since you approved it")
 	marked := browsertest.Eval[string](r.Browser, `[...document.querySelectorAll("#mg-approval :is(ins, del)")].map((e) => e.localName + e.textContent.trim()).join(" ")`)
-	if want := `ins{ ins"text": "Water first." ins} del"decision": "deny", ins"decision": "ask", delName the bed that a change is for.`; marked != want {
+	if want := `insWater first. del"decision": "deny", ins"decision": "ask", delName the bed that a change is for.`; marked != want {
 		t.Errorf("marked %s\nwant   %s", marked, want)
 	}
 	r.Shots("manager-changed")
@@ -159,6 +159,11 @@ func TestApprovalAndSettings(t *testing.T) {
 }
 
 func TestStartCopyMoveAndDelete(t *testing.T) {
+	pictures := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "image/svg+xml")
+		_, _ = io.WriteString(w, `<svg xmlns="http://www.w3.org/2000/svg"/>`)
+	}))
+	t.Cleanup(pictures.Close)
 	r := open(t, "")
 	r.Shots("manager-empty")
 	r.Click("[value=focus-timer]")
@@ -219,6 +224,15 @@ func TestStartCopyMoveAndDelete(t *testing.T) {
 	r.WaitText(".empty", "No morph matches")
 	r.Click("#mg-reach button")
 	r.WaitFor(`document.querySelector("#mg-reach button").ariaChecked === "true"`)
+	r.save(morphs.Project, "pictured", `{"enabled": false, "surface": {"blocks": [{"kind": "image", "src": "`+pictures.URL+`/a.svg"}]}}`)
+	r.visit("/morphs/pictured")
+	r.WaitText("#mg-show-preview", "Show it")
+	if browsertest.Eval[bool](r.Browser, `document.querySelector(".mg img") !== null`) {
+		t.Error("the preview of a morph that is off loads its pictures")
+	}
+	r.Click("#mg-show-preview")
+	r.WaitFor(`document.querySelector("#mg-preview img") !== null`)
+
 	r.visit("/morphs/torn")
 	r.WaitText("#mg-problems", "1:10")
 }

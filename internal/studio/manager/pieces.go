@@ -41,18 +41,24 @@ func crumbs(title string) g.Node {
 		h.A(h.Href(home), ui.Swap(), g.Text("Cells & Morphs")), ui.Icon("chevron-right"), ui.Text(title))
 }
 
-func emblem(icon, accent string) g.Node {
-	if !ui.HasIcon(icon) {
-		icon = "shapes"
-	}
-	return h.Span(h.Class("mg-emblem"), g.If(accent != "", ui.Vars("--mg-accent", accent)), ui.Icon(icon))
+func emblem(icon g.Node, accent string) g.Node {
+	return h.Span(h.Class("mg-emblem"), g.If(accent != "", ui.Vars("--mg-accent", accent)), icon)
 }
 
-func emblemOf(m *morphs.Morph) g.Node {
-	if m.File == nil {
-		return emblem("triangle-alert", "")
+func (m *Manager) emblemOf(shown *morphs.Morph) g.Node {
+	if shown.File == nil {
+		return emblem(ui.Icon("triangle-alert"), "var(--bad)")
 	}
-	return emblem(m.File.Icon, m.File.Accent)
+	var icon g.Node
+	if ui.HasIcon(shown.File.Icon) {
+		icon = ui.Icon(shown.File.Icon)
+	} else if m.Icon != nil {
+		icon = m.Icon(shown.File.Icon)
+	}
+	if icon == nil {
+		icon = ui.Icon("shapes")
+	}
+	return emblem(icon, shown.File.Accent)
 }
 
 func badges(m *morphs.Morph) g.Node {
