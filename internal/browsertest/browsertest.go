@@ -167,6 +167,30 @@ func (b *Browser) Click(selector string, options ...chromedp.MouseOption) {
 	Run(b, chromedp.MouseClickXY(x, y, options...))
 }
 
+// ClickText presses the mouse on the first element that matches, shows and holds a text.
+func (b *Browser) ClickText(selector, text string) {
+	b.t.Helper()
+	b.WaitFor(fmt.Sprintf(`window.found = [...document.querySelectorAll(%s)].find(e => e.textContent.includes(%s) && e.checkVisibility())`, quote(selector), quote(text)))
+	at := Eval[[2]float64](b, `{
+		found.scrollIntoView({block: "nearest", inline: "nearest"});
+		const box = found.getBoundingClientRect();
+		[box.x + box.width / 2, box.y + box.height / 2]
+	}`)
+	Run(b, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// WaitShown waits until the first element that matches shows.
+func (b *Browser) WaitShown(selector string) {
+	b.t.Helper()
+	b.WaitFor(first(selector) + "?.checkVisibility()")
+}
+
+// WaitGone waits until it does not, or there is none.
+func (b *Browser) WaitGone(selector string) {
+	b.t.Helper()
+	b.WaitFor("!" + first(selector) + "?.checkVisibility()")
+}
+
 // Drag takes one element to the middle of another with the mouse. Both must be in view.
 func (b *Browser) Drag(from, to string) {
 	b.t.Helper()
@@ -198,6 +222,15 @@ func (b *Browser) Type(selector, text string) {
 func (b *Browser) Press(keys string) {
 	b.t.Helper()
 	Run(b, chromedp.KeyEvent(keys))
+}
+
+// Enter presses Enter as a keyboard does: unlike Press, it types nothing if the page takes the key.
+func (b *Browser) Enter() {
+	b.t.Helper()
+	key := input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Code: "Enter", Text: "\r", WindowsVirtualKeyCode: 13}
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, key); err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 // Resize sets the size of the window's inside.

@@ -114,10 +114,11 @@ func (p *pipelineProject) openDesk(ctx context.Context, watch *mission.Watch, ru
 const lastLook = 2 * time.Second
 
 func (p *pipelineProject) serveStudio(ctx context.Context, watch *mission.Watch, tasks *sync.WaitGroup) (*studio.Server, error) {
-	server, finish, err := p.newStudio(ctx, p.flags.set)
+	server, launcher, err := p.newStudio(ctx, p.flags.set)
 	if err != nil {
 		return nil, err
 	}
+	finish := launcher.finish
 	server.FollowPipeline(watch.AtWork)
 	if err := server.Listen(ctx, anyLoopbackPort); err != nil {
 		finish()

@@ -6,12 +6,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+	g "maragu.dev/gomponents"
 
+	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/studio"
+	"github.com/morphogen-go/morphogen/internal/studio/viewframe"
+	"github.com/morphogen-go/morphogen/internal/studio/workspace"
 )
 
 const anyLoopbackPort = "127.0.0.1:0"
@@ -22,9 +28,9 @@ func (a *app) serveCommand() *cobra.Command {
 	var noOpen bool
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Open the studio: see runs, and answer their gates, in the browser",
+		Short: "Open the studio in the browser: chats, morphs, runs and their gates",
 		Long: `Serve the studio for the working folder, and print its address. The flags for
-models and tools apply to the runs that you start there.`,
+models and tools apply to the turns and runs that you start there.`,
 		Example: "  morphogen serve --model ollama/qwen3",
 		Args:    operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -33,11 +39,16 @@ models and tools apply to the runs that you start there.`,
 			}
 			ctx, leave := interruptible(cmd.Context())
 			defer leave()
-			server, finish, err := a.newStudio(ctx, cmd.Flags())
+			server, launcher, err := a.newStudio(ctx, cmd.Flags())
 			if err != nil {
 				return err
 			}
-			defer finish()
+			defer launcher.finish()
+			work, err := a.addWorkspace(ctx, server, launcher, cmd.Flags())
+			if err != nil {
+				return err
+			}
+			defer work.Chat.Close()
 			if err := server.Listen(ctx, address); err != nil {
 				return fmt.Errorf("--addr %s: %w", address, err)
 			}
@@ -51,7 +62,10 @@ models and tools apply to the runs that you start there.`,
 					}
 				}()
 			}
-			return server.Serve(ctx)
+			tasks, ctx := errgroup.WithContext(ctx)
+			tasks.Go(func() error { return work.Run(ctx) })
+			tasks.Go(func() error { return server.Serve(ctx) })
+			return tasks.Wait()
 		},
 	}
 	f.addFlags(cmd)
@@ -61,8 +75,8 @@ models and tools apply to the runs that you start there.`,
 }
 
 // newStudio returns a studio whose runs take those of the flags that run has.
-// finish interrupts them, as the end of ctx does, and waits for their receipts.
-func (a *app) newStudio(ctx context.Context, flags *pflag.FlagSet) (_ *studio.Server, finish func(), err error) {
+// The launcher's finish interrupts them, as the end of ctx does, and waits for their receipts.
+func (a *app) newStudio(ctx context.Context, flags *pflag.FlagSet) (*studio.Server, *launcher, error) {
 	folder, err := os.Getwd()
 	if err != nil {
 		return nil, nil, err
@@ -72,7 +86,27 @@ func (a *app) newStudio(ctx context.Context, flags *pflag.FlagSet) (_ *studio.Se
 		return nil, nil, err
 	}
 	launcher := newLauncher(ctx, a, flags)
-	return studio.New(studio.Config{Store: s, Folder: folder, Reader: desk{a}, Decider: desk{a}, Launcher: launcher}), launcher.finish, nil
+	return studio.New(studio.Config{Store: s, Folder: folder, Reader: desk{a}, Decider: desk{a}, Launcher: launcher}), launcher, nil
+}
+
+// addWorkspace gives a studio its chats and its morphs.
+func (a *app) addWorkspace(ctx context.Context, server *studio.Server, l *launcher, flags *pflag.FlagSet) (*workspace.Workspace, error) {
+	runtime, err := a.morphRuntime(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := feed.UserKeys()
+	if err != nil {
+		return nil, err
+	}
+	tabs, err := a.openChat(ctx, flags, &a.morphs.bus)
+	if err != nil {
+		return nil, err
+	}
+	return workspace.New(server, workspace.Config{
+		Chat: tabs, Morphs: runtime, Keys: keys, LayoutFile: filepath.Join(a.dir, "workspace.json"),
+		Frames: func(icon func(string) g.Node) *viewframe.Frames { return a.viewFrames(runtime, l, tabs, icon) },
+	}), nil
 }
 
 func (a *app) printStudioURL(url string) error {

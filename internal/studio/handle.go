@@ -45,7 +45,7 @@ func (s *Server) Page(pattern string, render func(*http.Request) (ui.Page, error
 func (s *Server) Action(pattern string, act func(*http.Request) (next string, err error)) {
 	s.mux.HandleFunc("POST "+pattern, func(w http.ResponseWriter, r *http.Request) {
 		var next string
-		err := parseForm(w, r)
+		err := ParseForm(w, r)
 		if err == nil {
 			next, err = act(r)
 		}
@@ -61,7 +61,8 @@ func (s *Server) Action(pattern string, act func(*http.Request) (next string, er
 	})
 }
 
-func parseForm(w http.ResponseWriter, r *http.Request) error {
+// ParseForm reads a posted form, within its ceiling.
+func ParseForm(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 	err := r.ParseMultipartForm(organism.MaxFileSize)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -96,7 +97,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, status int, page u
 	}
 	shell := ui.Shell{Sections: s.sections, Project: filepath.Base(s.Folder), Seen: seen}
 	if s.theme != nil {
-		shell.Theme = s.theme()
+		shell.Theme = s.theme(r.Context())
 	}
 	if scheme, err := r.Cookie("morphogen-theme"); err == nil && !shell.Theme.Fixed {
 		shell.Theme.Scheme = scheme.Value

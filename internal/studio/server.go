@@ -36,7 +36,7 @@ type Server struct {
 
 	mux      *http.ServeMux
 	sections []ui.Section
-	theme    func() ui.Theme
+	theme    func(context.Context) ui.Theme
 	visited  atomic.Bool
 	assets   sync.Map // of ui.Asset, by URL
 	changes  *broadcast
@@ -67,7 +67,7 @@ func (s *Server) SetHome(section ui.Section) { s.sections = slices.Insert(s.sect
 func (s *Server) Sections() []ui.Section { return s.sections }
 
 // SetTheme has every page ask for its colours.
-func (s *Server) SetTheme(theme func() ui.Theme) { s.theme = theme }
+func (s *Server) SetTheme(theme func(context.Context) ui.Theme) { s.theme = theme }
 
 // Announce has the pages that follow a topic load again, in place. It never waits.
 func (s *Server) Announce(topic ui.Topic) { s.changes.announce(topic) }

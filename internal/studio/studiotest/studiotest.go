@@ -25,12 +25,14 @@ func New(t testing.TB) *studio.Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.Close() })
-	return studio.New(studio.Config{Store: s, Folder: folder, Reader: noWaits{}})
+	return studio.New(studio.Config{Store: s, Folder: folder, Reader: NoWaits{}})
 }
 
-type noWaits struct{ studio.Reader }
+// NoWaits is a reader to which nothing waits.
+type NoWaits struct{ studio.Reader }
 
-func (noWaits) Waits(context.Context, string) ([]*scheduler.Request, error) { return nil, nil }
+// Waits implements [studio.Reader].
+func (NoWaits) Waits(context.Context, string) ([]*scheduler.Request, error) { return nil, nil }
 
 // Browse serves a studio until the test ends, and returns a browser at one of its pages.
 func Browse(t testing.TB, s *studio.Server, page string) *browsertest.Browser {

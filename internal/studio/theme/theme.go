@@ -121,14 +121,15 @@ func read(path string) (t Theme, err error) {
 	}
 	t.Surface = cmp.Or(t.Surface, t.Background)
 	for _, color := range [][2]string{{"background", t.Background}, {"surface", t.Surface}, {"text", t.Text}, {"accent", t.Accent}} {
-		if !isHex(color[1]) {
+		if !IsColor(color[1]) {
 			return t, fmt.Errorf("%q must be a colour such as #1a2b3c", color[0])
 		}
 	}
 	return t, nil
 }
 
-func isHex(color string) bool {
+// IsColor reports whether a text is a colour as #rgb or #rrggbb.
+func IsColor(color string) bool {
 	digits, hasHash := strings.CutPrefix(color, "#")
 	_, err := strconv.ParseUint(digits, 16, 32)
 	return hasHash && err == nil && (len(digits) == 3 || len(digits) == 6)

@@ -40,7 +40,7 @@ func PartsOf(r *http.Request) Parts {
 // fails alone. It adds no box to the layout. The id must be unique in the page.
 //
 // key stands for all that the part is drawn from, so that it need not be drawn to
-// find that it is the same. If key is "", it is drawn and compared, and it cannot hold parts.
+// find that it is the same. If key is "", it is drawn and compared.
 func (has Parts) Part(id, key string, draw func() g.Node) g.Node {
 	return g.NodeFunc(func(w io.Writer) error {
 		var content []byte

@@ -1,0 +1,97 @@
+// Tells the server what a person did. Its reply holds the cues that follow.
+
+import { reload, request, Unreachable } from "../ui/live.js";
+import { outdate } from "../ui/patch.js";
+import { play } from "./cues.js";
+import { notify } from "./notices.js";
+
+/** @typedef {Record<string, string | Blob | undefined>} Fields */
+
+/**
+ * Posts an action, and leaves the page as it is.
+ * @param {string} action
+ * @param {Fields} [fields]
+ * @returns {Promise<{refusal?: string, cues?: import("./cues.js").Cue[]}>}
+ */
+export async function post(action, fields = {}) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) body.append(name, value);
+  }
+  try {
+    const { response, text } = await request(`/workspace/${action}`, { method: "POST", body });
+    return response.ok ? JSON.parse(text) : { refusal: text };
+  } catch (error) {
+    if (error instanceof Unreachable) return { refusal: error.message };
+    throw error;
+  }
+}
+
+/**
+ * Posts an action, and shows what came of it.
+ * @param {string} action
+ * @param {Fields} [fields]
+ * @returns {Promise<boolean>} whether it was done
+ */
+export async function act(action, fields) {
+  const { refusal, cues = [] } = await post(action, fields);
+  if (refusal) notify({ text: refusal, tone: "bad" });
+  const destination = cues.findLast((cue) => cue.visit)?.visit;
+  if (destination && destination !== location.pathname + location.search) history.pushState(null, "", destination);
+  await reload();
+  for (const cue of cues) play(cue);
+  return !refusal;
+}
+
+/**
+ * Returns the chat in which an element stands.
+ * @param {Element} element
+ */
+export const tabOf = (element) => element.closest("[data-tab]")?.getAttribute("data-tab") ?? "";
+
+document.addEventListener("click", (event) => {
+  const control = event.target instanceof Element && event.target.closest("[data-do]:not(select, form)");
+  if (!(control instanceof HTMLElement) || event.defaultPrevented) return;
+  event.preventDefault();
+  // The second half of a double click may land on the next question.
+  if (event.detail > 1 && control.closest("[data-question]")) return;
+  if (control.dataset.confirm && !confirm(control.dataset.confirm)) return;
+  const note = control.closest("[data-question]")?.querySelector("input")?.value;
+  act(control.dataset.do ?? "", { tab: tabOf(control), arg: control.dataset.arg, choice: control.dataset.choice, note });
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLSelectElement && target.dataset.do)) return;
+  outdate(target);
+  act(target.dataset.do, { tab: tabOf(target), arg: target.value, morph: target.closest("[data-morph]")?.getAttribute("data-morph") ?? undefined });
+});
+
+// Enter sends the answer to an agent's question. It never approves a call.
+document.addEventListener("keydown", ({ target, key, isComposing }) => {
+  if (key !== "Enter" || isComposing || !(target instanceof Element && target.matches("[data-answers]"))) return;
+  /** @type {HTMLElement | undefined} */ (target.parentElement?.querySelector("[data-choice=approve]"))?.click();
+});
+
+document.addEventListener("submit", async (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (!form.dataset.do) return;
+  event.preventDefault();
+  if (await act(form.dataset.do, { tab: tabOf(form), ...Object.fromEntries(new FormData(form)) })) form.reset();
+});
+
+/** @typedef {{morph: string, tab?: string, event: object, settled?: (done: Promise<boolean>) => void}} MorphEvent */
+
+let lastEvent = Promise.resolve(true);
+
+// A morph's events go out one at a time, so that they arrive in the order in which they were made.
+document.addEventListener("morph:event", (e) => {
+  const { morph, tab, event, settled } = /** @type {CustomEvent<MorphEvent>} */ (e).detail;
+  const source = e.target instanceof Element ? e.target : document.body;
+  const fields = { morph, tab: tab || tabOf(source), event: JSON.stringify(event) };
+  const send = () => {
+    outdate(source);
+    return act("event", fields);
+  };
+  lastEvent = lastEvent.then(send, send);
+  settled?.(lastEvent);
+});
