@@ -1,6 +1,7 @@
 package hole
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 //	min    the lowest number
 //	bytes  the most bytes of text
 //	of     a template of the total that a number is a percentage of
-//	or     what stands in for an absent result
+//	or     the form that stands in for an absent result
 //	if     a template; if it comes out empty, the result is absent
 //	unless a template; unless it comes out empty, the result is absent
 //	with   the form of an object that holes read before the rest of the scope
@@ -37,9 +38,10 @@ type Form struct {
 }
 
 type options struct {
-	max, min, bytes, or value.Value
-	of, when, unless    *Template
-	with                *Form
+	max, min         value.Value
+	chars, bytes     int // the limits of text, or 0
+	of, when, unless *Template
+	with, or         *Form
 }
 
 // A Mode says how a part of a [Form] is filled.
@@ -87,13 +89,23 @@ func ParseForm(v value.Value) *Form {
 		}
 	}
 	f.Mode, f.options = mode, &options{
-		max: v.Get("max"), min: v.Get("min"), bytes: v.Get("bytes"), or: v.Get("or"),
+		max: v.Get("max"), min: v.Get("min"), chars: limit(v.Get("max")), bytes: limit(v.Get("bytes")),
+		with: optionalForm(v.Get("with")), or: optionalForm(v.Get("or")),
 		of: optionalTemplate(v.Get("of")), when: optionalTemplate(v.Get("if")), unless: optionalTemplate(v.Get("unless")),
 	}
-	if with := v.Get("with"); !with.IsZero() {
-		f.options.with = ParseForm(with)
-	}
 	return f
+}
+
+func limit(v value.Value) int {
+	n, _ := v.Int()
+	return int(min(max(n, 0), maxText))
+}
+
+func optionalForm(v value.Value) *Form {
+	if v.IsZero() {
+		return nil
+	}
+	return ParseForm(v)
 }
 
 func optionalTemplate(v value.Value) *Template {
@@ -130,8 +142,8 @@ func (f *Form) Texts() iter.Seq[*Form] {
 				return
 			}
 			queue = append(queue, next.parts...)
-			if next.options != nil && next.options.with != nil {
-				queue = append(queue, next.options.with)
+			if o := next.options; o != nil {
+				queue = append(queue, slices.DeleteFunc([]*Form{o.with, o.or}, func(f *Form) bool { return f == nil })...)
 			}
 			for _, t := range next.furtherTemplates() {
 				queue = append(queue, &Form{kind: value.KindText, Template: t})
@@ -178,10 +190,10 @@ func (f *Form) Fill(scope Scope, parts value.Value) value.Value {
 	if o.when != nil && o.when.Fill(scope) == "" || o.unless != nil && o.unless.Fill(scope) != "" {
 		return value.Value{}
 	}
-	if v := f.fill(scope, parts); !v.IsZero() {
+	if v := f.fill(scope, parts); !v.IsZero() || o.or == nil {
 		return v
 	}
-	return o.or
+	return o.or.Fill(scope, parts)
 }
 
 func (f *Form) fill(scope Scope, parts value.Value) value.Value {
@@ -189,9 +201,9 @@ func (f *Form) fill(scope Scope, parts value.Value) value.Value {
 	case f.kind == value.KindText:
 		return f.fillText(scope)
 	case f.kind == value.KindObject:
-		members := make([]value.Member, len(f.parts))
+		members := make([]value.Member, 0, 20) // which stays on the stack
 		for i, part := range f.parts {
-			members[i] = value.Member{Name: f.names[i], Value: part.Fill(scope, parts)}
+			members = append(members, value.Member{Name: f.names[i], Value: part.Fill(scope, parts)})
 		}
 		return value.Object(members...)
 	case f.kind == value.KindList:
@@ -228,13 +240,20 @@ func withPath(object value.Value, path Path, v value.Value) value.Value {
 }
 
 func (f *Form) fillText(scope Scope) value.Value {
-	t := f.Template
+	t := &f.Template
 	switch f.Mode {
 	case "":
 		if len(t.holes) == 0 {
 			return f.literal
 		}
 		return value.Text(t.Fill(scope))
+	case AsText:
+		// Most of a row is fields of its item as they stand, which need not be encoded again.
+		if t.isLoneHole() && t.holes[0].filters == nil {
+			if v := scope.Get(t.holes[0].Path); f.options.passes(v) {
+				return v
+			}
+		}
 	case AsURL:
 		return value.Text(t.fillURL(scope))
 	case AsGlob:
@@ -251,7 +270,7 @@ func (f *Form) fillText(scope Scope) value.Value {
 		}
 		return scope.Get(t.holes[0].Path)
 	case AsScalar:
-		if len(t.holes) == 1 && t.texts[0]+t.texts[1] == "" && t.holes[0].filters == nil {
+		if t.isLoneHole() && t.holes[0].filters == nil {
 			if v := scope.Get(t.holes[0].Path); v.Kind() == value.KindNumber || v.Kind() == value.KindBool {
 				return v
 			}
@@ -270,13 +289,16 @@ func (f *Form) convert(text string, scope Scope) value.Value {
 	case f.Mode == AsNumber:
 		return f.options.number(text, scope)
 	}
-	if n, ok := f.options.max.Int(); ok {
-		text = Shorten(text, int(n))
+	if f.options.chars > 0 {
+		text = Shorten(text, f.options.chars)
 	}
-	if n, ok := f.options.bytes.Int(); ok {
-		text = shortenBytes(text, int(n))
-	}
-	return value.Text(text)
+	return value.Text(shortenBytes(text, cmp.Or(f.options.bytes, maxText)))
+}
+
+// passes reports whether a value is text that filling would leave as it is.
+func (o *options) passes(v value.Value) bool {
+	return v.Kind() == value.KindText && v.Size() > len(`""`) && v.Size() <= min(cmp.Or(o.chars, maxText), cmp.Or(o.bytes, maxText)) &&
+		len(clean(v.String())) == v.Size()
 }
 
 func (o *options) number(text string, scope Scope) value.Value {

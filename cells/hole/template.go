@@ -126,10 +126,10 @@ func Clean(v value.Value) value.Value {
 }
 
 func clean(s string) string {
-	if !strings.Contains(s, deferOpen[:2]) {
+	if strings.IndexByte(s, deferOpen[0]) < 0 {
 		return s
 	}
-	return strings.NewReplacer(deferOpen, "", deferClose, "").Replace(s)
+	return strings.ReplaceAll(strings.ReplaceAll(s, deferOpen, ""), deferClose, "")
 }
 
 // FillDeferred fills the deferred holes in all the text of a value.
@@ -156,11 +156,13 @@ const maxText = 256 << 10
 
 // Fill returns the text with its holes filled.
 func (t Template) Fill(scope Scope) string {
-	if len(t.holes) == 1 && t.texts[0] == "" && t.texts[1] == "" {
+	if t.isLoneHole() {
 		return shortenBytes(t.holes[0].fillOrDefer(scope), maxText)
 	}
 	return t.fillWith(func(h Hole, _ string) string { return h.fillOrDefer(scope) })
 }
+
+func (t Template) isLoneHole() bool { return len(t.holes) == 1 && t.texts[0] == "" && t.texts[1] == "" }
 
 // fillWith gives fill each hole, and the text so far.
 func (t Template) fillWith(fill func(h Hole, before string) string) string {
@@ -168,6 +170,7 @@ func (t Template) fillWith(fill func(h Hole, before string) string) string {
 		return t.texts[0]
 	}
 	var text strings.Builder
+	text.Grow(len(t.texts[0]) + 32*len(t.holes))
 	text.WriteString(t.texts[0])
 	for i, h := range t.holes {
 		if text.Len() > maxText {
@@ -184,15 +187,18 @@ func (t Template) fillWith(fill func(h Hole, before string) string) string {
 }
 
 func (h Hole) fillOrDefer(scope Scope) string {
-	if len(h.Path) > 1 && scope.Get(h.Path).IsZero() && scope.Get(Path{Defer}).TextOrEmpty() == h.Path[0] {
+	v := scope.Get(h.Path)
+	if v.IsZero() && len(h.Path) > 1 && scope.Get(Path{Defer}).TextOrEmpty() == h.Path[0] {
 		return deferOpen + h.Source + deferClose
 	}
-	return h.Fill(scope)
+	return h.show(v, scope)
 }
 
 // Fill returns the text that takes the hole's place.
-func (h Hole) Fill(scope Scope) string {
-	text := Render(scope.Get(h.Path))
+func (h Hole) Fill(scope Scope) string { return h.show(scope.Get(h.Path), scope) }
+
+func (h Hole) show(v value.Value, scope Scope) string {
+	text := Render(v)
 	for i := range h.filters {
 		var known bool
 		if text, known = h.apply(i, text, scope); !known {

@@ -66,7 +66,7 @@ func List(items ...Value) Value {
 			text = append(appendComma(text, 1), item.text...)
 		}
 	}
-	return fromCanonical(asString(append(text, ']')))
+	return fromCanonical(asString(append(text, ']'))).wrapping(len(items), func(i int) Value { return items[i] })
 }
 
 // Texts returns the list of the given strings.
@@ -96,7 +96,7 @@ func Object(members ...Member) Value {
 	if !ordered {
 		members = lastOfEachName(members)
 	}
-	return fromText(appendObject(make([]byte, 0, size), members))
+	return fromText(appendObject(make([]byte, 0, size), members)).wrapping(len(members), func(i int) Value { return members[i].Value })
 }
 
 func lastOfEachName(members []Member) []Member {

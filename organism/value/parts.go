@@ -133,7 +133,16 @@ func (v Value) parts() []Member {
 
 // index returns the parts of a large list or object, which it splits once.
 func (v Value) index() []Member {
-	v.memo.indexOnce.Do(func() { v.memo.parts = split(v.text) })
+	v.memo.indexOnce.Do(func() {
+		v.memo.parts = split(v.text)
+		if depth := v.memo.depth.Load(); depth > 1 && depth <= MaxDepth {
+			for _, part := range v.memo.parts {
+				if part.Value.memo != nil {
+					part.Value.memo.depth.Store(depth - 1)
+				}
+			}
+		}
+	})
 	return v.memo.parts
 }
 

@@ -81,22 +81,22 @@ func stringEnd(text string, start int) int {
 	}
 }
 
-func nestsPast(text string, limit int) bool {
+// depthOf returns how deep a text nests, or else a bound on that which is at most enough.
+func depthOf(text string, enough int) (deepest int) {
 	// Counting is many times faster than scanning, and settles it for most values.
-	if strings.Count(text, "[")+strings.Count(text, "{") <= limit {
-		return false
+	if opened := strings.Count(text, "[") + strings.Count(text, "{"); opened <= enough {
+		return opened
 	}
 	for i, depth := 0, 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '[', '{':
-			if depth++; depth > limit {
-				return true
-			}
+			depth++
+			deepest = max(deepest, depth)
 		case ']', '}':
 			depth--
 		}
 	}
-	return false
+	return deepest
 }

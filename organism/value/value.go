@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -50,8 +51,8 @@ type memo struct {
 	digestOnce sync.Once
 	digest     Digest
 
-	depthOnce sync.Once
-	tooDeep   bool
+	// depth, unless it is 0, is at least how deep the value nests, and passes MaxDepth only if that does.
+	depth atomic.Int32
 }
 
 func fromCanonical(text string) Value {
@@ -187,10 +188,34 @@ func (v Value) broken() error {
 
 func (v Value) tooDeep() bool {
 	if v.memo == nil {
-		return nestsPast(v.text, MaxDepth)
+		return depthOf(v.text, MaxDepth) > MaxDepth
 	}
-	v.memo.depthOnce.Do(func() { v.memo.tooDeep = nestsPast(v.text, MaxDepth) })
-	return v.memo.tooDeep
+	if v.memo.depth.Load() == 0 {
+		v.memo.depth.Store(int32(max(depthOf(v.text, MaxDepth), 1)))
+	}
+	return v.memo.depth.Load() > MaxDepth
+}
+
+// wrapping spares a new list or object the scan for its depth, if that of each
+// large part is known. So a value can be wrapped again and again at no more cost than copying it.
+func (v Value) wrapping(parts int, part func(int) Value) Value {
+	if v.memo == nil || v.memo.broken != nil || parts > 32 {
+		return v
+	}
+	deepest := int32(0)
+	for i := range parts {
+		if p := part(i); p.memo == nil {
+			deepest = max(deepest, int32(depthOf(p.text, 8)))
+		} else if known := p.memo.depth.Load(); known > 0 {
+			deepest = max(deepest, known)
+		} else {
+			return v
+		}
+	}
+	if deepest < MaxDepth {
+		v.memo.depth.Store(deepest + 1)
+	}
+	return v
 }
 
 func unquote(quoted string) string {

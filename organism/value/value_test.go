@@ -231,3 +231,15 @@ func TestAFilledFormIsTheObjectOfAllItsMembers(t *testing.T) {
 		t.Error("a form hid a NaN")
 	}
 }
+
+func TestDepthIsKnownThroughWrappingAndParts(t *testing.T) {
+	v := value.Text(strings.Repeat("[", 2000))
+	for depth := 1; depth <= value.MaxDepth+2; depth++ {
+		if v = value.List(value.Int(1), v); depth%2 == 0 {
+			v = value.Object(value.Member{Name: "a", Value: v.Index(1)})
+		}
+		if err := v.Check(); (err != nil) != (depth > value.MaxDepth) {
+			t.Fatalf("at a depth of %d: %v", depth, err)
+		}
+	}
+}

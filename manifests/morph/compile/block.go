@@ -195,9 +195,13 @@ func (d *draft) view(b *morph.View) object {
 			row[field] = optional("{{desk.row." + field + "}}")
 		}
 		notice := object{"text": short("{{notice.text}}", 400), "detail": short("{{notice.detail}}", 400), "tone": optional("{{notice.tone}}")}
-		stage := object{"send": as(hole.AsFlag, "{{stage.send}}"), "command": as(hole.AsFlag, "{{@command}}"), "text": value.Text("{{stage.text}}")}
+		stage := object{
+			"text": value.Text("{{stage.text}}"), "send": as(hole.AsFlag, "{{stage.send}}"), "offer": as(hole.AsFlag, "{{stage.offer}}"),
+			"command": unless("{{stage.offer}}", as(hole.AsFlag, "{{@command}}")),
+		}
 		opened := object{
-			"id": short(desk, 240), "title": firstOf("{{desk.title}}", "{{desk.row.text}}"), "row": provided("{{desk.row.id}}{{desk.row.text}}", row.value()),
+			"id": short(desk, 240), "title": firstOf("{{desk.title}}", "{{desk.row.text}}"), "prompt": optional("{{desk.prompt}}"),
+			"row": provided("{{desk.row.id}}{{desk.row.text}}", row.value()),
 		}
 		form := value.List(
 			provided("{{notice.text}}", effect("notice", notice.value())), provided("{{stage.text}}", effect("stage", stage.value())),

@@ -92,7 +92,7 @@ func firstOf(templates ...string) value.Value {
 	case len(templates) == 1 || hole.Parse(templates[0]).Prefix() != "":
 		return optional(templates[0])
 	}
-	return directive(value.Text("{{@first.0}}"), object{"with": object{"@first": each(templates, optional)}.value()})
+	return directive(text(templates[0]), object{"or": firstOf(templates[1:]...)})
 }
 
 // members is an object whose keys the author chose.

@@ -113,8 +113,7 @@ func (r *Reach) read(o *organism.Organism, owner string) {
 		case cell.Kind == organism.KindConst && cell.ID == instructionsCell:
 			r.Instructs = true
 		case cell.Fn != nil && cell.Fn.Name == "change-state.v1":
-			changes := len(cell.Edges) - len([]string{"saved", "start"})
-			r.WritesState = r.WritesState || literalAt(cell, "start").Len() > 0 || changes > 1
+			r.WritesState = r.WritesState || literalAt(cell, "start").Len() > 0
 		case !form.IsZero() && owner == "":
 			r.readForm(form)
 			if slices.ContainsFunc(cell.Next, func(next int32) bool { return o.Cells[next].ID == effectsCell }) {
@@ -144,7 +143,7 @@ func (r *Reach) readTool(o *organism.Organism, cell *organism.Cell, owner string
 	form := formBehind(o, cell, "url")
 	url := bare(form.Get("url")).TextOrEmpty()
 	d.Method = form.Get("method").TextOrEmpty()
-	if d.Scheme, d.Host = originOf(url); d.Scheme == "files" || d.Scheme == "engine" {
+	if d.Scheme, d.Host = originOf(hole.Parse(url)); d.Scheme == "files" || d.Scheme == "engine" {
 		_, d.Host, _ = strings.Cut(url, "://")
 	}
 	for text := range hole.ParseForm(form).Texts() {
@@ -158,30 +157,28 @@ func (r *Reach) readTool(o *organism.Organism, cell *organism.Cell, owner string
 	r.Requests = append(r.Requests, d)
 }
 
-func originOf(template string) (scheme, host string) {
-	scheme, host, fixed := hole.Parse(template).Origin()
+func originOf(url hole.Template) (scheme, host string) {
+	scheme, host, fixed := url.Origin()
 	if !fixed {
 		host = AnyHost
 	}
 	return strings.ToLower(scheme), strings.ToLower(host)
 }
 
-// readForm adds what the screen would load or run.
+// readForm adds what a form reads of the state, and what the screen would load or run.
 func (r *Reach) readForm(form value.Value) {
+	r.WritesState = r.WritesState || slices.ContainsFunc(pathsIn(form), func(path string) bool { return strings.HasPrefix(path, "state.") })
 	for text := range hole.ParseForm(form).Texts() {
 		if text.Mode == hole.AsImage {
-			_, host, fixed := text.Template.Origin()
-			if !fixed {
-				host = AnyHost
-			}
-			r.Pages = append(r.Pages, strings.ToLower(host))
+			_, host := originOf(text.Template)
+			r.Pages = append(r.Pages, host)
 		}
 	}
 	switch form.Get("kind").TextOrEmpty() {
 	case "view":
-		r.Views = append(r.Views, form.Get("digest").TextOrEmpty())
+		r.Views, r.WritesState = append(r.Views, form.Get("digest").TextOrEmpty()), true
 	case "frame":
-		scheme, host := originOf(bare(form.Get("src")).TextOrEmpty())
+		scheme, host := originOf(hole.Parse(bare(form.Get("src")).TextOrEmpty()))
 		if scheme == "ui" {
 			host = "ui://" + host
 		}

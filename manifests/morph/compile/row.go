@@ -100,10 +100,14 @@ func (c *compiler) rowForm(s *source, row *morph.Row, key value.Value) value.Val
 func withCard(inner value.Value, card object, row *morph.Row) value.Value {
 	read := object{}
 	for _, path := range pathsIn(inner) {
+		own := card[path]
 		if template, isFact := row.Fields[path]; isFact {
-			read[path] = value.Text(template)
-		} else if path != "key" && path != "click" && !card[path].IsZero() {
-			read[path] = card[path]
+			own = value.Text(template)
+		} else if path == "key" || path == "click" {
+			continue
+		}
+		if !own.IsZero() && bare(own).TextOrEmpty() != "{{"+path+"}}" { // which the item would give anyway
+			read[path] = own
 		}
 	}
 	if len(read) == 0 {

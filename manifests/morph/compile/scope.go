@@ -83,7 +83,7 @@ func (c *compiler) context(form value.Value, s scope) (layers []edge) {
 		case written == hole.Seed && (s.perRow || !s.drawn):
 			add(c.seed())
 		case written == "name" && s.selection != inInspector:
-		case s.selection != noSelection && written != "value" && written != hole.Seed && written != "@model" && path[0] != "@first":
+		case s.selection != noSelection && written != "value" && written != hole.Seed && written != "@model":
 			add(c.selected(s.early))
 		}
 	}

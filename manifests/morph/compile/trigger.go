@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +45,11 @@ func firing(id string, t *morph.Trigger) string {
 		if t.On == "files.changed" || t.On == "file.edited" {
 			pattern = PathPattern(t.Match)
 		}
-		tests = append(tests, fmt.Sprintf(`%s.exists(s, s.matches(%s))`, subjects, quote(pattern)))
+		test := fmt.Sprintf(`%s.exists(s, s.matches(%s))`, subjects, quote(pattern))
+		if _, err := regexp.Compile(pattern); err != nil || len(test) > 2<<10 {
+			test = "false" // such as [z-a], which nothing matches, and which must not keep the rest from loading
+		}
+		tests = append(tests, test)
 	}
 	switch t.On {
 	case "clock":

@@ -70,18 +70,17 @@ const (
 
 // Event is the argument of one run of a morph.
 type Event struct {
-	Type      EventType   `json:"type"`
-	Control   string      `json:"control,omitempty"`
-	Row       string      `json:"row,omitempty"` // a row's Key
-	Name      string      `json:"name,omitempty"`
-	Value     value.Value `json:"value,omitzero"`
-	Values    value.Value `json:"values,omitzero"` // an object
-	Verb      Verb        `json:"verb,omitempty"`
-	Note      string      `json:"note,omitempty"`
-	Column    string      `json:"column,omitempty"`
-	BoardLane string      `json:"boardLane,omitempty"`
-	Subjects  []string    `json:"subjects,omitempty"`
-	Effect    *Effect     `json:"effect,omitempty"`
+	Type     EventType   `json:"type"`
+	Control  string      `json:"control,omitempty"`
+	Row      string      `json:"row,omitempty"` // a row's Key
+	Name     string      `json:"name,omitempty"`
+	Value    value.Value `json:"value,omitzero"`
+	Values   value.Value `json:"values,omitzero"` // an object
+	Verb     Verb        `json:"verb,omitempty"`
+	Note     string      `json:"note,omitempty"`
+	Column   string      `json:"column,omitempty"`
+	Subjects []string    `json:"subjects,omitempty"`
+	Effect   *Effect     `json:"effect,omitempty"`
 
 	// Lane is the chat in which the control stands.
 	Lane Lane `json:"lane,omitzero"`
