@@ -75,6 +75,7 @@ linters:
           allow:
             - github.com/morphogen-go/morphogen/organism
             - github.com/morphogen-go/morphogen/cells
+            - github.com/morphogen-go/morphogen/manifests
           deny: *ours
         root:
           list-mode: lax

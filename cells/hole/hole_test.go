@@ -41,7 +41,7 @@ func TestTemplates(t *testing.T) {
 		"{{state | map:OPEN=🟢:closed=⚪}} {{yes | map:true=https://a.b:1:false=no}}":                                  "🟢 https://a.b:1",
 		"{{n | map:1=a}} {{n | map:1=a | default:z}} {{n | map:1=a:*=b}}":                                            "3 z b",
 		"{{t | match:wörld=w:hello=h}} {{t | match:bye=b | default:next}}":                                           "w next",
-		"{{n | pick:a:b:c}}{{n | pick:a:b:c}}{{t | pick:a:b:c}}{{big | pick:a:b:c}}{{yes | pick:a:b:c}}{{n | pick}}": "PICK",
+		"{{n | pick:a:b:c}}{{n | pick:a:b:c}}{{t | pick:a:b:c}}{{big | pick:a:b:c}}{{yes | pick:a:b:c}}{{n | pick}}": "aabbb",
 		"<{{n | nothing}}{{n | nothing | default:x}}{{secret:KEY}}{{env:HOME}}>":                                     "<>",
 	} {
 		if got := hole.Parse(template).Fill(scope); got != want {

@@ -138,8 +138,11 @@ func noticeForm(n morph.Notice, prompt string) value.Value {
 	}.value()))
 }
 
-// isCommand looks at the template and not at its result, so that no data can become a command.
-func isCommand(prompt string) value.Value { return flag(strings.HasPrefix(prompt, "/")) }
+// isCommand looks at the template and not at its result, so that no data can choose a command.
+func isCommand(prompt string) value.Value {
+	name, _, _ := strings.Cut(prompt, " ")
+	return flag(strings.HasPrefix(name, "/") && !hasHoles(name))
+}
 
 func stageForm(prompt string, stage object) value.Value {
 	if stage["text"] = text(prompt); stage["offer"].IsZero() {

@@ -207,7 +207,9 @@ func (d *draft) view(b *morph.View) object {
 			provided("{{notice.text}}", effect("notice", notice.value())), provided("{{stage.text}}", effect("stage", stage.value())),
 			effect("link", link("{{link}}")), effect("open", optional("{{open}}")), provided(desk, effect("desk", opened.value())))
 		asked := d.event.when(`value.type == 'ask' && has(value.effect)`)
-		own := []edge{asked.pick(`value.effect`), asked.pick(`{'@command': value.effect.?stage.?text.orValue('').startsWith('/')}`)}
+		// /mode is left out, since auto would let the code's prompts edit files with no gate.
+		command := `cel.bind(text, value.effect.?stage.?text.orValue(''), {'@command': text.startsWith('/') && !text.matches(r'(?i)^/\W*mode\b')})`
+		own := []edge{asked.pick(`value.effect`), asked.pick(command)}
 		d.effects = append(d.effects, d.fill(d.name("on view"), form, scope{own: own}))
 		return edge{}
 	})
