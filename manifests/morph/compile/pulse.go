@@ -90,9 +90,7 @@ func (c *compiler) take(p *source, reading edge) {
 	keys = slices.DeleteFunc(keys, func(template string) bool { return !hasHoles(template) })
 	context := c.context(value.Texts(append(keys, m.Text)), scope{early: true, before: p, perRow: true})
 	context = slices.DeleteFunc(context, func(e edge) bool { return e.cell == "" }) // the morph's name makes no row of an item
-	keep := slices.DeleteFunc(slices.Concat(p.keep, pathsIn(p.form)), func(path string) bool {
-		return strings.HasPrefix(path, "@") || strings.HasPrefix(path, "pulses.")
-	})
+	keep := slices.DeleteFunc(slices.Concat(p.keep, pathsIn(p.form)), c.isOwn)
 	slices.Sort(keep)
 	keep = slices.Compact(keep)
 	shape := object{
@@ -116,6 +114,17 @@ func (c *compiler) take(p *source, reading edge) {
 	c.raised = append(c.raised,
 		taken.when(`value.added + value.removed > 0`).pick(signal("pulse.changed", `'added': value.added, 'removed': value.removed, 'count': size(value.feed.items)`)),
 		taken.when(`value.failed`).pick(signal("pulse.error", `'error': value.feed.?error.orValue('')`)))
+}
+
+// isOwn reports whether a path is the morph's, so that no item may stand in for
+// it. An item can have a state of its own, but not for a key that the file declares.
+func (c *compiler) isOwn(written string) bool {
+	path := hole.ParsePath(written)
+	if len(path) > 1 && path[0] == "state" {
+		_, declared := c.file.State[path[1]]
+		return declared
+	}
+	return strings.HasPrefix(written, "@") || strings.HasPrefix(written, "pulses.")
 }
 
 // health is a form over a saved feed.
