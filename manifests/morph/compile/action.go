@@ -161,7 +161,7 @@ func layoutForm(l *morph.Layout) value.Value {
 			panes[name] = v
 		}
 	}
-	return object{"panes": panes.value(), "centre": text(l.Centre)}.value() //nolint:misspell // The format's spelling.
+	return object{"panes": panes.value(), "centre": text(l.Centre)}.value()
 }
 
 // row returns the form of the site's viewtree.Row, and the template of its text.

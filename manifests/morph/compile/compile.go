@@ -255,10 +255,10 @@ const (
 func (c *compiler) declarations() {
 	f := c.file
 	if f.Helper != nil {
-		c.constant(c.name(helperCell), value.Text(f.Helper.Run))
+		c.declare(c.name(helperCell), value.Text(f.Helper.Run))
 	}
 	if len(f.Instructions)+len(f.Rules) > 0 {
 		told := value.List(morph.Encode(f.Instructions), morph.Encode(f.Rules))
-		c.constant(c.name(instructionsCell), value.Text(told.Digest().String()))
+		c.declare(c.name(instructionsCell), value.Text(told.Digest().String()))
 	}
 }

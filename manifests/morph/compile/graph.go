@@ -104,9 +104,10 @@ func (g *graph) input(name string) edge {
 	return g.add(g.name(name), organism.KindInput, name, object{"outputs": object{name: value.Text(organism.JSON)}.value()})
 }
 
-func (g *graph) constant(id string, v value.Value) edge {
+// declare adds a cell that holds a value, and that feeds nothing.
+func (g *graph) declare(id string, v value.Value) {
 	port := object{"type": value.Text(organism.JSON), "value": v}
-	return g.add(id, organism.KindConst, "value", object{"outputs": object{"value": port.value()}.value()})
+	g.add(id, organism.KindConst, "value", object{"outputs": object{"value": port.value()}.value()})
 }
 
 // fn adds a cell that is skipped unless one of after, if there are any, commits.

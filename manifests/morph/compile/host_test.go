@@ -123,9 +123,9 @@ func (h *host) try(event viewtree.Event) *receipt.Receipt {
 	return h.run(h.program.Events, args)
 }
 
-func (h *host) send(event viewtree.Event) viewtree.Outcome {
+func (h *host) send(event viewtree.Event) {
 	h.Helper()
-	return h.outcome(h.try(event))
+	h.outcome(h.try(event))
 }
 
 func (h *host) outcome(r *receipt.Receipt) viewtree.Outcome {
