@@ -79,7 +79,7 @@ func (p *page) awaitsItem(line string) bool {
 // isMisplacedField reports whether an indented line is a field below one that has its value already.
 func (p *page) isMisplacedField(line string) bool {
 	text, _ := p.inline(p.fields[len(p.fields)-1])
-	return text != "" && !strings.Contains(`"'[{|>`, text[:1]) && strings.Contains(line, ": ")
+	return text != "" && !strings.ContainsAny(text[:1], `"'[{|>`) && strings.Contains(line, ": ")
 }
 
 func (p *page) isBlockText() bool {
@@ -101,7 +101,7 @@ func (p *page) inline(f field) (text, rest string) {
 // value returns nothing for a field that is empty.
 func (p *page) value(f field) value.Value {
 	text, _ := p.inline(f)
-	if f.end > f.first+1 || text != "" && strings.Contains(`"'[{`, text[:1]) {
+	if f.end > f.first+1 || text != "" && strings.ContainsAny(text[:1], `"'[{`) {
 		written := "x: " + p.lines[f.first][f.valueAt:] + strings.Join(p.lines[f.first+1:f.end], "")
 		var doc yaml.Node
 		if yaml.Unmarshal([]byte(written), &doc) == nil && len(doc.Content) == 1 && len(doc.Content[0].Content) == 2 {

@@ -89,7 +89,9 @@ func site(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (r Reading) String() string { return strings.TrimSpace(fmt.Sprint(r.Status, " ", r.Body, r.Error)) }
+func (r Reading) String() string {
+	return strings.TrimSpace(fmt.Sprint(r.Status, " ", r.Body, r.Error))
+}
 
 func via(from, to string) string { return from + "/to?url=" + url.QueryEscape(to) }
 

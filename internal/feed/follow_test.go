@@ -88,8 +88,12 @@ func TestIntervals(t *testing.T) {
 		url         string
 		every, want time.Duration
 	}{
-		{"https://example.com", 1, 15}, {"https://example.com", 0, 60}, {"https://example.com", 9999, 3600},
-		{"http://127.0.0.1:1", 1, 3}, {"engine://desks", 1, 3}, {"files://*.md", 20, 20},
+		{"https://example.com", 1, 15},
+		{"https://example.com", 0, 60},
+		{"https://example.com", 9999, 3600},
+		{"http://127.0.0.1:1", 1, 3},
+		{"engine://desks", 1, 3},
+		{"files://*.md", 20, 20},
 	} {
 		if got := (Source{URL: c.url, Every: c.every * time.Second}).Interval(); got != c.want*time.Second {
 			t.Errorf("%v: got %v", c, got)
@@ -168,7 +172,9 @@ type counter struct {
 	changed atomic.Pointer[func()]
 }
 
-func (c *counter) Read(context.Context, string) (value.Value, error) { return value.Int(c.n.Load()), nil }
+func (c *counter) Read(context.Context, string) (value.Value, error) {
+	return value.Int(c.n.Load()), nil
+}
 
 func (c *counter) Watch(_ string, changed func()) func() {
 	c.changed.Store(&changed)
@@ -201,7 +207,7 @@ func sockets(conns chan<- *websocket.Conn) http.HandlerFunc {
 		if err != nil {
 			return
 		}
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		if header := r.Header.Get("Authorization"); header != "" {
 			_, subscription, _ := conn.Read(r.Context())
 			say(conn, fmt.Sprintf("%s %s %t", subscription, header, header == token))

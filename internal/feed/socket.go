@@ -74,7 +74,7 @@ func (c *Client) converse(ctx context.Context, permit Permit, s Source, box *inb
 	if err != nil {
 		return errors.New(out.sent.Blank(err.Error()))
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	reportBox := func() {
 		if body := box.body(); body.IsZero() {
 			report(Reading{Status: Loading})

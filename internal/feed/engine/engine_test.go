@@ -130,7 +130,9 @@ func (r *rig) work(c *chat.Chat, order chat.Order) chat.Tab {
 	return tab
 }
 
-func desk(morph, title string) chat.Desk { return chat.Desk{Morph: morph, ID: "id-" + title, Title: title} }
+func desk(morph, title string) chat.Desk {
+	return chat.Desk{Morph: morph, ID: "id-" + title, Title: title}
+}
 
 func TestTabsAndRuns(t *testing.T) {
 	r := newRig(t)

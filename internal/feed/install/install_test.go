@@ -45,11 +45,11 @@ func describe(got install.Morph, err error) string {
 func TestInstaller(t *testing.T) {
 	elsewhere := serve(t, map[string]string{"/x.json": named("Elsewhere")})
 	gitHub := serve(t, map[string]string{
-		"/acme/tools/HEAD/m/queue.json":   named("Queue"),
-		"/acme/tools/fix/one/queue.json":  named("Branch"),
-		"/acme/tools/HEAD/page.json":      "<html>",
-		"/acme/tools/HEAD/huge.json":      strings.Repeat(" ", 3<<20),
-		"/acme/tools/HEAD/moved.json":     elsewhere + "/x.json",
+		"/acme/tools/HEAD/m/queue.json":  named("Queue"),
+		"/acme/tools/fix/one/queue.json": named("Branch"),
+		"/acme/tools/HEAD/page.json":     "<html>",
+		"/acme/tools/HEAD/huge.json":     strings.Repeat(" ", 3<<20),
+		"/acme/tools/HEAD/moved.json":    elsewhere + "/x.json",
 		"/proxysoul/Empryo/HEAD/morphs/index.json": `{"version": 1, "entries": [
 			{"ref": "acme/tools/m/queue.json", "name": "The queue", "requires": {}, "official": true},
 			{"ref": "acme/tools/wiki.json"}, {"ref": "` + elsewhere + `/x.json"}, {"name": 1}]}`,
@@ -58,8 +58,8 @@ func TestInstaller(t *testing.T) {
 	in := install.Installer{GitHub: gitHub, Directories: []string{ours + "/cells/index.json?token=hunter2"}}
 
 	for ref, want := range map[string]string{
-		"acme/tools/m/queue.json":       "queue is Queue from " + gitHub + "/acme/tools/HEAD/m/queue.json.",
-		"acme/tools/queue.json@fix/one": "queue is Branch",
+		"acme/tools/m/queue.json":                                       "queue is Queue from " + gitHub + "/acme/tools/HEAD/m/queue.json.",
+		"acme/tools/queue.json@fix/one":                                 "queue is Branch",
 		"https://github.com/acme/tools/blob/fix/one/queue.json?plain=1": "queue is Branch",
 		ours + "/cells/wiki.json?token=hunter2":                         "wiki is Ours from " + ours + "/cells/wiki.json.",
 

@@ -93,13 +93,15 @@ func (f *Frames) serveApp(w http.ResponseWriter, r *http.Request) {
 	serveOuter(w, []string{policy}, bridged(page.HTML))
 }
 
-func publicOrigins(urls []string) (list string) {
+// publicOrigins puts a space before each.
+func publicOrigins(urls []string) string {
+	var list strings.Builder
 	for _, url := range urls {
 		if origin, ok := publicOrigin(url); ok {
-			list += " " + origin
+			list.WriteString(" " + origin)
 		}
 	}
-	return list
+	return list.String()
 }
 
 func (f *Frames) askServer(ctx context.Context, morph string, q question) (value.Value, error) {

@@ -100,7 +100,7 @@ func (f *Frames) serveEvents(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has said why
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	open := conn.CloseRead(r.Context())
 	defer f.config.Bus.Subscribe(func(e bus.Event) {
 		if e.Kind.ViewEvent() == "" || e.Morph != "" && e.Morph != morph {
