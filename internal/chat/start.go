@@ -128,7 +128,10 @@ func OrderOf(morph string, effect viewtree.Effect) (Order, bool) {
 	if desk == nil {
 		return order, false
 	}
-	order.Desk, order.Prompt = Desk{morph, desk.ID, desk.Title}, desk.Prompt
+	order.Desk, order.Prompt = Desk{Morph: morph, ID: desk.ID, Title: desk.Title}, desk.Prompt
+	if desk.Row != nil {
+		order.Desk.Row = desk.Row.Key
+	}
 	order.Settings = Settings{Mode: Mode(desk.Mode), Model: desk.Model, Skills: desk.Skills}
 	return order, true
 }
@@ -221,7 +224,7 @@ func (c *Chat) obtainable(s Settings) (_ Settings, remarks []string) {
 }
 
 func (c *Chat) seat(ctx context.Context, order Order, s Settings) (_ Tab, isNew bool, _ error) {
-	desk := &Desk{order.Desk.Morph, valid(order.Desk.ID), brief(order.Desk.Title, 200)}
+	desk := &Desk{order.Desk.Morph, valid(order.Desk.ID), brief(order.Desk.Title, 200), order.Desk.Row}
 	s.Label, s.Model = brief(cmp.Or(s.Label, desk.Title, desk.ID), maxLabel), cmp.Or(s.Model, c.lastChosenModel())
 	c.mu.Lock()
 	defer c.mu.Unlock()

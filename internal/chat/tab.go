@@ -58,6 +58,7 @@ type Desk struct {
 	Morph string `json:"morph"`
 	ID    string `json:"id"`
 	Title string `json:"title,omitzero"`
+	Row   string `json:"row,omitzero"` // the key of the row that it was opened for
 }
 
 // Status is how a turn stands.

@@ -10,16 +10,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/browsertest"
-	"github.com/morphogen-go/morphogen/internal/feed"
-	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/morphs/morphstest"
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/studiotest"
@@ -32,7 +29,7 @@ type stage struct {
 	*browsertest.Browser
 	t       testing.TB
 	server  *studio.Server
-	runtime *morphs.Runtime
+	project *morphstest.Project
 
 	mu      sync.Mutex
 	work    []draw.Work
@@ -52,20 +49,14 @@ func fixture(name string) string { return string(must(os.ReadFile(filepath.Join(
 // newStage has no browser yet.
 func newStage(t testing.TB) *stage {
 	t.Helper()
-	s := &stage{t: t, server: studiotest.New(t)}
-	secrets := secret.NewKeeper(nil)
-	s.runtime = morphs.NewRuntime(morphs.Config{
-		Catalog: morphs.NewCatalog(morphs.Folders{Project: s.server.Folder, Config: t.TempDir()}, time.Now), Store: s.server.Store,
-		Feeds: feed.New(feed.Config{Project: s.server.Folder, Secrets: secrets}), Secrets: secrets,
-	})
-	t.Cleanup(s.runtime.Close)
+	s := &stage{t: t, server: studiotest.New(t), project: morphstest.New(t)}
 	easel := draw.NewEasel(s.server, func(error) {})
 	easel.StayOffline()
 	assets := append(draw.Assets(), ui.Asset{Name: "stage/host.js", Text: fixture("host.txt")}, ui.Asset{Name: "stage/stage.css", Text: `
 		#main { max-width: none; padding: 0 } #stage { display: flex; flex-direction: column; height: 100vh } #stage:not(:has(.m-fills)) { height: auto; width: min(340px, 100%); padding: 12px }
 		.m-as-bar { flex: none; padding: 3px 20px; border-top: 1px solid var(--border) }`})
 	s.server.Page("/stage/{id}", func(r *http.Request) (ui.Page, error) {
-		screen, err := s.runtime.View(r.Context(), r.PathValue("id"))
+		screen, err := s.project.View(r.Context(), r.PathValue("id"))
 		if err != nil {
 			return ui.Page{}, err
 		}
@@ -88,27 +79,16 @@ func (s *stage) deliver(_ http.ResponseWriter, r *http.Request) {
 	if err := json.Unmarshal(must(io.ReadAll(r.Body)), &event); err != nil || s.refuses {
 		return
 	}
-	result, err := s.runtime.Deliver(r.Context(), r.PathValue("id"), event)
+	result, err := s.project.Deliver(r.Context(), r.PathValue("id"), event)
 	if err != nil && r.Context().Err() == nil {
 		s.t.Errorf("%+v: %v", event, err)
 	}
 	s.effects = append(s.effects, result.Effects...)
 }
 
-// add saves a morph, and switches it on.
-func (s *stage) add(id, text string) {
-	s.t.Helper()
-	if m := must(s.runtime.Catalog.Add(id, morphs.Project, []byte(text))); len(m.Problems) > 0 {
-		s.t.Fatal(m.Problems)
-	}
-	if err := s.runtime.Catalog.SetSwitch(id, morphs.Here, true); err != nil {
-		s.t.Fatal(err)
-	}
-}
-
 func (s *stage) show(id, text string) {
 	s.t.Helper()
-	s.add(id, text)
+	s.project.Install(id, text)
 	if s.Browser == nil {
 		s.Browser = studiotest.Browse(s.t, s.server, "/stage/"+id)
 	} else {
@@ -169,15 +149,3 @@ func (s *stage) waitAll(selector string, texts ...string) {
 
 // card selects the row whose key ends with an id.
 func card(id string) string { return `[data-m-row$="` + id + `"]` }
-
-// boardOf returns a morph with a kanban of n cards in four columns.
-func boardOf(n int, layout string) string {
-	rows := make([]string, n)
-	for i := range rows {
-		rows[i] = fmt.Sprintf(`{"id": "card%03d", "text": "Card %d", "detail": "What there is to say of it, in a line or two of plain words", "badge": "P%d",
-			"group": "%c", "progress": %d, "desk": "desk%[1]d"}`, i, i, i%3, 'a'+i%4, i%100)
-	}
-	return `{"name": "Board", "state": {"n": 0}, "surface": {"place": "canvas", "layout": "` + layout + `", "items": [` + strings.Join(rows, ",") + `],
-		"blocks": [{"kind": "kanban", "columns": ["a", "b", "c", "d"]}],
-		"inspector": [{"kind": "text", "text": "{{state.selected_text}} n={{state.n}}"}, {"kind": "button", "label": "One more", "state": {"inc": {"key": "n"}}}]}}`
-}

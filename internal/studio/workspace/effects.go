@@ -15,7 +15,6 @@ import (
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
-	organisms "github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 )
 
@@ -188,14 +187,8 @@ func (e *errand) layOut(morph string, wish viewtree.Layout) error {
 
 // start opens a desk, and sets it to work unless the run only stages its prompt.
 func (e *errand) start(morph string, run viewtree.Run) error {
-	order := chat.Order{
-		Desk:     chat.Desk{Morph: morph, ID: run.Desk.ID, Title: run.Desk.Title},
-		Settings: chat.Settings{Mode: organisms.Mode(run.Desk.Mode), Model: run.Desk.Model, Skills: run.Desk.Skills},
-		Prompt:   run.Desk.Prompt, Send: e.byHand && !run.Stage, Command: run.Command, Loop: run.Loop, Rounds: run.MaxIterations,
-	}
-	for _, task := range run.Team {
-		order.Team = append(order.Team, chat.Assignment{Task: task.Task, Agent: task.Agent})
-	}
+	order, _ := chat.OrderOf(morph, viewtree.Effect{Run: &run})
+	order.Send = order.Send && e.byHand
 	outcome, err := e.Chat.Start(e.ctx, order)
 	if outcome.Stage != "" {
 		e.cued = append(e.cued, cue{Stage: &staging{Tab: outcome.Tab, Text: outcome.Stage, Offer: true}})

@@ -73,7 +73,7 @@ func workOf(tab chat.Tab) draw.Work {
 		chat.Working: draw.Working, chat.Asking: draw.Waiting, chat.Paused: draw.Waiting,
 		chat.Done: draw.Done, chat.Stopped: draw.Failed, chat.Failed: draw.Failed,
 	}[card.Status]
-	return draw.Work{Desk: tab.Desk.ID, Row: tab.Desk.ID, Tab: tab.ID, State: state, Said: view.Joined(card.Progress, card.Said), Cost: card.Cost}
+	return draw.Work{Desk: tab.Desk.ID, Row: tab.Desk.Row, Tab: tab.ID, State: state, Said: view.Joined(card.Progress, card.Said), Cost: card.Cost}
 }
 
 func (w *Workspace) laneOf(tab chat.Tab) viewtree.Lane {
