@@ -1,6 +1,8 @@
 package hole
 
 import (
+	"cmp"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -85,27 +87,28 @@ func Select(paths value.Value) *Selection {
 }
 
 // Of returns v without all that no path leads to. Each path gives the same in both.
-func (s *Selection) Of(v value.Value) value.Value { return narrow(v, []*Selection{s}) }
-
-func narrow(v value.Value, selections []*Selection) value.Value {
-	for _, s := range selections {
-		if s.whole {
+func (s *Selection) Of(v value.Value) value.Value {
+	switch {
+	case s.whole:
+		return v
+	case v.Kind() == value.KindObject:
+		members, same := make([]value.Member, 0, 16), true
+		for name, member := range v.Members() {
+			var kept value.Value
+			if inner := s.steps[name]; inner != nil {
+				kept = inner.Of(member)
+				members = append(members, value.Member{Name: name, Value: kept})
+			}
+			same = same && kept.Equal(member)
+		}
+		if same {
 			return v
 		}
-	}
-	switch v.Kind() {
-	case value.KindObject:
-		var members []value.Member
-		for name, member := range v.Members() {
-			if inner := stepInto(selections, name); inner != nil {
-				members = append(members, value.Member{Name: name, Value: narrow(member, inner)})
-			}
-		}
 		return value.Object(members...)
-	case value.KindList:
+	case v.Kind() == value.KindList:
 		var items []value.Value
 		for item := range v.Items() {
-			if item = narrow(item, append(stepInto(selections, strconv.Itoa(len(items))), selections...)); item.IsZero() {
+			if item = s.and(s.steps[strconv.Itoa(len(items))]).Of(item); item.IsZero() {
 				item = value.Null() // which keeps the others in their places
 			}
 			items = append(items, item)
@@ -115,11 +118,15 @@ func narrow(v value.Value, selections []*Selection) value.Value {
 	return value.Value{}
 }
 
-func stepInto(selections []*Selection, step string) (inner []*Selection) {
-	for _, s := range selections {
-		if next := s.steps[step]; next != nil {
-			inner = append(inner, next)
-		}
+// and returns the selection of the paths of both. Either may be nil.
+func (s *Selection) and(other *Selection) *Selection {
+	if s == nil || other == nil {
+		return cmp.Or(s, other)
 	}
-	return inner
+	both := &Selection{whole: s.whole || other.whole, steps: map[string]*Selection{}}
+	maps.Copy(both.steps, s.steps)
+	for step, inner := range other.steps {
+		both.steps[step] = inner.and(s.steps[step])
+	}
+	return both
 }

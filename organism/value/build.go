@@ -66,7 +66,28 @@ func List(items ...Value) Value {
 			text = append(appendComma(text, 1), item.text...)
 		}
 	}
-	return fromCanonical(asString(append(text, ']'))).wrapping(len(items), func(i int) Value { return items[i] })
+	list := fromCanonical(asString(append(text, ']'))).wrapping(len(items), func(i int) Value { return items[i] })
+	if list.memo != nil && len(items) <= fewParts && size > 8*memoSize {
+		list.memo.indexOnce.Do(func() { list.memo.parts = placed(items, list.text) })
+	}
+	return list
+}
+
+// placed returns the items of a list that was just made of them, as parts of
+// its text. Finding them there again would mean scanning every large one.
+func placed(items []Value, list string) (parts []Member) {
+	rest := list[1:]
+	for _, item := range items {
+		if item.IsZero() {
+			continue
+		}
+		part := fromCanonical(rest[:item.Size()])
+		if part.memo != nil {
+			part.memo.depth.Store(item.memo.depth.Load())
+		}
+		parts, rest = append(parts, Member{Value: part}), rest[item.Size()+1:]
+	}
+	return parts
 }
 
 // Texts returns the list of the given strings.

@@ -42,6 +42,9 @@ type Value struct {
 // Below it, scanning the text again costs less than remembering.
 const memoSize = 1024
 
+// fewParts is how many parts a constructor will look at for what they remember.
+const fewParts = 32
+
 type memo struct {
 	broken error // set at birth by a constructor that was given no JSON value
 
@@ -199,7 +202,7 @@ func (v Value) tooDeep() bool {
 // wrapping spares a new list or object the scan for its depth, if that of each
 // large part is known. So a value can be wrapped again and again at no more cost than copying it.
 func (v Value) wrapping(parts int, part func(int) Value) Value {
-	if v.memo == nil || v.memo.broken != nil || parts > 32 {
+	if v.memo == nil || v.memo.broken != nil || parts > fewParts {
 		return v
 	}
 	deepest := int32(0)

@@ -41,7 +41,8 @@ func TakeFeed(in organism.Inputs) (value.Value, error) {
 	}
 	feed = feed.With("status", status).With("error", problem)
 	if !saved.Get("loaded").IsZero() {
-		added, removed = countNew(feed, saved), countNew(saved, feed)
+		added = countNew(feed, saved)
+		removed = saved.Get("items").Len() + added - feed.Get("items").Len()
 	}
 	return value.Object(
 		member("added", value.Int(added)), member("changed", value.Bool(!feed.Equal(saved))),
@@ -126,7 +127,7 @@ func (s keySet) add(key string) string {
 
 // countNew counts the items of one feed that another lacks.
 func countNew(feed, other value.Value) (n int) {
-	known := map[string]bool{}
+	known := make(map[string]bool, other.Get("items").Len())
 	for item := range other.Get("items").Items() {
 		known[item.Get(itemKey).String()] = true
 	}
