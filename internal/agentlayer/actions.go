@@ -173,7 +173,7 @@ func (u *use) debug(ctx context.Context) (string, error) {
 
 func (u *use) press(ctx context.Context) (string, error) {
 	given := u.texts()
-	with := viewtree.Event{Value: u.Values.Get("value"), Column: given["column"], BoardLane: given["lane"], Verb: viewtree.Verb(given["verb"]), Note: given["note"]}
+	with := viewtree.Event{Value: u.Values.Get("value"), Column: given["column"], Verb: viewtree.Verb(given["verb"]), Note: given["note"]}
 	if u.Values.Len() > 0 {
 		with.Values = u.Values
 	}
