@@ -17,7 +17,7 @@ import (
 type Access struct {
 	Dir   string // absolute, with no links in it
 	Veto  Veto
-	bound map[string]bool
+	bound map[string]bool // by tool, whether a person confirms its calls
 }
 
 // AccessOf returns the access of the cell that makes a model's request. Only
@@ -26,7 +26,7 @@ func (locate Locate) AccessOf(r *scheduler.Request) (Access, error) {
 	access, name := Access{bound: map[string]bool{}}, ""
 	for _, callee := range r.Cell.Model.Callees {
 		if input := callee.Bound["tree"]; input != "" && strings.HasPrefix(callee.Name, "workspace.") {
-			access.bound[callee.Name], name = true, r.Inputs.Text(input)
+			access.bound[callee.Name], name = callee.Tool != nil && callee.Tool.Confirm, r.Inputs.Text(input)
 		}
 	}
 	if len(access.bound) == 0 {
@@ -66,7 +66,13 @@ func (a Access) Vetoed(tool, path string) error {
 }
 
 // Has reports whether the cell has one of this package's tools.
-func (a Access) Has(tool string) bool { return a.bound[tool] }
+func (a Access) Has(tool string) bool {
+	_, has := a.bound[tool]
+	return has
+}
+
+// Asks reports whether a person must approve each call of one that it has.
+func (a Access) Asks(tool string) bool { return a.bound[tool] }
 
 // Check returns the path, which may be absolute, as that tool takes it, or else
 // why the tool would refuse it.

@@ -66,10 +66,10 @@ func subjectOf(call Call) string {
 }
 
 func questionOf(entry Entry) string {
-	switch call := entry.Call; {
-	case call.Tool == chat.AskUser:
-		return brief(call.Inputs.Get("question").TextOrEmpty(), 300)
-	case call.Tool == chat.ProposePlan:
+	switch entry.Call.Tool {
+	case chat.AskUser:
+		return brief(entry.Call.Inputs.Get("question").TextOrEmpty(), 300)
+	case chat.ProposePlan:
 		return "Approve the plan?"
 	}
 	return strings.TrimSpace(entry.Text + "? " + brief(entry.Call.Reason, 200))

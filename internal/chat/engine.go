@@ -20,6 +20,8 @@ type Engine interface {
 	Models() []Model
 	// Model describes any model by its name, or the default for "".
 	Model(name string) Model
+	// IsTrusted reports whether the user trusts the project's morphs.
+	IsTrusted() bool
 	// Hire reads the config afresh, for one run.
 	Hire() (Crew, error)
 }

@@ -76,15 +76,15 @@ func exchangeOf(turn *Turn, most int) chat.Exchange {
 	if turn.Error != "" {
 		said = append(said, fmt.Sprintf("[This turn was cut short: %s]", brief(turn.Error, 300)))
 	}
-	user := turn.Message
+	user := []string{turn.Message}
 	for _, attachment := range turn.Attachments {
-		user += "\n[Attached: " + attachment.Name + "]"
+		user = append(user, "[Attached: "+attachment.Name+"]")
 	}
 	steps = steps[max(0, len(steps)-rememberedSteps):]
 	for sizeOf(steps) > most/4 {
 		steps = steps[1:]
 	}
-	return chat.Exchange{User: bothEnds(user, most/3), Steps: steps, Reply: bothEnds(strings.Join(said, "\n\n"), most/3)}
+	return chat.Exchange{User: bothEnds(strings.Join(user, "\n"), most/3), Steps: steps, Reply: bothEnds(strings.Join(said, "\n\n"), most/3)}
 }
 
 // newest returns as many of the latest exchanges as fit, after the summary if that does too.

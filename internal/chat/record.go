@@ -133,7 +133,7 @@ func effectOf(request *scheduler.Request) string {
 
 func (r *runner) find(request *scheduler.Request) int {
 	effect := effectOf(request)
-	for i := len(r.turn.Entries) - 1; i >= 0; i-- {
+	for i := range slices.Backward(r.turn.Entries) {
 		if r.turn.Entries[i].Effect == effect {
 			return i
 		}

@@ -159,8 +159,8 @@ func (r *runner) hostFor(o *organism.Organism, executors map[string]scheduler.Ex
 	}
 	gate := host.Gate
 	host.Gate = func(ctx context.Context, request *scheduler.Request) (scheduler.Answer, error) {
-		if err := r.refusal(request); err != nil { // so that nobody is asked in vain
-			return scheduler.Answer{Output: value.Text(organism.Reject), Note: err.Error(), Executor: "role"}, nil
+		if why := r.refusal(request); why != "" { // so that nobody is asked in vain
+			return scheduler.Answer{Output: value.Text(organism.Reject), Note: why, Executor: "role"}, nil
 		} else if gate == nil {
 			return scheduler.Answer{}, scheduler.ErrWaiting
 		}
@@ -205,17 +205,18 @@ func (r *runner) staff(o *organism.Organism) (scheduler.Host, error) {
 	return host, nil
 }
 
-func (r *runner) refusal(request *scheduler.Request) error {
+// refusal says why a named agent may not make a call, or is empty.
+func (r *runner) refusal(request *scheduler.Request) string {
 	if role := r.roleAt(request.Path); request.Tool != nil && !role.mayCall(request.Tool.Name) {
-		return fmt.Errorf("the agent %s may not use %s", role.Agent, request.Tool.Name)
+		return fmt.Sprintf("the agent %s may not use %s", role.Agent, request.Tool.Name)
 	}
-	return nil
+	return ""
 }
 
 func (r *runner) restrained(execute scheduler.Executor) scheduler.Executor {
 	return func(ctx context.Context, request *scheduler.Request) (scheduler.Answer, error) {
-		if err := r.refusal(request); err != nil {
-			return scheduler.Answer{}, err
+		if why := r.refusal(request); why != "" {
+			return scheduler.Answer{}, errors.New(why)
 		}
 		return execute(ctx, request)
 	}

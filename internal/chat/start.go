@@ -199,11 +199,14 @@ func (c *Chat) Start(ctx context.Context, order Order) (Outcome, error) {
 	return outcome, nil
 }
 
-// obtainable leaves out what a morph's author has and this user lacks.
+// obtainable leaves out what a morph asks for and cannot have.
 func (c *Chat) obtainable(s Settings) (_ Settings, remarks []string) {
 	mode, err := chat.ParseMode(string(cmp.Or(s.Mode, chat.Default)))
 	if s.Mode = mode; err != nil {
 		s.Mode, remarks = chat.Default, append(remarks, err.Error())
+	}
+	if s.Mode == chat.Auto && !c.Engine.IsTrusted() { // or one click would let a clone's prompt change any file
+		s.Mode, remarks = chat.Default, append(remarks, "edits ask first, since a morph gets auto mode only in a project that you trust")
 	}
 	if s.Model != "" {
 		if err := c.Unready(s.Model); err != nil {

@@ -77,6 +77,21 @@ func TestAMorphsRunIsTheOrganismThatItSealed(t *testing.T) {
 	}
 }
 
+func TestAMorphGetsAutoModeOnlyInATrustedProject(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, steps(writes("a.txt", "one")))
+	order := chat.Order{Prompt: "Go", Send: true, Settings: chat.Settings{Mode: "auto"}}
+	r.start(order)
+	r.answer("Write a.txt?", false, "")
+	r.ends(chat.Done)
+	wantIn(t, r.story(), "only in a project that you trust")
+	r.engine.Trusted = true
+	r.start(order)
+	if r.ends(chat.Done); r.read("a.txt") != "one" {
+		t.Error(r.story())
+	}
+}
+
 func TestAGoalLoop(t *testing.T) {
 	t.Parallel()
 	coderAndReviewer := func(c call) reply {

@@ -68,13 +68,22 @@ func (a *app) newChat(ctx context.Context, engine chatEngine, events *bus.Bus) (
 	if err != nil {
 		return nil, err
 	}
+	if engine.catalog, err = a.catalog(); err != nil {
+		return nil, err
+	}
 	return chat.New(ctx, chat.Config{Store: s, Bus: events, Engine: engine, Folder: folder, UserFolders: library.UserFolders(), Unattended: engine.once})
 }
 
 // A chatEngine is a chat's way to the models, tools and agent layer that run has.
 type chatEngine struct {
 	*launcher
-	once bool
+	catalog *morphs.Catalog
+	once    bool
+}
+
+func (e chatEngine) IsTrusted() bool {
+	listing, err := e.catalog.List()
+	return err == nil && listing.Trusted
 }
 
 func (e chatEngine) Hire() (chat.Crew, error) { return e.hire() }

@@ -101,7 +101,8 @@ func (c *acpClient) permits(call *ownCall) bool {
 	case call.kind == acp.ToolKindThink:
 		return true
 	case needs(call.kind) != nil && len(call.locations) > 0:
-		return c.isWithinPowers(call) && !c.isVetoed(call)
+		skipsGate := slices.ContainsFunc(needs(call.kind), c.access.Asks) && !c.isOurs(call.name)
+		return c.isWithinPowers(call) && !c.isVetoed(call) && !skipsGate
 	case call.kind == acp.ToolKindExecute || call.kind == acp.ToolKindFetch:
 		return c.isOurs(call.name) // its title is a command or an address, and so the model's to choose
 	}

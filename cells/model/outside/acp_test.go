@@ -106,6 +106,14 @@ func TestACPHasOnlyThePowersOfItsCell(t *testing.T) {
 	}
 }
 
+func TestACPCannotEditPastAGate(t *testing.T) {
+	s := newSite(t)
+	s.asks = true
+	r := s.run(t.Context(), s.acp(`{"ask": "read", "path": "a.txt"}`, `{"ask": "edit", "path": "a.txt"}`, `{"write": "a.txt", "text": "x"}`), engineer)
+	s.equal("what it was told", strings.TrimSpace(s.get("../log")), "allow_once\nreject_once")
+	s.equal("the run and the file", []any{r.Outcome, s.get("a.txt")}, []any{"waiting", "one\r\ntwo\r\n"})
+}
+
 func TestACPNeverPassesAnErrorAsAnAnswer(t *testing.T) {
 	for step, want := range map[string]string{
 		`{"stop": "refusal"}`:    "REPLY_REFUSED: the ACP agent refused: it gave no reason",

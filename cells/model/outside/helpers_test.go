@@ -45,6 +45,7 @@ type site struct {
 	outer   string
 	budgets string
 	prices  receipt.Prices
+	asks    bool // each change needs a confirmation
 }
 
 func newSite(t *testing.T) *site {
@@ -114,6 +115,7 @@ func (s *site) runWith(ctx context.Context, model scheduler.Executor, keys strin
 	}
 	var signatures []organism.Callable
 	for _, entry := range workspace.Tools(s.locate) {
+		entry.Tool.Confirm = s.asks && entry.Tool.Effect != organism.Read
 		signatures, host.Tools[entry.Tool.Name] = append(signatures, entry.Tool), entry.Execute
 	}
 	o, err := morphogen.Parse([]byte(`---

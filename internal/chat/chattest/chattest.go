@@ -65,6 +65,7 @@ type Engine struct {
 	URL    string
 	Window int64 // 100,000 if zero
 
+	Trusted bool
 	Keeper  *secret.Keeper
 	Extra   []tools.Entry
 	Servers []chat.Server
@@ -97,6 +98,9 @@ func (e *Engine) Model(name string) chat.Model {
 	}
 	return m
 }
+
+// IsTrusted implements [chat.Engine].
+func (e *Engine) IsTrusted() bool { return e.Trusted }
 
 // Hire implements [chat.Engine].
 func (e *Engine) Hire() (chat.Crew, error) { return crew{e}, nil }
