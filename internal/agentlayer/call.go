@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -18,59 +19,8 @@ type Call struct {
 	Root, Dir string
 }
 
-// The names by which morphs know tools.
-const (
-	toolShell = "shell"
-	toolRead  = "read"
-	toolEdit  = "edit_file"
-	toolGrep  = "grep"
-	toolFind  = "find"
-	toolList  = "list_dir"
-	toolFetch = "fetch_page"
-	// CellsTool is the tool through which an agent uses morphs.
-	CellsTool = "cells"
-)
-
-// namesOf returns a tool's name in lower case, and then those that morphs know
-// it by. The cases are ours, Claude Code's and pi's.
-func namesOf(tool string) []string {
-	switch tool = strings.ToLower(tool); tool {
-	case "bash", "powershell", "monitor":
-		return []string{tool, toolShell}
-	case "workspace.read", "fs.read", "notebookread", "read_morph", toolRead:
-		return []string{tool, toolRead, "read_file"}
-	case "workspace.edit", "edit", "multiedit", "notebookedit", "edit_morph", "undo_edit":
-		return []string{tool, toolEdit, "multi_edit"}
-	case "workspace.write", "fs.write", "write", "write_morph", "write_helper":
-		return []string{tool, toolEdit, "write_file"}
-	case "workspace.delete":
-		return []string{tool, toolEdit, "delete_file"}
-	case "workspace.search":
-		return []string{tool, toolGrep}
-	case "workspace.list", "fs.list", "glob":
-		return []string{tool, toolFind, toolList}
-	case "ls":
-		return []string{tool, toolList}
-	case "webfetch":
-		return []string{tool, toolFetch}
-	case "websearch":
-		return []string{tool, "web_search"}
-	case "askuserquestion":
-		return []string{tool, "ask_user"}
-	case "todowrite":
-		return []string{tool, "task_list"}
-	case "changes":
-		return []string{tool, "git"}
-	}
-	if served, isMCP := strings.CutPrefix(tool, "mcp__"); isMCP {
-		server, name, _ := strings.Cut(served, "__")
-		return []string{tool, server + "." + name, name}
-	}
-	if _, name, isServed := strings.Cut(tool, "."); isServed {
-		return []string{tool, name}
-	}
-	return []string{tool}
-}
+// CellsTool is the tool through which an agent uses morphs.
+const CellsTool = "cells"
 
 // A reading is what a call acts on.
 type reading struct {
@@ -88,7 +38,7 @@ func (r *reading) is(tools ...string) bool {
 // read finds the commands, paths and URLs by the names of their inputs. Of a
 // tool that has none of them, guards see every text.
 func (c Call) read(home string) *reading {
-	r := &reading{tools: namesOf(c.Tool)}
+	r := &reading{tools: toolname.Of(c.Tool)}
 	var others []string
 	for name, input := range c.Inputs.Members() {
 		for _, text := range textsOf(input) {
@@ -104,7 +54,7 @@ func (c Call) read(home string) *reading {
 			}
 		}
 	}
-	if len(r.files) == 0 && r.is(toolGrep, toolFind, toolList) {
+	if len(r.files) == 0 && r.is(toolname.Grep, toolname.Find, toolname.List) {
 		r.files = c.locate(".", home)
 	}
 	if len(r.texts)+len(r.files) == 0 {

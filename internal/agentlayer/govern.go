@@ -7,6 +7,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -29,7 +30,7 @@ func (l *Layer) Govern(o *organism.Organism, host *scheduler.Host, session Sessi
 		layer, err = organism.NewLayer(true, cellsSignature())
 	case session.Desk != nil:
 		layer, err = organism.NewLayer(true)
-	case now.restrains() || len(now.listing.Morphs) > 0 && host.Tools[toolShell] != nil: // which could approve one
+	case now.restrains() || len(now.listing.Morphs) > 0 && host.Tools[toolname.Shell] != nil: // which could approve one
 		layer, err = organism.NewLayer(false)
 	default:
 		return o, nil

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
@@ -96,7 +97,7 @@ func (s *standing) guard(m guards) {
 	s.guarding = append(s.guarding, m)
 	s.tracksTaint = s.tracksTaint || slices.ContainsFunc(m.File.Guards, func(g morph.Guard) bool { return g.Taint != "" })
 	for _, guard := range m.File.Guards {
-		if place := placeIn(guard.Match); place != "" && guard.Tool != toolShell && !slices.Contains(s.guardedPlaces, place) {
+		if place := placeIn(guard.Match); place != "" && guard.Tool != toolname.Shell && !slices.Contains(s.guardedPlaces, place) {
 			s.guardedPlaces = append(s.guardedPlaces, place)
 		}
 	}

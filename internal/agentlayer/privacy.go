@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -77,10 +78,10 @@ func marksOf(text []byte) (marks []string) {
 
 func (p *privacy) check(c Call, r *reading) Verdict {
 	verdict := allowed()
-	reads := r.is(toolRead, toolGrep, toolFind, toolList)
+	reads := r.is(toolname.Read, toolname.Grep, toolname.Find, toolname.List)
 	for _, f := range r.files {
 		verdict = stricter(verdict, p.checkFile(c, f, reads))
-		if r.is(toolGrep) && p.isAmong(c, f, p.hidden, filepath.Dir) && c.Tool != "workspace.search" { // which gives whole paths, so they can be told
+		if r.is(toolname.Grep) && p.isAmong(c, f, p.hidden, filepath.Dir) && c.Tool != "workspace.search" { // which gives whole paths, so they can be told
 			return denied(notAvailable)
 		}
 	}
@@ -202,7 +203,7 @@ func (l *Layer) Screen(c Call, result value.Value) (value.Value, error) {
 	if err := now.taint(c.Inputs.Get("url").TextOrEmpty(), result); err != nil {
 		return value.Value{}, err
 	}
-	if r := (reading{tools: namesOf(c.Tool)}); len(now.privacy.marks) == 0 || r.is(toolRead, toolEdit, CellsTool) {
+	if r := (reading{tools: toolname.Of(c.Tool)}); len(now.privacy.marks) == 0 || r.is(toolname.Read, toolname.Edit, CellsTool) {
 		return result, nil
 	}
 	return now.privacy.redact(result), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/shell"
 	"github.com/morphogen-go/morphogen/cells/workspace"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -16,42 +17,30 @@ import (
 
 // This file puts calls into words.
 
-// A wording is what one of our tools is called: by morphs, and then in the
-// files of other programs' agents.
-type wording struct {
-	tool, verb string
-	names      []string
+var verbs = map[string]string{
+	workspace.Read: "Read", workspace.List: "List", workspace.Search: "Search", workspace.Edit: "Edit", workspace.Write: "Write",
+	workspace.Delete: "Delete", shell.Name: "Run", chat.Changes: "Look at the changes", chat.Skill: "Load the skill",
+	chat.TaskList: "Update the checklist", chat.AskUser: "Ask", chat.ProposePlan: "Propose a plan",
 }
 
-var wordings = []wording{
-	{workspace.Read, "Read", []string{"read", "read_file"}},
-	{workspace.List, "List", []string{"list_dir", "find", "glob", "ls"}},
-	{workspace.Search, "Search", []string{"grep"}},
-	{workspace.Edit, "Edit", []string{"edit_file", "edit", "multi_edit", "multiedit"}},
-	{workspace.Write, "Write", []string{"edit_file", "write", "write_file"}},
-	{workspace.Delete, "Delete", []string{"edit_file", "write", "delete"}},
-	{shell.Name, "Run", []string{"shell", "bash"}},
-	{chat.Changes, "Look at the changes", []string{"git", "read"}},
-	{chat.Skill, "Load the skill", []string{chat.Skill}},
-	{chat.TaskList, "Update the checklist", []string{chat.TaskList, "todowrite"}},
-	{chat.AskUser, "Ask", []string{chat.AskUser, "askuserquestion"}},
-	{chat.ProposePlan, "Propose a plan", []string{chat.ProposePlan}},
-}
-
-func wordingOf(tool string) wording {
-	if i := slices.IndexFunc(wordings, func(w wording) bool { return w.tool == tool }); i >= 0 {
-		return wordings[i]
-	}
-	return wording{tool, "Call " + tool, []string{tool, "mcp__" + strings.Replace(tool, ".", "__", 1)}}
-}
-
-// MorphToolName returns the name by which a morph's triggers know a tool.
-func MorphToolName(tool string) string { return wordingOf(tool).names[0] }
-
-// namesTool reports whether a name or glob in an agent's file means a tool.
+// namesTool reports whether a name or glob in an agent's file means one of our tools.
 func namesTool(written, tool string) bool {
-	return slices.ContainsFunc(append([]string{tool}, wordingOf(tool).names...), func(name string) bool {
-		fits, _ := path.Match(strings.ToLower(written), strings.ToLower(name))
+	names := toolname.Of(tool)
+	switch tool { // other hosts have neither
+	case workspace.Delete:
+		names = append(names, toolname.Of(workspace.Write)...)
+	case chat.Changes:
+		names = append(names, toolname.Of(workspace.Read)...)
+	}
+	meant := toolname.Of(written)
+	pattern := meant[len(meant)-1] // the narrowest
+	if strings.Contains(written, ".") {
+		pattern = meant[0]
+	} else if strings.HasPrefix(meant[0], "mcp__") {
+		pattern = strings.TrimSuffix(meant[1], "."+meant[2]) + "." + cmp.Or(meant[2], "*")
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		fits, _ := path.Match(pattern, name)
 		return fits
 	})
 }
@@ -62,7 +51,7 @@ func subjectOf(call Call) string {
 	for _, port := range []string{"command", "question", "pattern", "url", "glob", "path", "name", "action"} {
 		subject = cmp.Or(subject, call.Inputs.Get(port).TextOrEmpty())
 	}
-	return brief(wordingOf(call.Tool).verb+" "+subject, 200)
+	return brief(cmp.Or(verbs[call.Tool], "Call "+call.Tool)+" "+subject, 200)
 }
 
 func questionOf(entry Entry) string {

@@ -46,7 +46,7 @@ var triggers = map[bus.Kind]struct{ filter, holes, want string }{
 	bus.CompactionDone: {"", "{{before}} to {{after}}", "* to *"},
 	bus.ReviewDone:     {`"match": "FAIL",`, "{{verdict}} {{reason}}", "FAIL untested"},
 	bus.GoalDone:       {`"match": "FAIL",`, "{{verdict}} {{reason}} {{iteration}}", "FAIL untested 2"},
-	bus.AgentStep:      {"", "{{title}} {{tool}} {{state}} {{detail}}", "Look list_dir working List"},
+	bus.AgentStep:      {"", "{{title}} {{tool}} {{state}} {{detail}}", "Look find working List"},
 	bus.AgentDone:      {`"match": "Look",`, "{{title}} {{task}}", "Look Look"},
 	bus.AgentFailed:    {`"match": "Break",`, "{{title}} {{task}}", "Break Break"},
 	bus.RunDone:        {`"match": "one",`, "{{desk}} {{cell}} {{row}} {{cost}} {{files}}", "one ears-* Row one $0.0800 0"},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/shell"
 	"github.com/morphogen-go/morphogen/internal/bus"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/organism"
@@ -319,7 +320,7 @@ func (r *runner) asking(request *scheduler.Request) {
 	if askedBefore {
 		return
 	}
-	if r.publish(bus.AgentAsks, bus.Facts{Question: questionOf(*entry), Tool: MorphToolName(entry.Call.Tool)}); entry.Call.Tool == chat.ProposePlan {
+	if r.publish(bus.AgentAsks, bus.Facts{Question: questionOf(*entry), Tool: toolname.ForMorphs(entry.Call.Tool)}); entry.Call.Tool == chat.ProposePlan {
 		r.publish(bus.PlanProposed, bus.Facts{Text: request.Data.Get("plan").TextOrEmpty()})
 	}
 }
@@ -362,7 +363,7 @@ func (r *runner) decided(request *scheduler.Request, answer scheduler.Answer) {
 func (r *runner) calling(request *scheduler.Request) {
 	i, entry := r.callFor(request, request.Tool.Name, request.Data)
 	entry.Call.Status = Working
-	seat, tool := chat.SeatOf(request.Path), MorphToolName(request.Tool.Name)
+	seat, tool := chat.SeatOf(request.Path), toolname.ForMorphs(request.Tool.Name)
 	worker, isWorker := r.workerAt(seat)
 	r.save(func(tab *Tab) {
 		if isWorker {
@@ -400,7 +401,7 @@ func (r *runner) settle(i int, status Status, output string) {
 	entry.Call.Status, entry.Call.Output = status, bothEnds(strings.TrimSpace(output), maxOutput)
 	delete(r.streams, i)
 	r.save(nil, i)
-	r.publish(bus.ToolDone, bus.Facts{Tool: MorphToolName(entry.Call.Tool), OK: status == Done, Summary: entry.Text})
+	r.publish(bus.ToolDone, bus.Facts{Tool: toolname.ForMorphs(entry.Call.Tool), OK: status == Done, Summary: entry.Text})
 }
 
 // bothEnds leaves out the middle of a text of over about so many bytes.

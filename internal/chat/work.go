@@ -26,11 +26,12 @@ type Role struct {
 	Disallowed []string `json:"disallowed,omitempty"`
 }
 
-// mayCall holds a named agent to its file. Tools that touch nothing are everyone's.
+// mayCall holds a named agent to its file. Tools that touch nothing need not be
+// listed there, and any agent may ask the user.
 func (r Role) mayCall(tool string) bool {
 	names := func(name string) bool { return namesTool(name, tool) }
-	harmless := slices.Contains([]string{chat.AskUser, chat.ProposePlan, chat.TaskList, chat.Skill}, tool)
-	return !slices.ContainsFunc(r.Disallowed, names) && (harmless || !r.Restricted || slices.ContainsFunc(r.Tools, names))
+	harmless := slices.Contains([]string{chat.ProposePlan, chat.TaskList, chat.Skill}, tool)
+	return tool == chat.AskUser || !slices.ContainsFunc(r.Disallowed, names) && (harmless || !r.Restricted || slices.ContainsFunc(r.Tools, names))
 }
 
 // work is what a new turn is to run.

@@ -203,6 +203,30 @@ func TestSkillsAndAgents(t *testing.T) {
 	}
 }
 
+func TestAnAgentsFileNamesToolsAsAnyHostDoes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, steps())
+	r.engine.Extra = []tools.Entry{probe("mail.send", organism.Write), probe("sms.send", organism.Write)}
+	r.write(".agents/agents/a.md", "Text")
+	r.send("/agent a")
+	for written, want := range map[string]string{
+		"Read, Glob":         "changes workspace_list workspace_read",
+		"Edit, Bash, Grep":   "shell workspace_edit workspace_search",
+		"Write":              "workspace_delete workspace_write",
+		"edit_file":          "workspace_delete workspace_edit workspace_write",
+		"workspace.edit":     "workspace_edit",
+		"mcp__mail__send":    "mail_send",
+		"mcp__sms, WebFetch": "sms_send",
+		"[]":                 "",
+	} {
+		r.write(".agents/agents/a.md", "---\ntools: "+written+"\ndisallowedTools: TodoWrite skill\n---\nText")
+		r.say("Go")
+		if got := strings.Join(slices.Sorted(slices.Values(r.lastCall().Tools)), " "); got != strings.TrimSpace("ask_user "+want) {
+			t.Errorf("%s allows %s", written, got)
+		}
+	}
+}
+
 func TestMorphModeHasOnlyTheSpecialistsTools(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, steps())
