@@ -78,7 +78,7 @@ func readStream(name string, data []byte) (wrapper value.Value, messages []docum
 func readLines(name string, text []byte) (messages []document.Node, isLines bool, err error) {
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
 	if _, err := value.Parse(first); err != nil || len(rest) == 0 {
-		return nil, false, nil //nolint:nilerr // Such text is one document.
+		return nil, false, nil
 	}
 	number := 0
 	for line := range bytes.Lines(text) {

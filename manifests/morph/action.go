@@ -154,7 +154,7 @@ type Layout struct {
 	Router   *bool `json:"router"`
 	Split    *bool `json:"split"`
 	// Centre is what fills the middle.
-	Centre string `json:"centre" morph:"is=chat|canvas|graph|plan|router|browser|map|cells,or=center"` //nolint:misspell // The format's spelling.
+	Centre string `json:"centre" morph:"is=chat|canvas|graph|plan|router|browser|map|cells,or=center"`
 }
 
 // Row is a row of a board or list, or the templates that make one of a pulse's item. Any other key is a named fact, except that a run, call, state, open or copy becomes one of the row's actions.

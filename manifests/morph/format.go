@@ -74,9 +74,10 @@ func checkFormat(format, text string) (string, error) {
 	case "link":
 		return text, checkLink(text)
 	case "attachment":
-		if text == "false" {
+		switch text {
+		case "false":
 			return "", nil
-		} else if text == "true" {
+		case "true":
 			return ownImage, nil
 		}
 		return text, checkImage(text)
@@ -150,7 +151,7 @@ func shortcut(text string) (string, error) {
 	ordered := slices.DeleteFunc([]string{"mod", "shift", "alt"}, func(m string) bool { return !slices.Contains(held, m) })
 	modifiers := strings.Join(ordered, "+")
 	switch isKey := isSpelled(key, lower+digits, 1, 1) && len(ordered) == len(held); {
-	case isKey && (modifiers == "mod" || modifiers == "mod+shift" && strings.Contains("cfnpstvwz", key)):
+	case isKey && (modifiers == "mod" || modifiers == "mod+shift" && strings.ContainsAny(key, "cfnpstvwz")):
 		return "", fmt.Errorf("%s+%s is reserved for the app and the system", modifiers, key)
 	case !isKey || len(held) != 2 && modifiers != "alt":
 		return "", fmt.Errorf("expected two of mod, shift and alt (or alt alone) and a letter or digit, got %s", quote(text))

@@ -58,8 +58,8 @@ func TestHelperIsOneInterpreterAndOneScript(t *testing.T) {
 }
 
 func TestReservedShortcuts(t *testing.T) {
-	for _, key := range strings.Split(lower+digits, "") {
-		if _, err := shortcut("mod+shift+" + key); (err != nil) != strings.Contains("c f n p s t v w z", key) {
+	for key := range strings.SplitSeq(lower+digits, "") {
+		if _, err := shortcut("mod+shift+" + key); (err != nil) != strings.ContainsAny(key, "zwvtspnfc") {
 			t.Errorf("mod+shift+%s: %v", key, err)
 		}
 	}

@@ -245,7 +245,7 @@ func ownFields(t reflect.Type) (fields []field, declared []string, hasEffects bo
 
 func (g *schemaWriter) object(t reflect.Type, indent string) string {
 	var properties, required, either []string
-	if b, ok := reflect.New(t).Interface().(Block); ok {
+	if b, ok := reflect.TypeAssert[Block](reflect.New(t)); ok {
 		properties = append(properties, fmt.Sprintf(`"kind": {"const": %q}`, b.Kind()))
 	}
 	kind := `"object"`
@@ -329,10 +329,10 @@ func TestGuideFollowsTheTypes(t *testing.T) {
 		}
 		return t.Name()
 	}
-	for i := 0; i < len(queue); i++ {
+	for i := 0; i < len(queue); i++ { //nolint:intrange // The queue grows.
 		t := queue[i]
 		name := t.Name()
-		if b, ok := reflect.New(t).Interface().(Block); ok {
+		if b, ok := reflect.TypeAssert[Block](reflect.New(t)); ok {
 			name = fmt.Sprintf("kind %q", b.Kind())
 			if t.Name() == "Checkbox" {
 				name += " (Checkbox)"

@@ -246,7 +246,7 @@ func (c card) file() g.Node {
 }
 
 func (c card) provenance() g.Node {
-	title, explanation := capitalised(c.Signature.String()), g.Node(h.Code(ui.Text(c.Signature.Key)))
+	title, explanation := capitalised(c.Signature.String()), h.Code(ui.Text(c.Signature.Key))
 	switch c.Signature.Verdict {
 	case morphs.Unsigned:
 		explanation = g.Text("Nothing shows who wrote it.")

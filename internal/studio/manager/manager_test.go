@@ -96,7 +96,9 @@ func (r rig) get(id string) *morphs.Morph {
 	return m
 }
 
-func (r rig) waitGone(selector string) { r.WaitFor(fmt.Sprintf("!document.querySelector(%q)", selector)) }
+func (r rig) waitGone(selector string) {
+	r.WaitFor(fmt.Sprintf("!document.querySelector(%q)", selector))
+}
 
 func (r rig) waitListed(names string) {
 	r.WaitFor(fmt.Sprintf(`[...document.querySelectorAll(".mg-name")].map((a) => a.textContent).join() === %q`, names))
@@ -241,11 +243,12 @@ func TestShareImportAndInstall(t *testing.T) {
 	_, key, _ := ed25519.GenerateKey(nil)
 	signed, _ := morph.Sign("m.json", []byte(`{"name": "Frost watch", "surface": {"blocks": [{"kind": "text", "text": "Cold"}, {"kind": "timer"}]}}`), key)
 	github := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "index.json") {
+		switch filepath.Base(r.URL.Path) {
+		case "index.json":
 			_, _ = io.WriteString(w, `{"version": 1, "entries": [{"ref": "someone/garden/frost.json", "name": "Frost watch", "description": "Warns of cold nights.", "kinds": ["surface"]}]}`)
-		} else if strings.HasSuffix(r.URL.Path, "frost.json") {
+		case "frost.json":
 			_, _ = w.Write(signed)
-		} else {
+		default:
 			http.NotFound(w, r)
 		}
 	}))
