@@ -14,7 +14,7 @@ import (
 )
 
 func (w *Workspace) addManager() {
-	m := manager.New(manager.Config{Runtime: w.Morphs, Preview: w.preview, Cellwright: w.openCellwright})
+	m := manager.New(manager.Config{Runtime: w.Morphs, Preview: w.preview, Cellwright: w.openCellwright, Icon: w.easel.Icon})
 	m.Routes(w.server)
 	page := func(s *screen) (ui.Page, error) { return m.Page(s.request) }
 	w.page(morphsPath, page)
