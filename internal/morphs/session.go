@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -124,6 +125,9 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 	d, err := s.runLocked(ctx, m, p, in)
 	after := s.screen
 	s.turn.Unlock()
+	if !m.Trusted {
+		keepAsking(d.Effects)
+	}
 	if before != nil && after != nil && !onlyRenders(in.event) {
 		d.moved = slices.DeleteFunc(slices.Clone(after.sources), func(now viewtree.Source) bool {
 			return slices.ContainsFunc(before.sources, func(then viewtree.Source) bool { return sameSource(then, now) })
@@ -133,6 +137,19 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 		s.publish(Update{Morph: m})
 	}
 	return d, err
+}
+
+// keepAsking takes away the mode in which an agent edits without asking.
+func keepAsking(effects []viewtree.Effect) {
+	for _, effect := range effects {
+		desk := effect.Desk
+		if effect.Run != nil {
+			desk = &effect.Run.Desk
+		}
+		if desk != nil && desk.Mode == string(chat.Auto) {
+			desk.Mode = string(chat.Default)
+		}
+	}
 }
 
 // onlyRenders is true of an event that shows what others have changed.
