@@ -3,7 +3,6 @@ package morphs_test
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,9 +20,7 @@ import (
 
 func TestItCannotRunAHelperWithoutApproval(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("node is not installed")
-	}
+	needNode(t)
 	r := newRig(t)
 	r.WriteFile("note.js", `require("fs").appendFileSync("ran", process.argv[2]); setInterval(() => {}, 1000)`)
 	ran := func() string {

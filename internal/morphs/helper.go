@@ -41,6 +41,7 @@ type supervision struct {
 
 	mu      sync.Mutex
 	running *helper.Helper
+	since   time.Time
 }
 
 func (v *supervision) current() *helper.Helper {
@@ -56,7 +57,17 @@ func (v *supervision) replace(start func() *helper.Helper) {
 	next := start()
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.running = next
+	v.running, v.since = next, time.Now()
+}
+
+// helperPatience is how long pulses and commands wait for a helper to open its port.
+const helperPatience = 10 * time.Second
+
+// isAwaited reports whether a pulse would fail only for being early.
+func (v *supervision) isAwaited() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.running != nil && v.running.Status().State == helper.Starting && time.Since(v.since) < helperPatience
 }
 
 func (r *Runtime) helperSpec(m *Morph) (spec helper.Spec, allowed bool) {
@@ -99,9 +110,6 @@ func (s *session) supervise(ctx context.Context, m *Morph) {
 		return helper.Start(ctx, spec, changed)
 	})
 }
-
-// helperPatience is how long a command waits for a helper that it has started.
-const helperPatience = 10 * time.Second
 
 // lendHelper runs the morph's helper until stop, unless a host does.
 func (s *session) lendHelper(ctx context.Context, m *Morph) (stop func()) {

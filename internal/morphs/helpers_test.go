@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -132,6 +134,12 @@ func (u *updates) String() string {
 		}
 	}
 	return strings.Join(lines, "; ")
+}
+
+func needNode(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("node is not installed")
+	}
 }
 
 func is[T comparable](t testing.TB, got, want T) {

@@ -93,8 +93,9 @@ func (h *host) look(ctx context.Context) {
 		if h.tellIfHeld(m); !h.claim(s) {
 			continue
 		}
-		s.supervise(ctx, m)
-		s.follow(ctx, m, sources)
+		if s.supervise(ctx, m); !s.helper.isAwaited() {
+			s.follow(ctx, m, sources)
+		}
 		if !minute.Equal(h.minute) {
 			h.strike(m)
 		}

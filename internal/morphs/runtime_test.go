@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -205,6 +206,20 @@ func TestSavingAFileChangesTheRunningMorph(t *testing.T) {
 	becomes(t, func() string { return r.rows("tracker") }, "kim")
 	becomes(t, heard.String, "held: tracker; notice: Look")
 	is(t, r.state("tracker", "n"), "1")
+}
+
+func TestAPulseWaitsForItsHelper(t *testing.T) {
+	t.Parallel()
+	needNode(t)
+	free := httptest.NewServer(nil)
+	port := free.URL[strings.LastIndex(free.URL, ":")+1:]
+	free.Close()
+	r := newRig(t)
+	r.WriteFile("song.js", `require("http").createServer((_, answer) => answer.end('["tune"]')).listen(process.env.PORT, "127.0.0.1")`)
+	r.Install("song", `{"helper": {"run": "node song.js", "port": `+port+`}, "pulses": [{"id": "p", "url": "http://127.0.0.1:`+port+`", "map": {"text": "{{value}}"}}]}`)
+	r.Serve()
+	becomes(t, func() string { return r.rows("song") }, "tune")
+	is(t, strings.Contains(strings.Join(r.receipts("song"), ""), "refused"), false)
 }
 
 func TestAWaitingCallHoldsNothingUp(t *testing.T) {
