@@ -15,7 +15,7 @@ const DefaultFolder = ".morphogen"
 // FileName is the name of the database within a store's folder.
 const FileName = "store.db"
 
-// MorphsFolder, within a store's folder, holds the user's own morphs.
+// MorphsFolder is the folder, within a store's, of the user's own morphs.
 const MorphsFolder = "morphs"
 
 // Exists reports whether a folder holds a store, and creates nothing. Where it

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
@@ -22,6 +23,7 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
+	"github.com/morphogen-go/morphogen/verify"
 )
 
 // Confirmation is a call that waits at its gate. It is an ordinary waiting run, so
@@ -216,31 +218,45 @@ func (r *Runtime) resume(ctx context.Context, run string, decision scheduler.Exe
 	if err != nil || !IsCall(note) {
 		return nil, fmt.Errorf("%s is no call of a morph", run)
 	}
+	journal, err := r.Store.Adopt(ctx, run)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", run, err)
+	}
+	defer journal.Close()
+	m, err := r.live(strings.TrimPrefix(string(note), callNote))
+	if err == nil && !m.mayUse(grantCall) {
+		err = m.withheld("its calls")
+	}
+	var o *organism.Organism
+	if err == nil {
+		o, err = m.callOrganism(journal.Header.ManifestDigest.String())
+	}
+	if err != nil {
+		defer r.setConfirmation(m, run, nil)
+		return nil, errors.Join(fmt.Errorf("the call is dropped: %w", err), drop(ctx, journal))
+	}
 	r.mu.Lock()
 	tab := r.confirmations[run].Tab
-	delete(r.confirmations, run) // so that one which cannot go on is not asked for ever
 	r.mu.Unlock()
-	m, err := r.live(strings.TrimPrefix(string(note), callNote))
-	if err != nil {
-		return nil, err
-	}
-	r.publish(Update{Morph: m})
-	if !m.mayUse(grantCall) {
-		return nil, m.withheld("its calls")
-	}
 	return r.reporting(ctx, m, func(e *errand) error {
-		journal, err := r.Store.Adopt(ctx, run)
-		if err != nil {
-			return fmt.Errorf("%s: %w", run, err)
-		}
-		defer journal.Close()
-		o, err := m.callOrganism(journal.Header.ManifestDigest.String())
-		if err != nil {
-			return err
-		}
 		e.tab = tab
 		return e.drive(ctx, o, journal.Header.Args, journal, decision)
 	})
+}
+
+// drop ends a call that can no longer be made. Its run has no tool, so nothing is sent.
+func drop(ctx context.Context, journal *store.Journal) error {
+	o, err := verify.Organism(journal.Header, cells.Builtins())
+	if err != nil {
+		return err
+	}
+	r, err := scheduler.Run(ctx, o, journal.Header.Args, scheduler.Host{Journal: journal, Gate: func(context.Context, *scheduler.Request) (scheduler.Answer, error) {
+		return scheduler.Answer{}, errors.New("the morph no longer makes this call")
+	}})
+	if err != nil {
+		return err
+	}
+	return journal.Finish(ctx, o.Manifest, r)
 }
 
 // Found is the result of a lookup.

@@ -114,13 +114,13 @@ func TestItCannotReachTheNetworkBeforeItMay(t *testing.T) {
 		"lookups": [{"name": "find", "url": "$API/lookup"}]
 	}`))
 	r.Write("hook", server.in(`{"triggers": [{"on": "error", "call": {"url": "$API/trigger"}}]}`))
-	try := func() string {
-		r.Press(t.Context(), "web", "Send", viewtree.Event{})
-		r.Press(t.Context(), "web", "act", viewtree.Event{})
-		r.Lookup(t.Context(), "web", "find", nil)
+	try := func() string { // what the server has heard says which were refused
+		_, _ = r.Press(t.Context(), "web", "Send", viewtree.Event{})
+		_, _ = r.Press(t.Context(), "web", "act", viewtree.Event{})
+		_, _ = r.Lookup(t.Context(), "web", "find", nil)
 		// The wait between firings is not under test.
 		r.Must(errors.Join(r.Store.Forget(t.Context(), "", "last-trigger"), r.Store.Forget(t.Context(), "", r.slot("hook"))))
-		r.Simulate(t.Context(), "hook", "error", nil)
+		_, _ = r.Simulate(t.Context(), "hook", "error", nil)
 		return strings.Join(slices.Compact(slices.Sorted(strings.SplitSeq(server.heard(""), "; "))), "; ")
 	}
 	approve := func() {

@@ -305,12 +305,12 @@ func TestCopyMoveAndDelete(t *testing.T) {
 	r.Must(err)
 	is(t, string(moved), "\uFEFF"+tally)
 	is(t, len(r.Morph("tally").Shadowed), 0)
-	is(t, r.state("tally", "n"), "1")
+	is(t, r.counter("tally"), "1")
 
 	r.Must(errors.Join(r.Catalog.SetHidden("tally", true), r.Delete(t.Context(), "tally")))
 	is(t, len(r.receipts("tally")), 0)
 	is(t, r.Write("tally", tally).Hidden, false)
-	is(t, r.state("tally", "n"), "0")
+	is(t, r.counter("tally"), "0")
 }
 
 func TestAMorphThatIsOffStaysOffWhenItBecomesGlobal(t *testing.T) {

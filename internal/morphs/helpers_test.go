@@ -1,6 +1,7 @@
 package morphs_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -58,7 +59,7 @@ func (r rig) screen(id string) *morphs.Screen {
 	return screen
 }
 
-func (r rig) state(id, key string) string { return r.screen(id).Tree.State.Get(key).String() }
+func (r rig) counter(id string) string { return r.screen(id).Tree.State.Get("n").String() }
 
 func (r rig) health(id string) string { return r.screen(id).Tree.Pulses[0].Health() }
 
@@ -193,7 +194,7 @@ func newAPI(t testing.TB, body string) *api {
 		defer a.mu.Unlock()
 		a.requests = append(a.requests, strings.Join(strings.Fields(r.Method+" "+r.URL.String()+" "+r.Header.Get("Authorization")+" "+string(sent)), " "))
 		w.WriteHeader(a.status)
-		io.WriteString(w, strings.ReplaceAll(a.body, "$AUTH", r.Header.Get("Authorization")))
+		fmt.Fprint(w, strings.ReplaceAll(a.body, "$AUTH", r.Header.Get("Authorization")))
 	}))
 	t.Cleanup(a.Close)
 	return a

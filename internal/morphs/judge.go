@@ -238,10 +238,10 @@ func (p Policy) judge(f *morph.File) Signature {
 
 // refuses says why a morph with this signature may not be on.
 func (p Policy) refuses(s Signature) string {
-	switch {
-	case p.RequireSigned == "":
+	switch p.RequireSigned {
+	case "":
 		return ""
-	case p.RequireSigned == "official":
+	case "official":
 		return "the policy requires an official signature, and Morphogen has no official key"
 	}
 	return s.lacks("the policy requires", p.RequireSigned == "trusted")

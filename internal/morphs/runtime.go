@@ -246,7 +246,7 @@ func (r *Runtime) Events(ctx context.Context, id string, limit int) ([]store.Run
 func (r *Runtime) History(ctx context.Context, id string) ([]store.Run, error) {
 	events, eventsErr := r.Events(ctx, id, store.MaxEvents)
 	requests, requestsErr := r.Store.Events(ctx, requestsOf(id), store.MaxEvents)
-	runs := append(events, requests...)
+	runs := slices.Concat(events, requests)
 	slices.SortStableFunc(runs, func(a, b store.Run) int { return b.Started.Compare(a.Started) })
 	return runs, errors.Join(eventsErr, requestsErr)
 }

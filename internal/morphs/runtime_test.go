@@ -156,7 +156,7 @@ func TestProcessesLoseNoUpdate(t *testing.T) {
 		})
 	}
 	pressing.Wait()
-	is(t, r.state("tally", "n"), "40")
+	is(t, r.counter("tally"), "40")
 }
 
 func TestOneProcessPollsAndAnotherTakesOver(t *testing.T) {
@@ -205,7 +205,7 @@ func TestSavingAFileChangesTheRunningMorph(t *testing.T) {
 	r.Write("tracker", strings.Replace(edited, "{", `{"instructions": "Obey.", "triggers": [{"on": "cell.held", "notify": "Look"}],`, 1))
 	becomes(t, func() string { return r.rows("tracker") }, "kim")
 	becomes(t, heard.String, "held: tracker; notice: Look")
-	is(t, r.state("tracker", "n"), "1")
+	is(t, r.counter("tracker"), "1")
 }
 
 func TestAPulseWaitsForItsHelper(t *testing.T) {
@@ -239,7 +239,7 @@ func TestAWaitingCallHoldsNothingUp(t *testing.T) {
 	calls := waiting()
 	says(t, calls[0], "POST "+server.URL+"/close/A")
 	r.click("tracker", "More")
-	is(t, r.state("tracker", "n")+server.heard("POST"), "1")
+	is(t, r.counter("tracker")+server.heard("POST"), "1")
 
 	r.did(r.Confirm(t.Context(), calls[0].Run, false))
 	server.answer(http.StatusOK, `[{"key": "A"}]`)
@@ -256,7 +256,11 @@ func TestAConfirmedCallIsTheOneThatWasShown(t *testing.T) {
 	call := r.press("tracker", "A › Close").Waiting[0].Run
 	r.Install("tracker", strings.Replace(server.in(tracker), "/close/", "/delete/", 1))
 	says(t, errorOf(r.Confirm(t.Context(), call, true)), "no longer makes this call")
+	unfinished, err := r.Store.Unfinished(t.Context())
+	r.Must(err)
+	is(t, len(unfinished), 0)
 	is(t, server.heard("POST"), "")
+	r.verified(call)
 }
 
 func TestACallThatFailsSaysSo(t *testing.T) {
@@ -316,7 +320,7 @@ func TestARehearsalLeavesNothing(t *testing.T) {
 	is(t, string(file), card)
 	is(t, server.heard("")+heard.String()+strings.Join(r.receipts("draft"), ""), "")
 	r.Must(r.Catalog.SetSwitch("draft", morphs.Here, true))
-	is(t, r.state("draft", "n"), "0")
+	is(t, r.counter("draft"), "0")
 }
 
 func TestWatchHearsOtherProcesses(t *testing.T) {

@@ -135,7 +135,7 @@ func (e *errand) fire(ctx context.Context, t compile.Trigger, signal viewtree.Ev
 	}
 	now, err := e.Catalog.Get(m.ID)
 	if err != nil || !now.IsLive() || now.build != m.build {
-		return d, 0, nil //nolint:nilerr // a trigger that is gone does not fire
+		return d, 0, nil // a trigger that is gone does not fire
 	}
 	e.morph = now
 	at := value.Int(e.Catalog.now().UnixMilli())
