@@ -41,14 +41,10 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 	if len(data) > MaxSize {
 		return nil, document.Problems{{File: name, Message: "over the ceiling of 4 MiB a morph"}}
 	}
-	if !strings.EqualFold(filepath.Ext(name), ".json") { // which could be read as YAML
-		if text, err := document.Decode(data); err == nil {
-			if _, err := document.ParseJSON(name, text, 0); err != nil {
-				return nil, err
-			}
-		}
+	doc, err := parseJSON(name, data)
+	if problems, ok := errors.AsType[document.Problems](err); ok {
+		problems[0].Hint = strings.TrimSuffix(problems[0].Hint, ", or write the file as YAML")
 	}
-	doc, err := document.Parse(name, data)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +53,16 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 		return nil, document.Problems{mistyped(root, "a morph, which is a JSON object").problem()}
 	}
 	return doc, nil
+}
+
+// parseJSON refuses YAML, which [document.Parse] reads under any name but *.json.
+func parseJSON(name string, data []byte) (*document.Document, error) {
+	if text, err := document.Decode(data); err == nil && !strings.EqualFold(filepath.Ext(name), ".json") {
+		if _, err := document.ParseJSON(name, text, 0); err != nil {
+			return nil, err
+		}
+	}
+	return document.Parse(name, data)
 }
 
 // WithVars returns the morph with the user's values in place of {{var:NAME}},

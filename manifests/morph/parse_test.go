@@ -43,6 +43,14 @@ func TestWhatIsNoMorph(t *testing.T) {
 	}
 }
 
+func TestAMorphIsNeverYAML(t *testing.T) {
+	for name, text := range map[string]string{"m.yaml": "name: a", "m.json": "// why\n{}"} {
+		if _, err := Parse(name, []byte(text)); err == nil || strings.Contains(err.Error(), "YAML") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func TestHelperIsOneInterpreterAndOneScript(t *testing.T) {
 	for line, ok := range map[string]bool{
 		"bun .empryo/morphs/a.ts": true, "python3 tools/a.py --port=1 x": true, "node ~/.empryo/morphs/a.mjs": true,

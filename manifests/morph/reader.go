@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -350,7 +351,7 @@ func (r *reader) readBlock(n document.Node, into *Block) *fault {
 		return mistyped(n, "a block")
 	}
 	at := n.Get("kind")
-	kind := at.Value.TextOrEmpty()
+	kind := strings.ToLower(strings.TrimSpace(at.Value.TextOrEmpty()))
 	types := blockTypes()
 	t, ok := types[kind]
 	switch {

@@ -81,7 +81,7 @@ func (r *reader) checkText(n document.Node, text string, how rules) (string, *fa
 	case how.format == "pulse" || how.format == "open":
 		return text, r.refer(n, reference{how.format, text})
 	case how.words != nil && !isTemplate:
-		i := slices.IndexFunc(how.words, func(word string) bool { return strings.EqualFold(word, text) })
+		i := slices.IndexFunc(how.words, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(text)) })
 		if i < 0 {
 			return "", faultAt(n, "unknown value %s", quote(text)).withHint(document.Suggest(text, how.words))
 		}
