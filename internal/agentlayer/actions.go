@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/morphogen-go/morphogen/internal/feed/engine"
 	"github.com/morphogen-go/morphogen/internal/feed/install"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/manifests/morph"
@@ -150,7 +151,7 @@ func (u *use) desk(ctx context.Context) (string, error) {
 	if at < 0 {
 		return "", fmt.Errorf("no row has the desk %q; board shows each row's", u.Target)
 	}
-	report, err := u.runtime.Press(ctx, u.ID, rows[at].Text, viewtree.Event{Row: rows[at].Key})
+	report, err := u.runtime.Press(ctx, u.ID, rows[at].Text, viewtree.Event{})
 	if err != nil {
 		return "", err
 	}
@@ -172,8 +173,7 @@ func (u *use) debug(ctx context.Context) (string, error) {
 }
 
 func (u *use) press(ctx context.Context) (string, error) {
-	given := u.texts()
-	with := viewtree.Event{Value: u.Values.Get("value"), Column: given["column"], Verb: viewtree.Verb(given["verb"]), Note: given["note"]}
+	with := viewtree.Event{Value: u.Values.Get("value"), Column: u.Values.Get("column").TextOrEmpty()}
 	if u.Values.Len() > 0 {
 		with.Values = u.Values
 	}
@@ -248,4 +248,8 @@ func (u *use) install(ctx context.Context) (string, error) {
 	return got.ID + " is installed, and switched off. The user can read its reach and turn it on in Cells & Morphs.", err
 }
 
-func (u *use) catalog(context.Context) (string, error) { return morph.Guide, nil }
+func (u *use) catalog(context.Context) (string, error) {
+	var controls engine.Controls
+	return fmt.Sprintf("%s\nhost.engine.queries: %s\nhost.engine.actions: %s",
+		morph.Guide, strings.Join(controls.Queries(), ", "), strings.Join(controls.Actions(), ", ")), nil
+}

@@ -142,6 +142,9 @@ func (l *Layer) Cells(ctx context.Context, session Session, inputs value.Value) 
 	if err == nil {
 		u.runtime, err = l.config.Runtime(ctx)
 	}
+	if session.Mode == MorphMode {
+		ctx = morphs.Building(ctx)
+	}
 	if err == nil {
 		result.Text, err = a.do(u, ctx)
 	}

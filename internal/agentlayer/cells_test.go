@@ -8,9 +8,11 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
@@ -131,6 +133,23 @@ func TestAnAgentWorksInsideAMorph(t *testing.T) {
 	}
 	p.wantText(p.use(Session{}, `{"action": "list"}`), `{"closed":3}`)
 	p.wantText(p.use(Session{Mode: "plan"}, `{"action": "set", "id": "tracker", "values": {"closed": 4}}`), "error: plan mode")
+}
+
+func TestAMorphThatIsOffCanBeBuilt(t *testing.T) {
+	t.Parallel()
+	p := withTracker(t)
+	p.must(p.catalog.SetSwitch("tracker", morphs.Here, false))
+	building := Session{Mode: MorphMode}
+	p.wantText(p.use(building, `{"action": "board", "id": "tracker"}`), "ok 2 rows", "Export hangs")
+	p.wantText(p.use(building, `{"action": "lookup", "id": "tracker", "target": "ticket"}`), "error:")
+	p.wantText(p.use(building, `{"action": "scope", "id": "tracker", "target": "global"}`), "still off", "!error")
+	elsewhere := p.Folders
+	elsewhere.Project = t.TempDir()
+	if m, err := morphs.NewCatalog(elsewhere, time.Now).Get("tracker"); err != nil || m.On {
+		t.Errorf("in another project it is %+v: %v", m, err)
+	}
+	p.must(p.catalog.Trust(false))
+	p.wantText(p.use(building, `{"action": "refresh", "id": "tracker"}`), "blocked")
 }
 
 func TestAnAgentOpensADesk(t *testing.T) {

@@ -87,13 +87,21 @@ func (p *privacy) check(c Call, r *reading) Verdict {
 	}
 	for _, words := range r.commands {
 		verdict = stricter(verdict, p.checkMorphogen(words))
-		if len(p.hidden)+len(p.guarding) > 0 || strings.Contains(strings.Join(words, " "), "morphogen") {
-			for _, word := range words {
+		for _, word := range words {
+			if len(p.hidden) > 0 || mayNameMorphs(word) {
 				verdict = stricter(verdict, p.checkWord(c, word))
 			}
 		}
 	}
 	return verdict
+}
+
+// mayNameMorphs spares most words a look at the disk. Every folder of morphs or
+// of their settings has one of these names, and starts with a dot or is in one that does.
+func mayNameMorphs(word string) bool {
+	word = strings.ToLower(word)
+	return strings.Contains(word, ".cells") || strings.Contains(word, "morph") || strings.Contains(word, ".empryo") ||
+		strings.ContainsAny(word, "*?[{") && strings.Contains("/"+word, "/.")
 }
 
 func (p *privacy) checkFile(c Call, f file, reads bool) Verdict {

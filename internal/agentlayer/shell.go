@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -56,10 +57,14 @@ func isWrapper(program string) bool {
 	return false
 }
 
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // commandsIn returns the words of each simple command, and the targets of
 // redirections as commands of their own. A line that is not Bash is split roughly.
 func commandsIn(line string) (commands [][]string) {
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	parser := parsers.Get().(*syntax.Parser) //nolint:forcetypeassert // the pool holds nothing else
+	defer parsers.Put(parser)
+	parsed, err := parser.Parse(strings.NewReader(line), "")
 	if err != nil {
 		return roughCommands(line)
 	}

@@ -206,7 +206,7 @@ func TestItBuildsAMorphInItsTab(t *testing.T) {
 
 	last := server.Calls()[7]
 	b.want(strings.Join(server.Calls()[0].Tools, " "), "cells", "fetch_page", "workspace_read", "!shell", "!workspace_write", "!workspace_edit", "!workspace_delete")
-	for i, want := range []string{"Coffees", "It is off", `\"stat\"`, "state.n: 0 → 1", "Counted 1", "off", "side.png"} {
+	for i, want := range []string{"Coffees", "It is off", `\"stat\"`, "state.n: 0 → 1", "Counted 1", "report", "side.png"} {
 		b.want(last.Results[i].Text, want)
 	}
 	if len(last.Files) != 1 || string(last.Files[0].Data) != "Count 1" {

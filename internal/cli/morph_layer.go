@@ -56,7 +56,11 @@ func (a *app) sharedRuntime(ctx context.Context) (*morphs.Runtime, error) {
 }
 
 func (a *app) shoot(ctx context.Context, screen *morphs.Screen, widths string) ([]agentlayer.Picture, error) {
-	return shot.Take(ctx, a.store, screen, widths)
+	runtime, err := a.sharedRuntime(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return shot.Take(ctx, runtime, screen, widths)
 }
 
 // govern puts a new run under the agent layer.

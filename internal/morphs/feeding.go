@@ -79,7 +79,7 @@ func (s *session) follow(ctx context.Context, m *Morph, sources []viewtree.Sourc
 	for _, source := range sources {
 		changed := func(reading feed.Reading) { s.complain(ctx, m, s.takeReading(ctx, m.terms(), source, reading)) }
 		next := &follower{source: source, terms: m.terms()}
-		if waiting, waits := m.waits(source); waits {
+		if waiting, waits := m.waits(ctx, source); waits {
 			changed(waiting)
 		} else {
 			next.Follower = s.Feeds.Follow(ctx, m.permit(), feedSource(source), changed)
@@ -121,14 +121,14 @@ func (m *Morph) fetched(source viewtree.Source, reading feed.Reading) (input, er
 }
 
 // waits returns the reading of a pulse that is not to be fetched yet.
-func (m *Morph) waits(source viewtree.Source) (_ feed.Reading, waits bool) {
+func (m *Morph) waits(ctx context.Context, source viewtree.Source) (_ feed.Reading, waits bool) {
 	const idle = "idle"
 	for _, v := range m.Vars {
 		if v.Scope == "" {
 			return feed.Reading{Status: idle, Error: fmt.Sprintf("the var %s has no value", v.Name)}, true
 		}
 	}
-	if !m.IsLive() && !strings.HasPrefix(source.URL, "files://") && !strings.HasPrefix(source.URL, "engine://") {
+	if !m.IsLive() && ctx.Value(buildingKey{}) == nil && !strings.HasPrefix(source.URL, "files://") && !strings.HasPrefix(source.URL, "engine://") {
 		return feed.Reading{Status: idle, Error: "the morph is not on, so it reaches no network"}, true
 	}
 	return feed.Reading{}, false
@@ -167,7 +167,7 @@ func (e *errand) fetch(ctx context.Context, sources []viewtree.Source) (failed e
 	var reading sync.WaitGroup
 	for i, source := range sources {
 		var waits bool
-		if readings[i], waits = m.waits(source); !waits {
+		if readings[i], waits = m.waits(ctx, source); !waits {
 			reading.Go(func() { readings[i] = e.Feeds.Read(ctx, m.permit(), feedSource(source)) })
 		}
 	}
@@ -182,4 +182,12 @@ func (e *errand) fetch(ctx context.Context, sources []viewtree.Source) (failed e
 		failed = errors.Join(failed, err)
 	}
 	return failed
+}
+
+type buildingKey struct{}
+
+// Building returns a context in which a morph that is not on still reads its pulses,
+// so that whoever builds it sees real rows. That takes trust, and sends no credential.
+func Building(ctx context.Context) context.Context {
+	return context.WithValue(ctx, buildingKey{}, true)
 }

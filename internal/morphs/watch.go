@@ -27,9 +27,11 @@ func (m Moment) String() string {
 // with each event on the bus that it can hear, each of its stored events from any
 // process, and what it asks of the app.
 func (r *Runtime) Watch(ctx context.Context, id string, heard func(Moment)) error {
-	m, err := r.live(id)
+	m, err := r.Catalog.Get(id)
 	if err != nil {
 		return err
+	} else if !m.IsLive() && ctx.Value(buildingKey{}) == nil {
+		return m.Unusable()
 	}
 	var mu sync.Mutex
 	tell := func(moment Moment) {
@@ -61,7 +63,7 @@ func (r *Runtime) Watch(ctx context.Context, id string, heard func(Moment)) erro
 		})()
 	}
 	last, err := r.session(m).lastEvent(ctx)
-	if !r.running.Load() {
+	if m.IsLive() && !r.running.Load() {
 		running.Go(func() { r.run(ctx, id) })
 	}
 	for seen := last.ID; err == nil; {

@@ -2,7 +2,6 @@
 package shot
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -24,8 +24,8 @@ import (
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
+	"github.com/morphogen-go/morphogen/internal/studio/viewframe"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 //go:embed *.css
@@ -51,7 +51,7 @@ const patience = 2 * time.Minute
 
 // Take draws a morph at each of some widths, as in "side,900,extension:strip".
 // It serves the pages from a studio of its own, which ends with it.
-func Take(ctx context.Context, s *store.Store, screen *morphs.Screen, widths string) (pictures []agentlayer.Picture, err error) {
+func Take(ctx context.Context, runtime *morphs.Runtime, screen *morphs.Screen, widths string) (pictures []agentlayer.Picture, err error) {
 	poses, err := posesOf(screen.Tree.In(sampleLane), widths)
 	if err != nil {
 		return nil, err
@@ -70,8 +70,8 @@ func Take(ctx context.Context, s *store.Store, screen *morphs.Screen, widths str
 	defer serving.Wait()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	server := studio.New(studio.Config{Store: s, Folder: folder})
-	addPages(server, screen, poses)
+	server := studio.New(studio.Config{Store: runtime.Store, Folder: folder})
+	defer addPages(server, runtime, screen, poses).Close()
 	if err := server.Listen(ctx, "127.0.0.1:0"); err != nil {
 		return nil, err
 	}
@@ -92,27 +92,24 @@ func Take(ctx context.Context, s *store.Store, screen *morphs.Screen, widths str
 // sampleLane fills the holes that a chat would.
 var sampleLane = viewtree.Lane{Label: "Tab 1", Mode: "Default"}
 
-func addPages(server *studio.Server, screen *morphs.Screen, poses []pose) {
+func addPages(server *studio.Server, runtime *morphs.Runtime, screen *morphs.Screen, poses []pose) *viewframe.Frames {
 	easel := draw.NewEasel(server, func(error) {}) // a label stands without its icon
+	frames := newFrames(runtime, easel)
+	frames.Routes(server)
 	for i, p := range poses {
 		server.Page("/shot/"+strconv.Itoa(i), func(*http.Request) (ui.Page, error) {
-			m := easel.Morph(screen.Tree, draw.Setting{Mount: "shot", Lane: sampleLane, Embed: placeholder})
+			m := easel.Morph(screen.Tree, draw.Setting{Mount: "shot", Lane: sampleLane, Embed: embedder(frames, screen.Morph)})
 			drawing := m.Panel()
 			if p.shape != "" {
 				drawing = m.Blocks(p.blocks, p.shape)
 			}
 			return ui.Page{
-				Title: screen.Tree.Name, App: true, Assets: append(draw.Assets(), ui.Assets("shot", files)...),
+				Title: screen.Tree.Name, App: true, Assets: slices.Concat(draw.Assets(), frameAssets(), ui.Assets("shot", files)),
 				Body: g.Group{ui.Offline(), h.Div(h.ID("place"), c.Classes{"shot-fills": p.fills}, drawing)},
 			}, nil
 		})
 	}
-}
-
-// placeholder keeps the room of a view or a frame, whose code does not run for a picture.
-func placeholder(_ string, _ *viewtree.Tree, b viewtree.Block) g.Node {
-	return h.Div(h.Class("shot-frame"), ui.Vars("--height", strconv.Itoa(cmp.Or(b.Height, 160))+"px"),
-		ui.Text("This "+b.Kind+" is not run in a screenshot"))
+	return frames
 }
 
 // openBrowser lets a page load pictures only if its morph may use the network.
@@ -131,11 +128,15 @@ func openBrowser(ctx context.Context, program string, online bool) (_ context.Co
 	}
 }
 
-// measure waits a little for pictures, and gives the height of the drawing.
-const measure = `Promise.race([
-	Promise.allSettled([document.fonts.ready, ...[...document.images].map(image => (image.loading = "eager", image.decode()))]),
-	new Promise(late => setTimeout(late, 3000)),
-]).then(() => Math.ceil(document.getElementById("place").getBoundingClientRect().height))`
+// measure waits a while for views and pictures, and gives the height of the drawing.
+const measure = `(async () => {
+	const pause = ms => new Promise(done => setTimeout(done, ms));
+	for (let i = 0; i < 600 && document.querySelector(".vf[data-kind=view]:not([data-state])"); i++) await pause(50);
+	const pictures = [...document.images].map(image => (image.loading = "eager", image.decode()));
+	await Promise.race([Promise.allSettled([document.fonts.ready, ...pictures]), pause(3000)]);
+	if (document.querySelector(".vf")) await pause(500); // to paint, and to tell its height
+	return Math.ceil(document.getElementById("place").getBoundingClientRect().height);
+})()`
 
 func capture(ctx context.Context, address string, p pose) ([]byte, error) {
 	const tallest = 2400
