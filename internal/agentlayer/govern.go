@@ -149,10 +149,9 @@ func (g *governed) checkCall(call Call) Verdict {
 		return now.check(call)
 	}
 	both := *now
-	both.guarding, both.guardedPlaces = slices.Clip(both.guarding), slices.Clip(both.guardedPlaces)
 	for _, m := range g.first.guarding {
 		if !slices.ContainsFunc(now.listing.Morphs, func(is *morphs.Morph) bool { return is.ID == m.ID && (is.Hidden || hasGuards(is)) }) {
-			both.guard(m)
+			both.guarding = append(slices.Clip(both.guarding), m)
 		}
 	}
 	return both.check(call)

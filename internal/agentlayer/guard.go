@@ -12,146 +12,89 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
-// A Verdict is what the layer decides about a call.
-type Verdict struct {
-	Decision string `json:"decision"` // one of organism.CallAllowed, CallAsks and CallDenied
-	Reason   string `json:"reason,omitzero"`
-	By       string `json:"by,omitzero"` // the morph and the guard, as in sprint/guard-0
-}
-
-func allowed() Verdict { return Verdict{Decision: organism.CallAllowed} }
-
-func denied(reason string) Verdict { return Verdict{Decision: organism.CallDenied, Reason: reason} }
-
-func unreadable(err error) Verdict { return denied("the guards cannot be read: " + err.Error()) }
-
-// stricter returns the verdict that lets less happen, or else the first.
-func stricter(a, b Verdict) Verdict {
-	order := []string{organism.CallAllowed, organism.CallAsks, organism.CallDenied}
-	if slices.Index(order, b.Decision) > slices.Index(order, a.Decision) {
-		return b
-	}
-	return a
-}
-
-// Check decides about a call by the morphs as they now stand. Whatever keeps it
-// from deciding denies.
-func (l *Layer) Check(c Call) Verdict {
-	now, err := l.standing()
-	if err != nil {
-		return unreadable(err)
-	}
-	return now.check(c)
-}
-
-func (s *standing) check(c Call) Verdict {
-	c = s.place(c)
-	r := c.read(s.folders.Home)
-	if id, named := c.Inputs.Get("morph").Text(); named && r.is("write_morph", "edit_morph", "undo_edit") {
-		if m, err := s.listing.Get(strings.TrimSuffix(id, ".json")); err == nil && !m.Hidden {
-			r.files = append(r.files, file(m.Path))
-		}
-	}
-	verdict := s.privacy.check(c, r)
-	if verdict.Decision == organism.CallDenied || len(s.guarding) == 0 {
-		return verdict
-	}
-	subject := s.subjectOf(c, r)
-	if s.tracksTaint {
-		var err error
-		if subject.Hosts, err = s.taints.carriedBy(c.Inputs); err != nil {
-			return denied("the guards cannot tell where the call's data is from: " + err.Error())
-		}
-	}
-	for _, m := range s.guarding {
-		verdict = stricter(verdict, m.judge(subject))
-	}
-	return verdict
-}
-
-// place fills in where a call is made.
-func (s *standing) place(c Call) Call {
-	if c.Root = absolute(c.Root, s.folders.Project); c.Root != s.folders.Project {
-		c.Root = resolve(c.Root)
-	}
-	c.Dir = absolute(c.Dir, c.Root)
-	return c
-}
-
-// guards are those of one morph. They are compiled by themselves, so that a
-// hook does not wait for the rest, and no fault in the rest can lift them.
+// guards are those of one morph. They are compiled by themselves, and only for
+// the tools that are called, so a hook waits for no more than it needs.
 type guards struct {
 	*morphs.Morph
-	compiled func() (*organism.Organism, error)
+	byTool sync.Map
 }
 
-func guardsOf(m *morphs.Morph) guards {
-	return guards{m, sync.OnceValues(func() (*organism.Organism, error) { return compile.Guards(m.File) })}
+// A guardSet is those of a morph's guards that may concern one tool.
+type guardSet struct {
+	morph    *morphs.Morph
+	indices  []int // in the morph's file
+	organism *organism.Organism
+	unloaded error
+
+	places      []string // the files and folders that their globs start with
+	tracksTaint bool
 }
 
-func (m guards) judge(subject compile.Subject) Verdict {
-	o, err := m.compiled()
-	if err != nil {
-		return denied(fmt.Sprintf("%s: its guards cannot be evaluated: %v", m.Name, err))
+const globSigns = "*?[{"
+
+// forTool takes all of a tool's names, its own first.
+func (g *guards) forTool(names []string) *guardSet {
+	set, known := g.byTool.Load(names[0])
+	if !known {
+		set, _ = g.byTool.LoadOrStore(names[0], newGuardSet(g.Morph, names))
 	}
-	machine, err := scheduler.New(o, subject.Args(), scheduler.Options{})
+	return set.(*guardSet) //nolint:forcetypeassert // the map holds nothing else
+}
+
+func newGuardSet(m *morphs.Morph, names []string) *guardSet {
+	set, part := &guardSet{morph: m}, &morph.File{ID: m.ID, Name: m.Name}
+	for i, guard := range m.File.Guards {
+		if !strings.ContainsAny(guard.Tool, globSigns) && !slices.Contains(names, strings.ToLower(guard.Tool)) {
+			continue
+		}
+		set.indices, part.Guards = append(set.indices, i), append(part.Guards, guard)
+		set.tracksTaint = set.tracksTaint || guard.Taint != ""
+		if place := placeIn(guard.Match); place != "" && !slices.Contains(set.places, place) {
+			set.places = append(set.places, place)
+		}
+	}
+	set.organism, set.unloaded = compile.Guards(part)
+	return set
+}
+
+// judge runs the guards' cells. One that fails denies.
+func (set *guardSet) judge(subject compile.Subject) Verdict {
+	m := set.morph
+	machine, err := (*scheduler.Machine)(nil), set.unloaded
+	if err == nil {
+		machine, err = scheduler.New(set.organism, subject.Args(), scheduler.Options{})
+	}
 	if err != nil {
 		return denied(fmt.Sprintf("%s: its guards cannot be evaluated: %v", m.Name, err))
 	}
 	verdict, outputs := allowed(), machine.Outputs()
-	for i, guard := range m.File.Guards {
-		cell := compile.GuardCell(i)
-		switch matches, evaluated := outputs.Get(cell).Bool(); {
-		case !evaluated:
-			verdict = stricter(verdict, Verdict{organism.CallDenied, fmt.Sprintf("%s: guards[%d] cannot be evaluated for this call", m.Name, i), m.ID + "/" + cell})
-		case matches:
-			verdict = stricter(verdict, Verdict{guard.Decision, m.Name + ": " + cmp.Or(guard.Reason, "a guard matches this call"), m.ID + "/" + cell})
+	for cell, i := range set.indices {
+		guard := &m.File.Guards[i]
+		matches, evaluated := outputs.Get(compile.GuardCell(cell)).Bool()
+		if evaluated && !matches {
+			continue
 		}
+		own := Verdict{guard.Decision, m.Name + ": " + cmp.Or(guard.Reason, "a guard matches this call"), m.ID + "/" + compile.GuardCell(i)}
+		if !evaluated {
+			own.Decision, own.Reason = organism.CallDenied, fmt.Sprintf("%s: guards[%d] cannot be evaluated for this call", m.Name, i)
+		}
+		verdict = stricter(verdict, own)
 	}
 	return verdict
 }
 
-func (s *standing) subjectOf(c Call, r *reading) compile.Subject {
-	subject := compile.Subject{Tools: r.tools, Texts: r.texts}
-	for _, f := range r.files {
-		rooted := filepath.ToSlash(string(f))
-		subject.Rooted = append(subject.Rooted, rooted)
-		if fromHome, ok := f.under(s.folders.Home); ok {
-			subject.Rooted = append(subject.Rooted, "~/"+fromHome)
-		}
-		name, inside := f.under(c.Root)
-		if !inside {
-			name = rooted
-		}
-		subject.Paths = append(subject.Paths, name)
-		if lower := strings.ToLower(name); lower != name {
-			subject.Paths = append(subject.Paths, lower)
-		}
-		if inside { // a glob may start at the top of the project with a slash, as in .gitignore
-			subject.Rooted = append(subject.Rooted, "/"+name, path.Join(filepath.ToSlash(s.folders.Project), name))
-		}
-		if inProject, ok := f.under(s.folders.Project); ok && inProject != name {
-			subject.Paths = append(subject.Paths, inProject)
-		}
-		if _, inWorktree, ok := strings.Cut(name, ".claude/worktrees/"); ok { // Claude Code's copies of the project
-			_, inWorktree, _ = strings.Cut(inWorktree, "/")
-			subject.Paths = append(subject.Paths, inWorktree)
-		}
+// throughLinks spells files by way of some places of the work tree, where those are links.
+func (c Call) throughLinks(places []string, files []file) (paths []string) {
+	if len(files) == 0 {
+		return nil
 	}
-	if len(r.files) > 0 {
-		subject.Paths = append(subject.Paths, s.throughGuardedLinks(c, r.files)...)
-	}
-	return subject
-}
-
-// throughGuardedLinks spells files by way of the places that guards name, where those are links.
-func (s *standing) throughGuardedLinks(c Call, files []file) (paths []string) {
-	for _, place := range s.guardedPlaces {
+	for _, place := range places {
 		named := filepath.Join(c.Root, place)
 		if target := c.follow(named); target != named {
 			for _, f := range files {
@@ -166,10 +109,10 @@ func (s *standing) throughGuardedLinks(c Call, files []file) (paths []string) {
 
 // placeIn returns the file or folder of the project that a glob starts with, or "".
 func placeIn(glob string) string {
-	if strings.ContainsAny(glob, "*?[{") {
+	if strings.ContainsAny(glob, globSigns) {
 		glob, _ = doublestar.SplitPattern(glob)
 	}
-	if glob == "." || !filepath.IsLocal(glob) {
+	if glob == "." || strings.HasPrefix(glob, "~") || !filepath.IsLocal(glob) {
 		return ""
 	}
 	return path.Clean(glob)

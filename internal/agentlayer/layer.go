@@ -17,7 +17,6 @@ import (
 	"sync/atomic"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
-	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
@@ -58,9 +57,8 @@ type standing struct {
 	privacy privacy
 	taints  taints
 
-	guarding      []guards
-	guardedPlaces []string // the files and folders that their globs start with
-	tracksTaint   bool
+	guarding    []*guards
+	tracksTaint bool // some guard asks where data is from
 }
 
 func (l *Layer) standing() (*standing, error) {
@@ -84,7 +82,8 @@ func (l *Layer) standing() (*standing, error) {
 	}
 	for _, m := range listing.Morphs {
 		if hasGuards(m) {
-			s.guard(guardsOf(m))
+			s.guarding = append(s.guarding, &guards{Morph: m})
+			s.tracksTaint = s.tracksTaint || slices.ContainsFunc(m.File.Guards, func(g morph.Guard) bool { return g.Taint != "" })
 		}
 	}
 	l.last.Store(s)
@@ -92,16 +91,6 @@ func (l *Layer) standing() (*standing, error) {
 }
 
 func hasGuards(m *morphs.Morph) bool { return m.Governs() && len(m.File.Guards) > 0 }
-
-func (s *standing) guard(m guards) {
-	s.guarding = append(s.guarding, m)
-	s.tracksTaint = s.tracksTaint || slices.ContainsFunc(m.File.Guards, func(g morph.Guard) bool { return g.Taint != "" })
-	for _, guard := range m.File.Guards {
-		if place := placeIn(guard.Match); place != "" && guard.Tool != toolname.Shell && !slices.Contains(s.guardedPlaces, place) {
-			s.guardedPlaces = append(s.guardedPlaces, place)
-		}
-	}
-}
 
 // reaches reports whether a session gets the morphs' instructions, their boards and the cells tool.
 func (s *standing) reaches(session Session) bool {

@@ -101,7 +101,7 @@ func (p *privacy) check(c Call, r *reading) Verdict {
 func mayNameMorphs(word string) bool {
 	word = strings.ToLower(word)
 	return strings.Contains(word, ".cells") || strings.Contains(word, "morph") || strings.Contains(word, ".empryo") ||
-		strings.ContainsAny(word, "*?[{") && strings.Contains("/"+word, "/.")
+		strings.ContainsAny(word, globSigns) && strings.Contains("/"+word, "/.")
 }
 
 func (p *privacy) checkFile(c Call, f file, reads bool) Verdict {
@@ -155,7 +155,7 @@ func reaches(glob file, word string, paths []string) bool {
 		target = filepath.ToSlash(target)
 		folder := path.Base(path.Dir(target))
 		pattern := filepath.ToSlash(string(glob))
-		selects := strings.ContainsAny(word, "*?[{") && strings.Count(pattern, "/.") >= strings.Count(target, "/.") && doublestar.MatchUnvalidated(pattern, target)
+		selects := strings.ContainsAny(word, globSigns) && strings.Count(pattern, "/.") >= strings.Count(target, "/.") && doublestar.MatchUnvalidated(pattern, target)
 		return selects || strings.Contains(word, folder+"/"+path.Base(target))
 	})
 }

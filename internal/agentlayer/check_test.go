@@ -164,12 +164,13 @@ func TestAHiddenMorphIsKeptFromFileAndShellTools(t *testing.T) {
 
 // BenchmarkGuard times one decision, from a call as its host gives it to the verdict.
 func BenchmarkGuard(b *testing.B) {
-	full := strings.TrimSuffix(careful, "\n]}")
-	for i := range 4 {
-		full += fmt.Sprintf(`, {"tool": "shell", "match": "*drop table %d*", "decision": "deny"}`, i)
+	const pair = `{"tool": "shell", "match": "*%s*", "decision": "deny"}, {"tool": "edit_file", "match": "%s/**", "decision": "ask"}`
+	two := `{"guards": [` + fmt.Sprintf(pair, "rm -rf", "infra")
+	twelve := two // the most that a morph may have
+	for _, word := range []string{"deploy", "secrets", "billing", "vendor", "migrations"} {
+		twelve += ", " + fmt.Sprintf(pair, word, word)
 	}
-	two := `{"guards": [{"tool": "shell", "match": "*rm -rf*", "decision": "deny"}, {"tool": "edit_file", "match": "infra/**", "decision": "ask"}]}`
-	for _, morph := range []struct{ name, text string }{{"2", two}, {"12", full + "]}"}} {
+	for _, morph := range []struct{ name, text string }{{"2", two + "]}"}, {"12", twelve + "]}"}} {
 		p := newProject(b)
 		p.approve("careful", morph.text)
 		now, err := p.standing()
