@@ -194,6 +194,10 @@ func TestCellsOverMCP(t *testing.T) {
 		}
 		p.wantText(text, c[1:]...)
 	}
+	p.must(p.catalog.Trust(false))
+	if result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: CellsTool, Arguments: value.MustParse(`{"action": "list"}`)}); err != nil || !result.IsError {
+		t.Errorf("a project that is not trusted gave %v: %v", result, err)
+	}
 	p.must(client.Close())
 	p.must(<-served)
 }

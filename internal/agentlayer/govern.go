@@ -1,6 +1,7 @@
 package agentlayer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -161,10 +162,15 @@ func (g *governed) checkCall(call Call) Verdict {
 func (g *governed) screening(execute scheduler.Executor) scheduler.Executor {
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 		answer, err := execute(ctx, r)
-		if err != nil || answer.Error != nil {
+		call := Call{Tool: r.Tool.Name, Inputs: r.Data}
+		if err == nil {
+			answer.Output, err = g.Screen(call, answer.Output)
 			return answer, err
 		}
-		answer.Output, err = g.Screen(Call{Tool: r.Tool.Name, Inputs: r.Data}, answer.Output)
+		said := value.Text(err.Error()) // which may quote what a command printed
+		if kept, unscreened := g.Screen(call, said); !kept.Equal(said) {
+			err = cmp.Or(unscreened, errors.New(cmp.Or(kept.TextOrEmpty(), "the call failed")))
+		}
 		return answer, err
 	}
 }

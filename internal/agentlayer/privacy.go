@@ -88,7 +88,7 @@ func (p *privacy) check(c Call, r *reading) Verdict {
 	for _, words := range r.commands {
 		verdict = stricter(verdict, p.checkMorphogen(words))
 		for _, word := range words {
-			if len(p.hidden) > 0 || mayNameMorphs(word) {
+			if len(p.hidden) > 0 || mayNameMorphs(word) || c.Dir != c.Root && mayNameMorphs(c.Dir) {
 				verdict = stricter(verdict, p.checkWord(c, word))
 			}
 		}
