@@ -59,7 +59,7 @@ var triggers = map[bus.Kind]struct{ filter, holes, want string }{
 	bus.CellHeld:       {"", "{{name}}", "Ears"},
 }
 
-// A browser is the only cause of these, so the workspace's tests fire them.
+// A browser is the only cause of these, so the workspace's TestTriggersHearTheWindowComeAndGo fires them.
 var inBrowser = []bus.Kind{bus.WindowFocus, bus.WindowBlur}
 
 func TestEveryEventFiresFromItsCause(t *testing.T) {

@@ -123,6 +123,9 @@ func (r *runner) add(entry Entry) int {
 
 func (r *runner) remark(text string) {
 	text = r.crew.Secrets().Blank(clip(text, 1000))
+	if slices.ContainsFunc(r.turn.Entries, func(e Entry) bool { return e.Kind == Noted && e.Text == text }) { // before a restart
+		return
+	}
 	r.add(Entry{Kind: Noted, Text: text})
 	r.publish(bus.Notice, bus.Facts{Text: text})
 }

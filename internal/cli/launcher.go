@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/studio"
+	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -136,6 +138,9 @@ func (l *launcher) Start(_ context.Context, manifest string, args value.Value, f
 }
 
 func (l *launcher) Redo(ctx context.Context, from, manifest, cell string) (string, error) {
+	if r, err := (desk{l.app}).Receipt(ctx, from); err == nil && manifest == "" && chat.IsOurs(r.Manifests.Get(r.ManifestDigest.String())) {
+		return "", errors.New("a chat's turn is not redone; send its message again")
+	}
 	flags := l.flags
 	if len(flags) == 0 {
 		flags = l.flagsOf(ctx, from)

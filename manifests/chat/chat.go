@@ -91,6 +91,11 @@ func (s Shape) Load() (*organism.Organism, error) {
 	return organism.Loader{Registry: registry, Read: read}.Load(root)
 }
 
+// IsOurs reports whether a manifest, in normal form, is one of these organisms.
+func IsOurs(manifest value.Value) bool {
+	return strings.HasPrefix(manifest.Get("key").TextOrEmpty(), "organism:chat-")
+}
+
 func (k Kind) file() string { return string(k) + ".morphogen.yaml" }
 
 // budgets leave the bounds to each cell's turns and rounds. A host narrows

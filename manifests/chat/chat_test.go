@@ -19,6 +19,9 @@ func TestWhatEachModeMayDoUnasked(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%+v: %v", shape, err)
 			}
+			if !chat.IsOurs(o.Manifest.Value) {
+				t.Errorf("%+v has a foreign key", shape)
+			}
 			var asked, unasked []string
 			for name, tool := range o.Signatures().Get("tools").Members() {
 				switch {
