@@ -96,7 +96,7 @@ func (f *Frames) serveView(w http.ResponseWriter, r *http.Request) {
 		basePolicy + fmt.Sprintf("sandbox %s; script-src %s; style-src %[2]s; img-src data: blob:; media-src data: blob:; font-src data:", sandbox, ownMaking),
 		// Only boot.js may start, so that it comes before the view's code in any frame.
 		fmt.Sprintf("script-src %s %s 'strict-dynamic'", scriptHash("relay.js"), scriptHash("boot.js")),
-	}, bridged(`<!doctype html><style>`+inside("kit.css")+`</style><div id="root"></div>`+
+	}, bridged(`<!doctype html><style>`+inside("kit.css")+`</style><morph-view></morph-view>`+
 		`<script type="application/json" id="cargo">`+forScript(c)+`</script>`+
 		`<script type="text/plain" id="loader">`+inside("load.js")+`</script><script type="module">`+inside("boot.js")+`</script>`))
 }

@@ -267,6 +267,16 @@ func hasLibraries(_ *testing.T, s *stage) {
 	s.show(compile.View{Module: `export default ({ h, three, anime: { animate, createTimeline, stagger, svg, utils, eases, reducedMotion } }) => () =>
 		h("p", null, [new three.Vector3(3, 4, 0).length(), typeof three.WebGLRenderer, [animate, createTimeline, stagger, svg, utils, eases].every(Boolean), reducedMotion].join())`})
 	s.shows("5,function,true,false")
+
+	s.show(compile.View{Module: `export default ({ h, hooks, anime }) => () => {
+		const [box, [said, say]] = [hooks.useRef(), hooks.useState("moving")];
+		hooks.useEffect(() => {
+			const fade = anime.animate(box.current, { opacity: [0, 1], duration: 50, onComplete: () => say("opacity " + box.current.style.opacity) });
+			return () => fade.pause();
+		}, []);
+		return h("p", { ref: box }, said);
+	}`})
+	s.shows("opacity 1")
 }
 
 func showsFaults(_ *testing.T, s *stage) {

@@ -7,7 +7,7 @@ import { facts, listeners, React, tell, useEffect, useFact, watch } from "./link
 /** @import { Cargo, Json, Load, Row } from "../protocol.d.ts" */
 
 const h = React.createElement;
-const root = /** @type {HTMLElement} */ (document.getElementById("root"));
+const root = /** @type {HTMLElement} */ (document.querySelector("morph-view"));
 
 /**
  * @param {unknown} error
