@@ -5,6 +5,7 @@ import { request, Unreachable } from "../ui/live.js";
 /** @import { Json, Result, Theme } from "./protocol.d.ts" */
 
 const tokenNames = "bg surface sunken border border-strong text muted accent accent-soft on-accent ok ok-soft bad bad-soft warn warn-soft info info-soft radius sans mono";
+const minHeight = 1; // a browser may stop laying out a frame that has none, which then could never grow
 const maxHeight = 4000;
 const maxPending = 200;
 
@@ -47,7 +48,7 @@ export class Frame {
 
   /** @param {unknown} height */
   resize(height) {
-    if (typeof height === "number") this.box.style.setProperty("--vf-content", `${Math.min(Math.max(height, 0), maxHeight)}px`);
+    if (typeof height === "number") this.box.style.setProperty("--vf-content", `${Math.min(Math.max(height, minHeight), maxHeight)}px`);
   }
 
   /**
