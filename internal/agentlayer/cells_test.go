@@ -121,7 +121,7 @@ func TestAnAgentWorksInsideAMorph(t *testing.T) {
 		`{"tool": "cells", "inputs": {"action": "lookup", "id": "tracker", "target": "ticket", "values": {"key": "A&B"}}}`,
 		curl("MERGER%20with%20initech"), curl("Login+loops+board"), curl("weather"),
 		`{"tool": "cells", "inputs": {"action": "set", "id": "tracker", "values": {"closed": 3}}}`,
-	).governed(Session{})
+	).governed()
 	r := a.run(receipt.Complete)
 	p.wantText(a.asked.Body.Get("system").TextOrEmpty(), "Be brief.\n\n", "Name the ticket", "Check each body")
 	p.wantText(a.asked.Body.Get("context").Get("note").TextOrEmpty(), "APP-7 Login loops")

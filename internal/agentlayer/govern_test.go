@@ -53,9 +53,9 @@ func (p *project) hire(cell string, calls ...string) *agent {
 	return a
 }
 
-func (a *agent) governed(session Session) *agent {
+func (a *agent) governed() *agent {
 	var err error
-	a.organism, err = a.Govern(a.organism, &a.host, session)
+	a.organism, err = a.Govern(a.organism, &a.host, Session{})
 	a.must(err)
 	return a
 }
@@ -86,7 +86,7 @@ func TestGuardsGovernAnAgentCell(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.approve("careful", careful)
-	a := p.hire(coder, removeAll, listFiles, writeInfra).governed(Session{})
+	a := p.hire(coder, removeAll, listFiles, writeInfra).governed()
 	var denials []string
 	a.host.Answered = func(r *scheduler.Request, answer scheduler.Answer) {
 		if tool, reason, denied := Denial(r, answer); denied {
@@ -122,7 +122,7 @@ func TestWithoutASayTheLayerLeavesNoTrace(t *testing.T) {
 	p := newProject(t)
 	plain := p.hire(coder, listFiles).run(receipt.Complete)
 	p.must(p.catalog.SetReachesAll(true))
-	if got := p.hire(coder, listFiles).governed(Session{}).run(receipt.Complete); !bytes.Equal(got.Bytes(), plain.Bytes()) {
+	if got := p.hire(coder, listFiles).governed().run(receipt.Complete); !bytes.Equal(got.Bytes(), plain.Bytes()) {
 		t.Errorf("with no morphs, the receipt is\n%s", got.Bytes())
 	}
 	if _, err := os.Stat(filepath.Join(p.Project, ".morphogen")); err == nil {
@@ -136,7 +136,7 @@ func TestASpawnedAgentIsGovernedToo(t *testing.T) {
 	p.approve("careful", careful)
 	spawn := `{"id": "s", "kind": "spawn", "allow": {"tools": ["shell", "workspace.write", "workspace.search"]},
 		"with": {"manifest": {"value": {"interface": {}, "cells": [` + coder + `]}}}}`
-	a := p.hire(spawn, removeAll).governed(Session{})
+	a := p.hire(spawn, removeAll).governed()
 	if a.run(receipt.Complete); len(a.commands) > 0 || a.asked.Turn != 1 {
 		t.Errorf("it ran %q", a.commands)
 	}
@@ -148,7 +148,7 @@ func TestGuardsOutlastTheirFileAndReachARunThatHasBegun(t *testing.T) {
 	p.approve("careful", careful)
 	begun := p.hire(coder, removeAll, writeInfra)
 	p.must(p.Resume(begun.organism, &begun.host, Session{}))
-	spoiling := p.hire(coder, removeAll).governed(Session{})
+	spoiling := p.hire(coder, removeAll).governed()
 	p.write(".cells/careful.json", "{}")
 	for _, a := range []*agent{begun, spoiling} {
 		if a.run(receipt.Complete); len(a.commands) > 0 {
@@ -162,7 +162,7 @@ func TestACheckWithNoAnswerDenies(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.approve("careful", careful)
-	a := p.hire(coder, listFiles).governed(Session{})
+	a := p.hire(coder, listFiles).governed()
 	delete(a.host.Tools, organism.LayerCheck)
 	if a.run(receipt.Complete); len(a.commands) > 0 {
 		t.Errorf("it ran %q", a.commands)
@@ -175,6 +175,6 @@ func TestASearchLeavesOutAHiddenMorph(t *testing.T) {
 	p.write(".cells/diary.json", diary)
 	p.write("notes.txt", "I think so.")
 	p.must(p.catalog.SetHidden("diary", true))
-	r := p.hire(coder, `{"tool": "workspace.search", "inputs": {"pattern": "think|name"}}`).governed(Session{}).run(receipt.Complete)
+	r := p.hire(coder, `{"tool": "workspace.search", "inputs": {"pattern": "think|name"}}`).governed().run(receipt.Complete)
 	p.wantText(string(r.Bytes()), "notes.txt:1:I think so.", "!diary", "!Diary", "!colleagues")
 }

@@ -106,10 +106,11 @@ func mayNameMorphs(word string) bool {
 
 func (p *privacy) checkFile(c Call, f file, reads bool) Verdict {
 	isMorphs := f.isIn(p.folders.Of(morphs.Global)) || f.isIn(p.folders.Of(morphs.Project))
+	isInKeptTree := file(c.Root).isIn(p.store) && f.isIn(c.Root) // a work tree in the store's folder
 	switch {
 	case p.isAmong(c, f, p.hidden, filepath.Clean), f.isIn(p.folders.Config) && !isMorphs:
 		return denied(notAvailable)
-	case len(p.hidden) > 0 && f.isIn(p.store) && !isMorphs && !(file(c.Root).isIn(p.store) && f.isIn(c.Root)): // a work tree may be in there
+	case len(p.hidden) > 0 && f.isIn(p.store) && !isMorphs && !isInKeptTree:
 		return denied(notAvailable)
 	case !reads && p.isAmong(c, f, p.guarding, filepath.Clean):
 		return Verdict{Decision: organism.CallAsks, Reason: holdsGuards}
@@ -166,10 +167,10 @@ func (p *privacy) checkMorphogen(words []string) Verdict {
 	if at < 0 {
 		return allowed()
 	}
-	has := func(any ...string) bool {
+	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(words[at+1:], func(word string) bool {
 			word, _, _ = strings.Cut(word, "=")
-			return slices.Contains(any, word)
+			return slices.Contains(wanted, word)
 		})
 	}
 	switch ofMorphs := has("morph", "cells"); {

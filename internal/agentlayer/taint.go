@@ -144,7 +144,8 @@ func hashOf(phrase string) uint64 {
 
 func hashesIn(data []byte) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		for ; len(data) >= hashSize && yield(binary.LittleEndian.Uint64(data)); data = data[hashSize:] {
+		for len(data) >= hashSize && yield(binary.LittleEndian.Uint64(data)) {
+			data = data[hashSize:]
 		}
 	}
 }

@@ -103,8 +103,8 @@ func (w *Cellwright) revise(m *morphs.Morph, text []byte) (string, error) {
 	const mostUndone = 20
 	report, err := w.replace(m, text)
 	if err == nil && !slices.Equal(m.Text, text) {
-		earlier := append(w.earlier[m.ID], m.Text)
-		w.earlier[m.ID] = earlier[max(0, len(earlier)-mostUndone):]
+		earlier := w.earlier[m.ID]
+		w.earlier[m.ID] = append(earlier[max(0, len(earlier)+1-mostUndone):], m.Text)
 	}
 	return report, err
 }

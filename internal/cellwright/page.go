@@ -3,6 +3,7 @@ package cellwright
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -43,6 +44,7 @@ func (w *Cellwright) fetchPage(ctx context.Context, r *scheduler.Request) (sched
 // proseOf returns what a reader sees of a page.
 func proseOf(page string) string {
 	var prose strings.Builder
+	blocks := strings.Fields("p div br li tr pre h1 h2 h3 h4 dt dd title")
 	tokens, unseen := html.NewTokenizer(strings.NewReader(page)), false
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		switch token := tokens.Token(); {
@@ -50,7 +52,7 @@ func proseOf(page string) string {
 			prose.WriteString(token.Data)
 		case token.Data == "script" || token.Data == "style":
 			unseen = kind == html.StartTagToken
-		case kind != html.TextToken && strings.Contains(" p div br li tr pre h1 h2 h3 h4 dt dd title ", " "+token.Data+" "):
+		case kind != html.TextToken && slices.Contains(blocks, token.Data):
 			prose.WriteByte('\n')
 		case token.Data == "td" || token.Data == "th":
 			prose.WriteByte(' ')
