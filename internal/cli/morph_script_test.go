@@ -26,7 +26,7 @@ func api(ts *testscript.TestScript, _ bool, args []string) {
 		if err != nil {
 			w.WriteHeader(http.StatusForbidden)
 		}
-		w.Write(body)
+		_, _ = w.Write(body) // the script sees what did not arrive
 	}))
 	ts.Defer(func() { server.Close(); log.Close() })
 	ts.Setenv("API", server.Listener.Addr().String())
