@@ -94,8 +94,8 @@ func (m *Morph) block(b viewtree.Block) g.Node {
 	return m.Parts.Part(m.id(b.ID), "", func() g.Node { return paint(m, &b) })
 }
 
-func (m *Morph) stack(blocks []viewtree.Block, after ...g.Node) g.Node {
-	return h.Div(h.Class("m-stack"), g.Map(blocks, m.block), g.Group(after))
+func (m *Morph) stack(blocks []viewtree.Block) g.Node {
+	return h.Div(h.Class("m-stack"), g.Map(blocks, m.block))
 }
 
 func (m *Morph) tabs(b *viewtree.Block) g.Node {

@@ -33,6 +33,11 @@ func (m *Morph) kanban(b *viewtree.Block) g.Node {
 	return g.Group{caption(b.Label, nil), m.board(kanban)}
 }
 
+// endsInKanban reports whether a board can have all the room that is left below other blocks.
+func endsInKanban(blocks []viewtree.Block) bool {
+	return len(blocks) > 0 && blocks[len(blocks)-1].Kind == "kanban"
+}
+
 // selects reports whether a click on one of a surface's cards selects it.
 func selects(s *viewtree.Surface) bool { return s.Place == "canvas" || len(s.Inspector) > 0 }
 

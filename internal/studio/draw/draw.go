@@ -147,7 +147,8 @@ func ShapeOf(target string) Shape {
 // Blocks draws the blocks of an extension or a popup, which are taken from m.Tree.
 func (m *Morph) Blocks(blocks []viewtree.Block, shape Shape) g.Node {
 	hasRows := slices.ContainsFunc(blocks, func(b viewtree.Block) bool { return b.Kind == "list" || b.Kind == "kanban" })
-	return h.Div(m.root("m-as-"+string(shape)), m.stack(blocks, g.If(hasRows && shape != Bar, m.hiddenRows())))
+	return h.Div(m.root("m-as-"+string(shape)),
+		h.Div(h.Class("m-stack"+when(shape == Page && endsInKanban(blocks), "m-boarded")), g.Map(blocks, m.block), g.If(hasRows && shape != Bar, m.hiddenRows())))
 }
 
 // Buttons draws a row of controls, such as a popup's actions.

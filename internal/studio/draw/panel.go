@@ -47,7 +47,8 @@ func (m *Morph) main(s *viewtree.Surface) g.Node {
 		rows = nothing(m.whyNoRows())
 	}
 	actionsAreInHeader := fills(s) && hasHeader(s)
-	return h.Div(h.ID(m.id("main")), h.Class("m-main"), h.Div(h.Class("m-stack"),
+	isBoarded := fills(s) && (s.Board != nil && countCards(s.Board) > 0 || endsInKanban(s.Blocks) || s.Place == "canvas" && len(boards(s)) > 0)
+	return h.Div(h.ID(m.id("main")), h.Class("m-main"), h.Div(h.Class("m-stack"+when(isBoarded, "m-boarded")),
 		g.If(s.Body != "", h.P(h.ID(m.id("lead")), h.Class("m-lead"), ui.Text(s.Body))),
 		g.Map(s.Blocks, m.block), rows, m.hiddenRows(),
 		g.If(len(s.Actions) > 0 && !actionsAreInHeader, m.actions(s))))
@@ -129,7 +130,7 @@ func (m *Morph) footer(s *viewtree.Surface) g.Node {
 		if slices.ContainsFunc(s.Blocks, func(b viewtree.Block) bool { return b.Kind == "kanban" }) {
 			hint("[ ]", "move")
 		}
-		if s.StartsRuns {
+		if m.hasRowThatRuns() {
 			hint("r", "run")
 		}
 	}
@@ -138,6 +139,15 @@ func (m *Morph) footer(s *viewtree.Surface) g.Node {
 	}
 	return g.If(len(notes)+len(hints) > 0, h.Footer(h.ID(m.id("footer")), h.Class("m-footer"),
 		g.If(len(notes) > 0, h.Ul(named("Feeds"), notes)), g.If(len(hints) > 0, h.Ul(h.Class("m-keys"), named("Keys"), hints))))
+}
+
+func (m *Morph) hasRowThatRuns() bool {
+	for r := range m.Tree.AllRows() {
+		if slices.ContainsFunc(r.Actions, func(c viewtree.Control) bool { return c.Runs }) {
+			return true
+		}
+	}
+	return false
 }
 
 func healthOf(p viewtree.Pulse) (ui.Tone, string) {
