@@ -19,6 +19,10 @@ func hasHeader(s *viewtree.Surface) bool { return s.Header && s.Chrome != "bare"
 // fills reports whether a place gives its panel a whole pane.
 func fills(s *viewtree.Surface) bool { return s.Place == "tab" || s.Place == "canvas" }
 
+func hasActionsInHeader(s *viewtree.Surface) bool {
+	return len(s.Actions) > 0 && hasHeader(s) && (fills(s) || s.Place == "dock")
+}
+
 // Panel draws the morph's surface, or nothing if it has none.
 func (m *Morph) Panel() g.Node {
 	s := m.Tree.Surface
@@ -46,12 +50,11 @@ func (m *Morph) main(s *viewtree.Surface) g.Node {
 	case s.Board != nil && len(s.Blocks) == 0:
 		rows = nothing(m.whyNoRows())
 	}
-	actionsAreInHeader := fills(s) && hasHeader(s)
 	isBoarded := fills(s) && (s.Board != nil && countCards(s.Board) > 0 || endsInKanban(s.Blocks) || s.Place == "canvas" && len(boards(s)) > 0)
 	return h.Div(h.ID(m.id("main")), h.Class("m-main"), h.Div(h.Class("m-stack"+when(isBoarded, "m-boarded")),
 		g.If(s.Body != "", h.P(h.ID(m.id("lead")), h.Class("m-lead"), ui.Text(s.Body))),
 		g.Map(s.Blocks, m.block), rows, m.hiddenRows(),
-		g.If(len(s.Actions) > 0 && !actionsAreInHeader, m.actions(s))))
+		g.If(len(s.Actions) > 0 && !hasActionsInHeader(s), m.actions(s))))
 }
 
 // layoutOfGroups makes a list of a board that has one column, or no room for more.
@@ -95,7 +98,7 @@ func (m *Morph) header(s *viewtree.Surface, title string) g.Node {
 	return h.Header(h.ID(m.id("header")), h.Class("m-header"),
 		h.Span(h.Class("m-emblem tone-accent"), icon),
 		h.Div(h.Class("m-titles"), h.H2(tooltip(title), ui.Text(title)), words("m-hint", s.Subtitle), g.If(isCanvas, cardCount(boards(s)))),
-		g.If(fills(s) && len(s.Actions) > 0, m.actions(s)),
+		g.If(hasActionsInHeader(s), m.actions(s)),
 		g.If(isCanvas && s.StartsRuns, m.modelPicker()),
 		g.If(len(m.Tree.Pulses) > 0, iconButton("refresh-cw", "Refresh", h.Data("m-refresh", ""))),
 		g.If(!fills(s), iconButton("chevron-up", "Fold or unfold "+title, h.Data("m-fold", ""), h.Data("own", "aria-expanded"), h.Aria("expanded", "true"), h.Aria("controls", m.id("body")))),
