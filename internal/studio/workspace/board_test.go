@@ -1,12 +1,19 @@
 package workspace_test
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
 
 	"github.com/morphogen-go/morphogen/internal/browsertest"
 	"github.com/morphogen-go/morphogen/internal/modeltest"
@@ -47,8 +54,26 @@ func TestACardShowsTheRunThatItsMoveBegan(t *testing.T) {
 	r.WaitText(".ws-pane.focused", "Oil the gate.")
 }
 
-func report(b *testing.B, what string, ms []float64) {
+// pageTime returns the CPU time of the page's main thread, in milliseconds. A busy machine hardly changes it.
+func (r *rig) pageTime() float64 {
+	r.t.Helper()
+	return browsertest.Run(r.Browser, func(ctx context.Context, _ *chromedp.Target) (float64, error) {
+		if _, err := chromedp.Call(ctx, performance.Enable, performance.EnableParams{}); err != nil {
+			return 0, err
+		}
+		result, err := chromedp.Call(ctx, performance.GetMetrics, cdp.Empty{})
+		for _, metric := range result.Metrics {
+			if metric.Name == "ThreadTime" {
+				return metric.Value * 1000, nil
+			}
+		}
+		return 0, cmp.Or(err, errors.New("the browser reports no ThreadTime"))
+	})
+}
+
+func report(b *testing.B, what string, ms []float64, cpu float64) {
 	b.Helper()
+	b.ReportMetric(cpu/float64(len(ms)), "page-cpu-ms/"+what)
 	slices.Sort(ms)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ms[len(ms)/2], "ms/"+what)
@@ -65,6 +90,7 @@ func BenchmarkPress(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			r := onCanvas(b, c.morph, nil)
 			var times []float64
+			before := r.pageTime()
 			for b.Loop() {
 				times = append(times, browsertest.Eval[float64](r.Browser, `(async () => {
 					const shown = () => document.querySelector(".m-text").textContent;
@@ -76,7 +102,7 @@ func BenchmarkPress(b *testing.B) {
 					return performance.now() - start;
 				})()`))
 			}
-			report(b, "press", times)
+			report(b, "press", times, r.pageTime()-before)
 		})
 	}
 }
@@ -95,10 +121,11 @@ func BenchmarkBoard(b *testing.B) {
 			browsertest.Eval[int](r.Browser, `(window.gaps = [], function frame(last) {
 				return requestAnimationFrame(now => (document.querySelector(".m-shield") && gaps.push(now - last), frame(now)))
 			})(performance.now())`)
+			before := r.pageTime()
 			for b.Loop() {
 				r.DragThrough(path...)
 			}
-			report(b, "frame", browsertest.Eval[[]float64](r.Browser, "gaps"))
+			report(b, "frame", browsertest.Eval[[]float64](r.Browser, "gaps"), r.pageTime()-before)
 		})
 	}
 }
