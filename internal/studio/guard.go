@@ -15,8 +15,8 @@ const (
 	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
 	policy = basePolicy + "img-src 'self' data:; frame-src 'self'"
-	// Morphs show images and pages from the hosts in their reach.
-	appPolicy     = basePolicy + "img-src 'self' data: blob: https: http://127.0.0.1:* http://localhost:*; frame-src 'self' https:"
+	// Morphs show images from the hosts in their reach.
+	appPolicy     = basePolicy + "img-src 'self' data: https: http://127.0.0.1:* http://localhost:*; frame-src 'self'"
 	sessionCookie = "morphogen-session"
 )
 

@@ -102,7 +102,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, status int, page u
 	if scheme, err := r.Cookie("morphogen-theme"); err == nil && !shell.Theme.Fixed {
 		shell.Theme.Scheme = scheme.Value
 	}
-	if page.App {
+	if page.App && !page.Confined {
 		w.Header().Set("Content-Security-Policy", appPolicy)
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

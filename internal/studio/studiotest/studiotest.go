@@ -35,7 +35,7 @@ type NoWaits struct{ studio.Reader }
 func (NoWaits) Waits(context.Context, string) ([]*scheduler.Request, error) { return nil, nil }
 
 // Browse serves a studio until the test ends, and returns a browser at one of its pages.
-func Browse(t testing.TB, s *studio.Server, page string) *browsertest.Browser {
+func Browse(t testing.TB, s *studio.Server, page string, expectedErrors ...string) *browsertest.Browser {
 	t.Helper()
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context())) // the browser goes first
 	served := make(chan error, 1)
@@ -51,6 +51,9 @@ func Browse(t testing.TB, s *studio.Server, page string) *browsertest.Browser {
 		}
 	})
 	b := browsertest.Open(t)
+	for _, part := range expectedErrors {
+		b.ExpectError(part)
+	}
 	b.Go(s.URL(page))
 	return b
 }

@@ -59,7 +59,9 @@ func (t Theme) Tokens() ui.Theme {
 	if t.Background == "" {
 		return look
 	}
-	ink := func(percent string) string { return "color-mix(in srgb, " + t.Text + " " + percent + ", " + t.Surface + ")" }
+	ink := func(percent string) string {
+		return "color-mix(in srgb, " + t.Text + " " + percent + ", " + t.Surface + ")"
+	}
 	look.Tokens = []string{
 		"--bg", t.Background, "--surface", t.Surface, "--text", t.Text,
 		"--sunken", ink("5%"), "--border", ink("12%"), "--border-strong", ink("26%"), "--muted", ink("70%"),

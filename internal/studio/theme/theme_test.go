@@ -13,7 +13,7 @@ func TestOwnThemes(t *testing.T) {
 	for text, fault := range map[string]string{
 		"\uFEFF" + `{"scheme": "dark", "background": "#000", "text": "#EEEEEE", "accent": "#f80"}` + "\r\n": "",
 		`{"scheme": "dark", "background": "url(x)", "text": "#fff", "accent": "#f80"}`:                      `"background" must be a colour`,
-		`{"scheme": "dusk"}`:                    `"scheme" must be`,
+		`{"scheme": "dusk"}`:                   `"scheme" must be`,
 		`{"scheme": "dark", "colour": "#fff"}`: "colour",
 	} {
 		folder := theme.Folder(t.TempDir())

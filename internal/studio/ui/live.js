@@ -22,7 +22,8 @@ function showTheme(fresh) {
 function show(page) {
   const content = page.getElementById("main");
   if (!content) return;
-  if (content.matches(".app") !== main.matches(".app")) return location.reload(); // it has another shell
+  // A document keeps its shell and its security policy.
+  if ([".app", ".confined"].some((kind) => content.matches(kind) !== main.matches(kind))) return location.reload();
   for (const asset of page.head.querySelectorAll("link[rel=stylesheet], script")) {
     if ([...document.head.children].some((loaded) => loaded.isEqualNode(asset))) continue;
     const copy = document.createElement(asset.tagName); // a parsed script would never run

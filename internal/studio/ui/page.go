@@ -29,8 +29,8 @@ type Page struct {
 	// Live lists the changes after which a browser loads the page again, in place.
 	Live []Topic
 	Wide bool // it takes the whole window
-	// App says that the body draws the bar too, and may show images and frames from elsewhere.
-	App bool
+	// App says that the body draws the bar too, and may show images from elsewhere unless it is Confined.
+	App, Confined bool
 }
 
 // Topic is a kind of change that a page can follow.
@@ -149,7 +149,7 @@ func (p Page) document(shell Shell, head, bar g.Node) g.Node {
 		),
 		h.Body(h.Data("seen", strconv.FormatUint(shell.Seen, 10)),
 			g.If(!p.App, g.Group{h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")), h.Header(h.Class("bar"), bar, SchemeSwitch())}),
-			h.Main(h.ID("main"), h.TabIndex("-1"), c.Classes{"wide": p.Wide, "app": p.App}, h.Data("live", strings.Join(topics, " ")), p.Body),
+			h.Main(h.ID("main"), h.TabIndex("-1"), c.Classes{"wide": p.Wide, "app": p.App, "confined": p.Confined}, h.Data("live", strings.Join(topics, " ")), p.Body),
 		),
 	))
 }

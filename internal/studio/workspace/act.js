@@ -7,11 +7,13 @@ import { notify } from "./notices.js";
 
 /** @typedef {Record<string, string | Blob | undefined>} Fields */
 
+/** @typedef {{refusal?: string, cues?: import("./cues.js").Cue[]}} Reply */
+
 /**
  * Posts an action, and leaves the page as it is.
  * @param {string} action
  * @param {Fields} [fields]
- * @returns {Promise<{refusal?: string, cues?: import("./cues.js").Cue[]}>}
+ * @returns {Promise<Reply>}
  */
 export async function post(action, fields = {}) {
   const body = new FormData();
@@ -31,10 +33,14 @@ export async function post(action, fields = {}) {
  * Posts an action, and shows what came of it.
  * @param {string} action
  * @param {Fields} [fields]
- * @returns {Promise<boolean>} whether it was done
  */
-export async function act(action, fields) {
-  const { refusal, cues = [] } = await post(action, fields);
+export const act = (action, fields) => post(action, fields).then(show);
+
+/**
+ * @param {Reply} reply
+ * @returns {Promise<boolean>} whether the action was done
+ */
+export async function show({ refusal, cues = [] }) {
   if (refusal) notify({ text: refusal, tone: "bad" });
   const destination = cues.findLast((cue) => cue.visit)?.visit;
   if (destination && destination !== location.pathname + location.search) history.pushState(null, "", destination);

@@ -97,7 +97,7 @@ func (e *errand) act(action string, r *http.Request) error {
 		e.stage(e.tab.ID, arg)
 	case "answer":
 		if text, isOption := strings.CutPrefix(choice, answer); isOption {
-			return e.Chat.Answer(e.ctx, e.tab.ID, arg, true, text)
+			return e.Chat.Answer(e.ctx, r.FormValue("tab"), arg, true, text)
 		}
 		return e.Chat.Answer(e.ctx, r.FormValue("tab"), arg, choice == approve, field(r, "note"))
 	case "resume":

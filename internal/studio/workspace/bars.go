@@ -92,6 +92,7 @@ func (s *screen) menu() g.Node {
 		h.Hr(),
 		command("shapes", "Cells & Morphs", "/morphs"), command("clock", "Sessions", "/session"), command("chart", "Usage", "/usage"),
 		command("contrast", "Theme", "/theme"), command("key", "Keys", "/keys"),
+		h.Div(h.Class("ws-cramped"), h.Hr(), g.Map(s.otherSections(), func(section ui.Section) g.Node { return section.Link(false, h.Class("ws-option")) })),
 	}
 }
 

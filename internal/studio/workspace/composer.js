@@ -1,6 +1,6 @@
 // The composer. The browser has the say over a draft; the server keeps a copy for the next start.
 
-import { act, post, tabOf } from "./act.js";
+import { act, post, show, tabOf } from "./act.js";
 import { step } from "./menus.js";
 
 /** @typedef {{text: string, epoch: number, staged?: string, saving?: number}} Draft */
@@ -70,7 +70,9 @@ async function send(tab) {
   const { text } = draftOf(tab);
   if (text.trim() === "" && !document.querySelector(`#attached-${CSS.escape(tab)} .ws-attachment`)) return;
   replace(tab, "");
-  if (!(await act("send", { tab, arg: text }))) replace(tab, [text, draftOf(tab).text].filter(Boolean).join("\n\n"));
+  const reply = await post("send", { tab, arg: text });
+  if (reply.refusal) replace(tab, [text, draftOf(tab).text].filter(Boolean).join("\n\n"));
+  await show(reply);
 }
 
 /** @param {HTMLTextAreaElement} field */

@@ -139,7 +139,7 @@ func (s *screen) confirmation() g.Node {
 	call := waiting[0]
 	decide := func(decision string) g.Node { return g.Group{do("confirm", call.Run), choice(decision)} }
 	return window{
-		id: "confirm-" + call.Run, tab: call.Tab, title: call.Name + " wants to send a request", icon: ui.Icon("send"), dismiss: decide(reject),
+		id: "confirm-" + call.Run, tab: call.Tab, title: call.Name + ": " + call.Question, icon: ui.Icon("send"), dismiss: decide(reject),
 		body:   requestOf(call),
 		footer: h.Div(h.Class("row"), h.Data("question", ""), ui.Button(ui.Plain, "", "Cancel", decide(reject)), ui.Button(ui.Accent, "", "Send", decide(approve))),
 	}.draw()
@@ -148,7 +148,7 @@ func (s *screen) confirmation() g.Node {
 func requestOf(call morphs.Confirmation) g.Node {
 	r := call.Request
 	return g.Group{
-		h.P(ui.Text(call.Question)), ui.Code(r.Get("method").TextOrEmpty() + " " + r.Get("url").TextOrEmpty()),
+		ui.Code(r.Get("method").TextOrEmpty() + " " + r.Get("url").TextOrEmpty()),
 		g.Iff(!r.Get("body").IsZero(), func() g.Node { return ui.Value(r.Get("body")) }),
 	}
 }

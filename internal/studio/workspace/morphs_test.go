@@ -210,3 +210,30 @@ func TestSavingAFileLosesNoTyping(t *testing.T) {
 	r.Must(r.Catalog.SetSwitch("pad", morphs.Here, false))
 	r.WaitFor(`isFirstLoad && !` + one("[data-place=dock]"))
 }
+
+func TestAMorphLoadsNoImageBeforeTrust(t *testing.T) {
+	t.Parallel()
+	url, _ := tracker(t)
+	r := newRig(t, nil)
+	r.Write("cloned", `{"surface": {"place": "dock", "blocks": [{"kind": "image", "src": "`+url+`/cover.png"}]}}`)
+	r.expected = []string{"Content Security Policy"}
+	r.start()
+	const image = `document.querySelector("[data-place=dock] img")`
+	r.WaitFor(image + "?.complete && " + image + ".naturalWidth === 0")
+	r.Must(r.Catalog.Trust(true))
+	r.WaitFor(image + "?.naturalWidth === 4")
+}
+
+func TestTriggersHearTheWindowComeAndGo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.Install("porter", `{"status": {"text": "Last: {{state.last}}"}, "triggers": [
+		{"on": "window.blur", "state": {"set": {"last": "blur"}}}, {"on": "window.focus", "state": {"set": {"last": "focus"}}}
+	]}`)
+	r.start()
+	r.Click(prompt)
+	browsertest.Eval[bool](r.Browser, `Boolean(window.other = open("about:blank"))`)
+	r.WaitText("#statusbar", "Last: blur")
+	browsertest.Eval[bool](r.Browser, "other.close(), true")
+	r.WaitText("#statusbar", "Last: focus")
+}

@@ -29,6 +29,8 @@ type rig struct {
 	t     testing.TB
 	chat  *chat.Chat
 	model *modeltest.Server
+	// expected are parts of the console's errors that do not fail the test.
+	expected []string
 }
 
 // newRig has no model if answer is nil.
@@ -62,7 +64,7 @@ func (r *rig) start() {
 		}
 	})
 	r.t.Cleanup(func() { stop(); running.Wait() })
-	r.Browser = studiotest.Browse(r.t, server, "/")
+	r.Browser = studiotest.Browse(r.t, server, "/", r.expected...)
 }
 
 // Press is the browser's, and not the runtime's.

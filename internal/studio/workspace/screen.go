@@ -82,8 +82,9 @@ func (w *Workspace) page(pattern string, draw func(*screen) (ui.Page, error)) {
 		if !page.Wide {
 			page.Body = h.Div(h.ID("page-"+r.URL.EscapedPath()), h.Class("ws-scroll ws-page"), h.Div(h.Class("ws-sheet"), page.Body))
 		}
+		// An image's address can carry the project's data away, so it needs trust as a feed does.
 		return ui.Page{
-			App: true, Title: page.Title, Body: s.window(page),
+			App: true, Confined: !s.listing.Trusted, Title: page.Title, Body: s.window(page),
 			Assets: slices.Concat(w.assets, page.Assets), Live: append(page.Live, ui.AppChanges),
 		}, nil
 	})

@@ -80,7 +80,7 @@ func (s *screen) chatFacts() g.Node {
 		section("This chat", h.Dl(h.Class("ws-pairs"),
 			pair("Model", cmp.Or(s.models.of(tab).Name, "None yet")), pair("Mode", tab.Mode.Label()),
 			pair("Agent", tab.Agent), pair("Skills", strings.Join(tab.Skills, ", ")),
-			g.If(spent.Calls > 0, pair("Tokens", spent.Tokens())), pair("Cost", tab.Cost()),
+			g.If(spent.Calls > 0, pair("Used", spent.Tokens())), pair("Cost", tab.Cost()),
 			g.If(tab.Context.Tokens > 0, pair("Context", strconv.Itoa(tab.Context.Percent())+"% of "+view.Tokens(tab.Context.Window)))),
 			g.If(tab.Context.Tokens > 0, h.Div(h.Class("ws-meter"), ui.Vars("--full", strconv.Itoa(tab.Context.Percent())+"%")))),
 		list("Plan", tab.Tasks, taskLine),

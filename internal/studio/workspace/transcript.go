@@ -66,7 +66,7 @@ func entryOf(entry chat.Entry) g.Node {
 		return ui.Markdown(entry.Text)
 	case chat.Called:
 		tone, icon := lookOf(entry.Call.Status)
-		return fold(tone, icon, entry.Text, inputsOf(entry.Call),
+		return fold(tone, icon, entry.Text, inputsOf(entry),
 			g.If(entry.Call.Note != "", quiet("You said: "+entry.Call.Note)), g.If(entry.Call.Output != "", ui.Code(entry.Call.Output)))
 	case chat.Reviewed:
 		tone := ui.OK
@@ -88,9 +88,12 @@ func fold(tone ui.Tone, icon, summary string, content ...g.Node) g.Node {
 }
 
 // inputsOf shows all that a call is given, in full, since that is what a person approves.
-func inputsOf(call chat.Call) g.Node {
+func inputsOf(entry chat.Entry) g.Node {
 	var parts g.Group
-	inputs := call.Inputs
+	call, inputs := entry.Call, entry.Call.Inputs
+	if _, named, _ := strings.Cut(entry.Text, " "); named == inputs.Get("path").TextOrEmpty() {
+		inputs = inputs.With("path", value.Value{})
+	}
 	old, isOldText := inputs.Get("old").Text()
 	if edited, isNewText := inputs.Get("new").Text(); call.Tool == cells.Edit && isOldText && isNewText {
 		inputs = inputs.With("old", value.Value{}).With("new", value.Value{})
@@ -99,7 +102,7 @@ func inputsOf(call chat.Call) g.Node {
 	var facts g.Group
 	for name, v := range inputs.Members() {
 		if text, isText := v.Text(); isText && (name == "command" || len(text) > 80 || strings.ContainsAny(text, "\n\t")) {
-			parts = append(parts, g.If(inputs.Len() > 2, quiet(name)), ui.Code(text))
+			parts = append(parts, g.If(inputs.Len() > 1, quiet(name)), ui.Code(text))
 		} else if !isText && len(v.String()) > 80 {
 			parts = append(parts, quiet(name), ui.Value(v))
 		} else {
@@ -159,7 +162,7 @@ const (
 
 func question(entry chat.Entry) g.Node {
 	call := entry.Call
-	title, content, yes, no, remark := entry.Text+"?", inputsOf(call), "Approve", "Reject", "Remark for the agent, optional"
+	title, content, yes, no, remark := entry.Text+"?", inputsOf(entry), "Approve", "Reject", "Add a remark"
 	var options g.Group
 	switch call.Tool {
 	case organisms.AskUser:
