@@ -75,7 +75,7 @@ func TestStudioSpecBoardEndToEnd(t *testing.T) {
 	b := s.browse("/workspace")
 	submit(b, "/morphs")
 	b.Click(`[name=starter][value=spec-board]`)
-	b.Click("#mg-trust button")
+	b.Click("#mg-untrusted button")
 	b.WaitGone("#mg-untrusted")
 	b.Click("#mg-switch button")
 	b.WaitText("#statusbar", "6 specs")

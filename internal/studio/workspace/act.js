@@ -36,6 +36,9 @@ export async function post(action, fields = {}) {
  */
 export const act = (action, fields) => post(action, fields).then(show);
 
+let presses = 0;
+document.addEventListener("pointerdown", () => presses++, { capture: true });
+
 /**
  * @param {Reply} reply
  * @returns {Promise<boolean>} whether the action was done
@@ -44,8 +47,10 @@ export async function show({ refusal, cues = [] }) {
   if (refusal) notify({ text: refusal, tone: "bad" });
   const destination = cues.findLast((cue) => cue.visit)?.visit;
   if (destination && destination !== location.pathname + location.search) history.pushState(null, "", destination);
+  const pressesBefore = presses;
   await reload();
-  for (const cue of cues) play(cue);
+  // Whoever has clicked elsewhere meanwhile keeps the focus there.
+  for (const cue of cues) if (!cue.focus || presses === pressesBefore) play(cue);
   return !refusal;
 }
 

@@ -75,7 +75,8 @@ const spy = `{
 		static requestPermission = async () => "granted";
 		constructor(title) { super(); heard.push(title); }
 	};
-	OscillatorNode.prototype.start = function () { heard.push(this.frequency.value); };
+	const { start } = OscillatorNode.prototype;
+	OscillatorNode.prototype.start = function (at) { heard.push(this.frequency.value); start.call(this, at); };
 	true
 }`
 
@@ -227,13 +228,14 @@ func TestAMorphLoadsNoImageBeforeTrust(t *testing.T) {
 func TestTriggersHearTheWindowComeAndGo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
-	r.Install("porter", `{"status": {"text": "Last: {{state.last}}"}, "triggers": [
-		{"on": "window.blur", "state": {"set": {"last": "blur"}}}, {"on": "window.focus", "state": {"set": {"last": "focus"}}}
+	r.Install("porter", `{"status": {"text": "{{state.came}} {{state.went}}"}, "triggers": [
+		{"on": "window.blur", "state": {"set": {"went": "went"}}}, {"on": "window.focus", "state": {"set": {"came": "came"}}}
 	]}`)
 	r.start()
 	r.Click(prompt)
 	browsertest.Eval[bool](r.Browser, `Boolean(window.other = open("about:blank"))`)
-	r.WaitText("#statusbar", "Last: blur")
+	r.WaitText("#statusbar", "went")
 	browsertest.Eval[bool](r.Browser, "other.close(), true")
-	r.WaitText("#statusbar", "Last: focus")
+	r.BringToFront()
+	r.WaitText("#statusbar", "came")
 }

@@ -66,7 +66,11 @@ func entryOf(entry chat.Entry) g.Node {
 		return ui.Markdown(entry.Text)
 	case chat.Called:
 		tone, icon := lookOf(entry.Call.Status)
-		return fold(tone, icon, entry.Text, inputsOf(entry),
+		var why string
+		if entry.Call.Status == chat.Failed {
+			why, _, _ = strings.Cut(entry.Call.Output, "\n")
+		}
+		return fold(tone, icon, entry.Text, why, inputsOf(entry),
 			g.If(entry.Call.Note != "", quiet("You said: "+entry.Call.Note)), g.If(entry.Call.Output != "", ui.Code(entry.Call.Output)))
 	case chat.Reviewed:
 		tone := ui.OK
@@ -76,14 +80,15 @@ func entryOf(entry chat.Entry) g.Node {
 		return ui.Notice(tone, h.B(ui.Text(entry.Verdict.Verdict+" ")), ui.Text(entry.Verdict.Reason),
 			g.If(len(entry.Verdict.Findings) > 0, h.Ul(g.Map(entry.Verdict.Findings, func(finding string) g.Node { return h.Li(ui.Text(finding)) }))))
 	case chat.Compacted:
-		return fold(ui.Plain, "layers", "The conversation was summed up, to make room", ui.Markdown(entry.Text))
+		return fold(ui.Plain, "layers", "The conversation was summed up, to make room", "", ui.Markdown(entry.Text))
 	}
 	return quiet(ui.Sentence(entry.Text))
 }
 
-func fold(tone ui.Tone, icon, summary string, content ...g.Node) g.Node {
+func fold(tone ui.Tone, icon, summary, aside string, content ...g.Node) g.Node {
 	return h.Details(h.Class("ws-call"),
-		h.Summary(h.Class("ws-line "+tone.Class()), g.If(icon == "loader", h.Data("status", "running")), ui.Icon(icon), clipped(summary), ui.Icon("chevron-right")),
+		h.Summary(h.Class("ws-line "+tone.Class()), g.If(icon == "loader", h.Data("status", "running")), ui.Icon(icon),
+			clipped(summary), h.Span(h.Class("grow clip muted"), ui.Text(aside)), ui.Icon("chevron-right")),
 		h.Div(content...))
 }
 
