@@ -138,9 +138,12 @@ func noticeForm(n morph.Notice, prompt string) value.Value {
 	}.value()))
 }
 
+// typedHole stands for what was typed after a morph's command, with a space before it.
+const typedHole = "{{@typed}}"
+
 // isCommand looks at the template and not at its result, so that no data can choose a command.
 func isCommand(prompt string) value.Value {
-	name, _, _ := strings.Cut(prompt, " ")
+	name, _, _ := strings.Cut(strings.TrimSuffix(prompt, typedHole), " ")
 	return flag(strings.HasPrefix(name, "/") && !hasHoles(name))
 }
 

@@ -223,7 +223,7 @@ func (c *compiler) status(s *morph.Status, drawn scope) value.Value {
 func (c *compiler) command(command morph.Command) value.Value {
 	id := c.name("on command", command.Name)
 	typed := c.pressed(id).pick(`{'@typed': type(value.?value.orValue(0)) == type('') && value.value.trim() != '' ? ' ' + value.value.trim() : ''}`)
-	c.branch(id, &morph.Effects{Prompt: command.Prompt + "{{@typed}}", Send: true}, scope{own: []edge{typed}}, alone)
+	c.branch(id, &morph.Effects{Prompt: command.Prompt + typedHole, Send: true}, scope{own: []edge{typed}}, alone)
 	return object{"control": text(id), "name": literal(command.Name), "desc": text(command.Desc)}.value()
 }
 
