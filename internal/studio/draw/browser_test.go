@@ -246,12 +246,13 @@ func pictures(s *stage) {
 		_, _ = w.Write(file.Bytes())
 	}))
 	defer host.Close()
-	s.show("pictures", fmt.Sprintf(`{"name": "Pictures", "state": {"n": 0}, "surface": {"place": "side", "backdrop": "%s/cover{{state.n}}",
+	s.show("pictures", fmt.Sprintf(`{"name": "Pictures", "state": {"n": 0}, "surface": {"place": "tab", "layout": "grid", "backdrop": "%s/cover{{state.n}}",
 		"items": [{"text": "A row with a picture", "image": "%[1]s/row"}], "blocks": [
 		{"kind": "image", "src": "%[1]s/wide", "alt": "Two colours", "height": 80},
 		{"kind": "gallery", "items": [{"src": "%[1]s/tile", "label": "A tile", "attach": true}, {"src": "%[1]s/broken"}]},
 		{"kind": "avatars", "items": [{"name": "Build Bot", "image": "%[1]s/broken"}]},
 		{"kind": "button", "label": "Next", "state": {"inc": {"key": "n"}}}]}}`, host.URL))
+	s.WaitFor(`document.querySelector(".m-row img").naturalWidth > 0`)
 	s.Click(".m-picture")
 	s.wantEffects(`{"attach":"` + host.URL + `/tile"}`)
 	s.WaitFor(`document.querySelector(".m-backdrop img") && getComputedStyle(document.querySelector(".m-avatar img")).visibility === "hidden"`)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -182,11 +183,11 @@ func (m *Morph) root(class string) g.Node {
 }
 
 func (m *Morph) id(names ...string) string {
-	id := m.Mount
+	id := []string{m.Mount}
 	for _, name := range names {
-		id += ":" + url.PathEscape(name)
+		id = append(id, url.PathEscape(name))
 	}
-	return id
+	return strings.Join(id, ":")
 }
 
 func (m *Morph) icon(name string) g.Node { return m.easel.Icon(name) }

@@ -105,9 +105,9 @@ func (m *Morph) levels(b *viewtree.Block) g.Node {
 }
 
 func describeLevels(b *viewtree.Block) string {
-	text := cmp.Or(b.Label, "Levels") + when(b.Live.On(), "(live)")
+	said := []string{cmp.Or(b.Label, "Levels") + when(b.Live.On(), "(live)")}
 	for _, level := range b.Values {
-		text += " " + figure(level)
+		said = append(said, figure(level))
 	}
-	return text
+	return strings.Join(said, " ")
 }

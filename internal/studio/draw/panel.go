@@ -30,7 +30,7 @@ func (m *Morph) Panel() g.Node {
 		return nil
 	}
 	title := cmp.Or(s.Title, m.Tree.Name)
-	class := "m-panel m-place-" + s.Place + " m-chrome-" + cmp.Or(s.Chrome, "card") + when(fills(s), "m-fills") + when(s.Virtual, "m-virtual") + when(s.Backdrop != "", "m-dressed")
+	class := "m-panel m-place-" + s.Place + " m-chrome-" + cmp.Or(s.Chrome, "card") + when(fills(s), "m-fills") + when(s.Virtual, "m-virtual")
 	return h.Section(h.ID(m.id("panel")), m.root(class), named(title), h.Data("own", "data-folded"),
 		Backdrop(m.id("backdrop"), s.Backdrop),
 		g.Iff(hasHeader(s), func() g.Node { return m.header(s, title) }),

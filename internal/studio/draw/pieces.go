@@ -81,11 +81,11 @@ func pressable(control, href string, children ...g.Node) g.Node {
 	return h.Span(children...)
 }
 
-func picture(src, alt string, attributes ...g.Node) g.Node {
+func picture(src, alt string) g.Node {
 	if src == "" {
 		return nil
 	}
-	return h.Img(h.Src(src), h.Alt(view.Inert(alt)), g.Attr("referrerpolicy", "no-referrer"), h.Loading("lazy"), h.Draggable("false"), g.Group(attributes))
+	return h.Img(h.Src(src), h.Alt(view.Inert(alt)), g.Attr("referrerpolicy", "no-referrer"), h.Loading("lazy"), h.Draggable("false"))
 }
 
 func iconButton(icon, name string, attributes ...g.Node) g.Node {
