@@ -19,6 +19,7 @@ type Keep struct {
 // Garbage counts what a collection removed.
 type Garbage struct {
 	Runs      int64 `json:"runs"`
+	Reports   int64 `json:"reports,omitzero"` // of studies
 	Receipts  int64 `json:"receipts"`
 	Manifests int64 `json:"manifests"`
 	Values    int64 `json:"values"`
@@ -64,8 +65,13 @@ const (
 
 func (c *collector) collect(keep Keep, driven bool) (g Garbage) {
 	before, now := c.number(usedBytes), time.Now()
+	g.Reports = c.exec(`
+		DELETE FROM studies WHERE started_ns < ? AND checksum NOT NULL
+			AND id NOT IN (SELECT id FROM studies WHERE checksum NOT NULL ORDER BY started_ns DESC LIMIT ?)`,
+		now.Add(-keep.Within).UnixNano(), keep.Newest)
 	g.Runs = c.exec(`
 		DELETE FROM runs WHERE started_ns < ? AND outcome != ?
+			AND source NOT IN (SELECT id FROM studies WHERE checksum IS NULL)
 			AND seq NOT IN (SELECT seq FROM runs`+notEvents+newestFirst+` LIMIT ?)
 			AND id NOT IN (`+resumable+` UNION SELECT parent FROM runs WHERE id IN (`+resumable+`))`,
 		now.Add(-keep.Within).UnixNano(), receipt.Waiting, keep.Newest)

@@ -31,6 +31,8 @@ type Journal struct {
 	parent string
 	launch []byte
 
+	// Source, if it is set before a new run begins, keeps the run out of lists.
+	Source string
 	// Header is what the run was given. It is nil until a new run begins.
 	Header *receipt.Receipt
 	past   []receipt.Effect
@@ -136,7 +138,7 @@ func (j *Journal) Begin(ctx context.Context, header *receipt.Receipt) ([]receipt
 			_, err := tx.exec(ctx, `UPDATE runs SET outcome = ? WHERE id = ?`, Running, j.id)
 			return err
 		}
-		run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent}
+		run := Run{ID: j.id, Manifest: header.ManifestDigest, Title: header.Title(), Outcome: Running, Started: j.opened, Parent: j.parent, Source: j.Source}
 		if err := insertRun(ctx, tx, run, j.launch); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ type Run struct {
 	Elapsed  time.Duration   `json:"elapsedNs"`
 	Work     receipt.Work    `json:"work"`
 	Parent   string          `json:"parent,omitzero"` // the run whose answers it reused
-	Source   string          `json:"source,omitzero"` // if it is an [Event]
+	Source   string          `json:"source,omitzero"` // if it is an [Event], or part of a [Study]
 }
 
 // Running is the outcome of a run that a process has begun and not ended. That
@@ -54,8 +54,14 @@ func IsRunID(name string) bool {
 // NewRunID returns twelve random letters and digits. The first is no hex digit
 // and none is an "l", so no prefix of an id reads as a digest or as "last".
 func NewRunID() string {
-	id := make([]byte, idLength)
-	rand.Read(id)
+	var seed value.Digest
+	rand.Read(seed[:])
+	return RunIDOf(seed)
+}
+
+// RunIDOf returns the id of a run that must be found again by what it is for.
+func RunIDOf(purpose value.Digest) string {
+	id := purpose[:idLength]
 	for i, letters := 0, notHex; i < len(id); i, letters = i+1, alphabet {
 		id[i] = letters[int(id[i])%len(letters)]
 	}

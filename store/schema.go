@@ -130,6 +130,17 @@ var migrations = []string{`
 		body     BLOB NOT NULL,
 		PRIMARY KEY (tab, key)
 	) STRICT;
+`, `
+	-- A study's runs have its id as their source. It has no report until it has ended.
+	CREATE TABLE studies (
+		id         TEXT PRIMARY KEY,
+		subject    TEXT NOT NULL,
+		title      TEXT NOT NULL,
+		started_ns INTEGER NOT NULL,
+		summary    TEXT NOT NULL DEFAULT '',
+		checksum   TEXT,
+		body       BLOB
+	) STRICT;
 `}
 
 // migrate brings the schema up to date. It only reads a store that is so

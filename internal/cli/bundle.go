@@ -58,11 +58,7 @@ stored values that they name. With --out, write it where a transport will find i
 			if err != nil {
 				return err
 			}
-			if folder == "" {
-				a.stdout.value(bundle.Value())
-				return nil
-			}
-			return a.writeBundle(folder, bundle)
+			return a.deliverBundle(folder, bundle)
 		},
 	}
 	s.addFlags(cmd)
@@ -86,15 +82,24 @@ func (a *app) pack(ctx context.Context, path string, s sources) (*organism.Bundl
 				return v, nil
 			}
 		}
-		v, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.Value(ctx, ref) })
-		if err == nil && v.IsZero() {
-			err = fmt.Errorf(`%s: a const names the value %s, which is not in the store; add it with "morphogen store put"`, path, ref)
-		}
-		return v, err
+		return a.valueToPack(ctx, path, ref)
 	})
 }
 
-func (a *app) writeBundle(folder string, bundle *organism.Bundle) error {
+func (a *app) valueToPack(ctx context.Context, path, ref string) (value.Value, error) {
+	v, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.Value(ctx, ref) })
+	if err == nil && v.IsZero() {
+		err = fmt.Errorf(`%s: a const names the value %s, which is not in the store; add it with "morphogen store put"`, path, ref)
+	}
+	return v, err
+}
+
+// deliverBundle prints a bundle, unless there is a folder to write it into.
+func (a *app) deliverBundle(folder string, bundle *organism.Bundle) error {
+	if folder == "" {
+		a.stdout.value(bundle.Value())
+		return nil
+	}
 	file := filepath.Join(folder, organism.BundleName(bundle.Root))
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err

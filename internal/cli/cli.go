@@ -52,12 +52,7 @@ func MainWith(dial remote.Dial) int {
 	stdout := newPrinter(os.Stdout, nil)
 	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout), dial: dial}
 	err := a.rootCommand().ExecuteContext(context.Background())
-	for _, cleanup := range a.cleanups {
-		cleanup()
-	}
-	if a.store != nil {
-		_ = a.store.Close() // everything is committed by now
-	}
+	a.close()
 	status, said := errors.AsType[exitStatus](err)
 	if lost := a.stdout.flush(); lost != nil && (err == nil || said) {
 		err, said = fmt.Errorf("cannot write the output: %w", lost), false
@@ -67,6 +62,15 @@ func MainWith(dial remote.Dial) int {
 		status = exitBadInput
 	}
 	return int(status)
+}
+
+func (a *app) close() {
+	for _, cleanup := range a.cleanups {
+		cleanup()
+	}
+	if a.store != nil {
+		_ = a.store.Close() // everything is committed by now
+	}
 }
 
 // Commands returns the tree of commands, to describe and not to run.
@@ -104,6 +108,7 @@ input; 3 waiting for a person.`,
 	group("Morphs", a.morphCommand(), a.keysCommand())
 	group("People", a.serveCommand(), a.gatesCommand(), a.approveCommand(), a.resolveCommand())
 	group("Receipts", a.verifyCommand(), a.testCommand(), a.signCommand(), a.receiptCommand())
+	group("Comparing organisms", a.benchCommand(), a.foundryCommand(), a.suiteCommand())
 	group("Manifests", a.checkCommand(), a.explainCommand(), a.graphCommand(), a.digestCommand(), a.packCommand(), a.unpackCommand())
 	group("Models and tools", a.toolsCommand(), a.doctorCommand(), a.trustCommand())
 	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())

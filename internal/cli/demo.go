@@ -54,7 +54,7 @@ func (a *app) demo(ctx context.Context, name string) error {
 	if files[name] == "" {
 		return fmt.Errorf("there is no example %q; the examples are %s", name, strings.Join(names, ", "))
 	}
-	r, err := a.runExample(ctx, name, files[name])
+	r, err := a.runExample(ctx, files[name])
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *app) demo(ctx context.Context, name string) error {
 }
 
 // runExample runs an example from a temporary folder, with no store but memory.
-func (a *app) runExample(ctx context.Context, name, manifest string) (*receipt.Receipt, error) {
+func (a *app) runExample(ctx context.Context, manifest string) (*receipt.Receipt, error) {
 	folder, err := os.MkdirTemp("", "morphogen-demo-")
 	if err != nil {
 		return nil, err
@@ -87,24 +87,12 @@ func (a *app) runExample(ctx context.Context, name, manifest string) (*receipt.R
 	if err := os.CopyFS(folder, manifests.Examples); err != nil {
 		return nil, err
 	}
-	beside := func(suffix string) string {
-		if _, err := fs.Stat(manifests.Examples, name+suffix); err != nil {
-			return ""
-		}
-		return filepath.Join(folder, name+suffix)
-	}
-	crew, err := a.hire(&jobFlags{
-		tools:   toolFlags{tools: beside(".tools.json"), withoutConfig: true},
-		answers: answers{responses: beside(".responses.json")}, concurrency: 1,
-	})
+	e := example(filepath.Join(folder, manifest))
+	j, _, err := a.prepareExample(ctx, e, sources{})
 	if err != nil {
 		return nil, err
 	}
-	j, err := a.prepare(ctx, crew, filepath.Join(folder, manifest))
-	if err != nil {
-		return nil, err
-	}
-	args, err := (&arguments{file: beside(".args.json")}).read(j.organism, nil)
+	args, err := (&arguments{file: e.beside("args")}).read(j.organism, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -28,11 +28,13 @@ func readDocument(path string) (*document.Document, error) {
 }
 
 // readDecoded reads a text file, or for "-" standard input, as UTF-8.
-func readDecoded(path string) ([]byte, error) {
+func readDecoded(path string) ([]byte, error) { return readDecodedUpTo(path, document.MaxSize) }
+
+func readDecodedUpTo(path string, limit int64) ([]byte, error) {
 	if path != "-" {
-		return document.ReadFile(path, document.MaxSize)
+		return document.ReadFile(path, limit)
 	}
-	data, err := readStdin(document.MaxSize)
+	data, err := readStdin(limit)
 	if err != nil {
 		return nil, err
 	}

@@ -70,6 +70,9 @@ func (a *app) printGarbage(g store.Garbage, dryRun bool) error {
 	if dryRun {
 		verb = "would remove"
 	}
+	if g.Reports > 0 {
+		a.stdout.line("%s the store's copy of %s", verb, count(g.Reports, "report"))
+	}
 	a.stdout.line("%s %s, %s, %s, %s, %s and %s: %s", verb, count(g.Runs, "run"), count(g.Receipts, "receipt"), count(g.Manifests, "manifest"),
 		count(g.Values, "value"), count(g.Files, "file"), count(g.Cached, "cached answer"), humanize.IBytes(uint64(g.Bytes)))
 	return nil

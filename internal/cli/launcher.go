@@ -267,7 +267,7 @@ func (l *launcher) missedADecision(id string) bool {
 // and one process cannot be in two.
 func (l *launcher) resume(ctx context.Context, id string) error {
 	before, err := l.app.store.FindRun(ctx, id)
-	if err != nil || before.Outcome != receipt.Waiting && before.Outcome != store.Running {
+	if err != nil || before.IsOfStudy() || before.Outcome != receipt.Waiting && before.Outcome != store.Running {
 		return err
 	}
 	program, err := os.Executable()

@@ -167,15 +167,11 @@ func (a *app) compileMorph(name, folder string) error {
 	}
 	for _, o := range organisms {
 		bundle, err := o.Manifest.Pack(nil) // a morph names no stored value
-		switch {
-		case err != nil:
+		if err == nil {
+			err = a.deliverBundle(folder, bundle)
+		}
+		if err != nil {
 			return err
-		case folder == "":
-			a.stdout.value(bundle.Value())
-		default:
-			if err := a.writeBundle(folder, bundle); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

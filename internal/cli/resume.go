@@ -43,6 +43,9 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if err != nil {
 		return err
 	}
+	if run.IsOfStudy() {
+		return fmt.Errorf("%s: this run is one case of a bench or foundry; give that command again, and it goes on", run.ID)
+	}
 	if run.Outcome == store.Redone {
 		return fmt.Errorf(`%s: a redo has taken this run's place; see "morphogen runs"`, run.ID)
 	}
@@ -130,7 +133,7 @@ func (a *app) runToResume(ctx context.Context, name string) (store.Run, error) {
 	if len(unfinished) == 0 {
 		return a.findRun(ctx, "last")
 	}
-	ownerless := slices.IndexFunc(unfinished, func(run store.Run) bool { return !a.store.IsOwned(run.ID) })
+	ownerless := slices.IndexFunc(unfinished, func(run store.Run) bool { return !run.IsOfStudy() && !a.store.IsOwned(run.ID) })
 	return unfinished[max(0, ownerless)], nil
 }
 

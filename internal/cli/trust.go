@@ -16,16 +16,23 @@ import (
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
-		Use:   "trust",
+		Use:   "trust [CONFIG]",
 		Short: "Allow this folder's " + config.FileName + " to run commands and use keys, and its morphs to read feeds",
 		Long: `Record, in your own config folder, that this folder's ` + config.FileName + ` may run its
 commands, send keys to its servers and open its folders. Read it first. Any
 change to those parts holds it again.
 
 It also trusts the folder as a repository: morphs may read their feeds there, and
-use what you approve of each.`,
-		Args: operands(0, 0),
-		RunE: func(*cobra.Command, []string) error { return a.trust(revoke) },
+use what you approve of each.
+
+With the CONFIG of a bench or foundry, it trusts that file's executors, and nothing else.`,
+		Args: operands(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 && args[0] != config.FileName {
+				return a.trustStudy(args[0], revoke)
+			}
+			return a.trust(revoke)
+		},
 	}
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw the trust")
 	return cmd

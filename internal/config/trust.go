@@ -16,6 +16,10 @@ import (
 // So the user's consent is kept where no project can put it: in their own config
 // folder, as one file for each config's path that holds its fingerprint.
 
+// OfPowers lets another file be held as a config is. powers is an object of
+// what in it runs commands or sends keys.
+func OfPowers(path string, powers value.Value) *Config { return &Config{Path: path, content: powers} }
+
 // Powers returns the parts of the config that need trust, or nothing if it has
 // none. Prices, comments and layout may change freely.
 func (c *Config) Powers() value.Value {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
+	"github.com/morphogen-go/morphogen/internal/studio/reportpage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 )
 
@@ -33,6 +34,11 @@ func (s *Server) routes() {
 	s.Page("/organisms", s.organismsPage)
 	s.Page("/organisms/{manifest...}", s.organismPage)
 	s.Action("/organisms/{manifest...}", s.start)
+
+	s.AddSection(ui.Section{Title: "Reports", Path: reportpage.Path, Icon: "chart"})
+	s.Page(reportpage.Path, s.reportsPage)
+	s.Page(reportpage.Path+"/{id}", s.reportPage)
+	s.Handle("GET "+reportpage.Path+"/{id}/receipts/{digest}", http.HandlerFunc(s.serveReportedRun))
 
 	s.AddSection(ui.Section{Title: "Pipeline", Path: pipelinepage.Path, Icon: "layers"})
 	s.Page(pipelinepage.Path, s.pipelinePage)

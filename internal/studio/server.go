@@ -43,6 +43,7 @@ type Server struct {
 	waits    waitCache
 	replays  replays
 	pipeline pipelineCache
+	report   atomic.Pointer[shownReport]
 	project  project
 
 	listeners []net.Listener

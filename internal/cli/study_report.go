@@ -1,0 +1,240 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/evidence"
+	"github.com/morphogen-go/morphogen/internal/studio/reportpage"
+	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/verify"
+)
+
+func readReport(path string) (*evidence.Report, error) {
+	text, err := readDecodedUpTo(path, evidence.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.Parse(path, text)
+}
+
+// verifiedReport is for the commands that would otherwise pass an edited report on.
+func (a *app) verifiedReport(ctx context.Context, path string) (*evidence.Report, error) {
+	r, err := readReport(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Verify(ctx); err != nil {
+		return nil, a.refuseReport(path, err)
+	}
+	return r, nil
+}
+
+func (a *app) refuseReport(path string, why error) error {
+	a.stderr.line("%s does not verify: %v", path, why)
+	return exitFailed
+}
+
+func reportCommand(use, short string, run func(ctx context.Context, path string) error) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use + " REPORT", Short: short, Args: operands(1, 1), ValidArgsFunction: completeFiles,
+		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args[0]) },
+	}
+	acceptToolsFlag(cmd)
+	cmd.Flags().StringArray("modules", nil, "not needed here, and not read")
+	return cmd
+}
+
+func (a *app) verifyReportCommand() *cobra.Command {
+	var digest string
+	var cmd *cobra.Command
+	cmd = reportCommand("verify", "Replay every receipt of a report, and work out every figure again", func(ctx context.Context, path string) error {
+		hasDigest := cmd.Flags().Changed("digest")
+		if _, err := readDemands(nil, digest, hasDigest); err != nil {
+			return err
+		}
+		r, err := readReport(path)
+		if err != nil {
+			return err
+		}
+		fault := r.Verify(ctx)
+		if fault == nil && hasDigest && r.Digest.String() != digest {
+			fault = fmt.Errorf("its digest is %s, and not the one demanded", r.Digest)
+		}
+		verdict := struct {
+			OK       bool         `json:"ok"`
+			Digest   value.Digest `json:"digest,omitzero"`
+			Receipts int          `json:"receipts"`
+			Mismatch string       `json:"mismatch,omitzero"`
+		}{fault == nil, r.Digest, len(r.Receipts()), ""}
+		if fault != nil {
+			verdict.Mismatch = fault.Error()
+		}
+		if err := report(a.stdout, verdict); err != nil || fault == nil {
+			return err
+		}
+		return a.refuseReport(path, fault)
+	})
+	cmd.Flags().StringVar(&digest, "digest", "", "demand that the report has this `digest`")
+	return cmd
+}
+
+func (a *app) inspectReportCommand() *cobra.Command {
+	var html, one, folder string
+	cmd := reportCommand("inspect", "Verify a report, and show its figures, its misses or its receipts", func(ctx context.Context, path string) error {
+		if html != "" {
+			if err := checkDestination("page", "--html", html, path); err != nil {
+				return err
+			}
+		}
+		r, err := a.verifiedReport(ctx, path)
+		switch {
+		case err != nil:
+			return err
+		case html != "":
+			return writeReportPage(r, path, html)
+		case folder != "":
+			return writeReceipts(r, folder)
+		case one != "":
+			found, err := r.FindReceipt(one)
+			if err == nil {
+				a.stdout.jsonLine(found.Bytes())
+			}
+			return err
+		case a.json:
+			return report(a.stdout, r)
+		}
+		printFigures(a.stdout, r)
+		printMisses(a.stdout, r)
+		return nil
+	})
+	cmd.Flags().StringVar(&html, "html", "", "write a page that needs no server to this `file`")
+	cmd.Flags().StringVar(&one, "receipt", "", "print the receipt whose `digest` begins so")
+	cmd.Flags().StringVar(&folder, "receipts", "", "write every receipt into this `folder`")
+	cmd.MarkFlagsMutuallyExclusive("html", "receipt", "receipts")
+	return cmd
+}
+
+func writeReportPage(r *evidence.Report, title, path string) error {
+	if path == "" {
+		return nil
+	}
+	var page bytes.Buffer
+	if err := reportpage.WriteFile(&page, r, filepath.Base(title)); err != nil {
+		return err
+	}
+	return writeFile(path, page.Bytes())
+}
+
+func writeReceipts(r *evidence.Report, folder string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for _, digest := range r.Receipts() {
+		run, err := r.Receipt(digest)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(folder, reportpage.ReceiptFile(digest)), run.Bytes(), 0o666)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) packWinnerCommand() *cobra.Command {
+	var folder string
+	cmd := reportCommand("pack", "Verify a report, and bundle the candidate that it promotes", func(ctx context.Context, path string) error {
+		r, err := a.verifiedReport(ctx, path)
+		if err != nil {
+			return err
+		}
+		if r.Holdout == nil || len(r.Holdout.Results) == 0 {
+			return fmt.Errorf("%s: this is the report of a bench, which promotes nothing", path)
+		}
+		run, err := r.Receipt(r.Holdout.Results[0].Receipt)
+		if err != nil {
+			return err
+		}
+		winner, err := verify.Organism(run, cells.Builtins())
+		if err != nil {
+			return err
+		}
+		bundle, err := winner.Manifest.Pack(func(ref string) (value.Value, error) { return a.valueToPack(ctx, path, ref) })
+		if err != nil {
+			return err
+		}
+		return a.deliverBundle(folder, bundle)
+	})
+	cmd.Flags().StringVar(&folder, "out", "", "the `folder` to write the bundle into")
+	return cmd
+}
+
+func printFigures(p *printer, r *evidence.Report) {
+	for i, round := range r.Generations {
+		p.line("generation %d: promoted %s of %s", i+1, flat(round.Promoted), count(len(round.Scores), "candidate"))
+	}
+	header := []string{"SYSTEM", "PASSED", "RATE", "95% INTERVAL", "CALLS", "TOKENS", "COST", "FRONT", "AGAINST THE LEADER"}
+	if r.Holdout != nil {
+		header[0], header[8] = "CANDIDATE", "TRAIN"
+		header = append(header, "VALIDATION")
+	}
+	rows := [][]string{header}
+	for _, s := range r.Scores {
+		row := []string{s.ID, s.Count(), evidence.Percent(s.Share()), s.Interval(), strconv.FormatInt(s.EffectCalls, 10), s.OnModels().Tokens(), s.OnModels().Dollars(), ""}
+		if r.OnFront(s) {
+			row[7] = "*"
+		}
+		if r.Holdout != nil {
+			rows = append(rows, append(row, s.Train.Count(), s.Validation.Count()))
+		} else {
+			rows = append(rows, append(row, s.Gap.Words()))
+		}
+	}
+	p.table(rows)
+	p.line("")
+	printFindings(p, r)
+}
+
+func printFindings(p *printer, r *evidence.Report) {
+	p.line("%s", flat(r.Summary()))
+	p.line("In all: %s", r.Total().Words())
+	for _, caveat := range r.Caveats() {
+		p.line("note: %s", clip(flat(caveat), 400))
+	}
+}
+
+func printMisses(p *printer, r *evidence.Report) {
+	const mostOfEach = 10
+	rows, cases, leftOut := [][]string{{"OF", "CASE", "VERDICT", "RECEIPT", "WHY"}}, r.Cases(), 0
+	for _, s := range r.LastScores() {
+		misses := slices.DeleteFunc(slices.Clone(s.Results), func(result evidence.Result) bool { return result.Verdict == evidence.Passed })
+		leftOut += max(0, len(misses)-mostOfEach)
+		for _, miss := range misses[:min(mostOfEach, len(misses))] {
+			why := miss.Reason
+			if why == "" {
+				why = "gave " + clip(r.Outputs(miss.Receipt).String(), 80)
+				if expect := cases[miss.Case].Expect; !expect.IsZero() {
+					why += ", expected " + clip(expect.String(), 80)
+				}
+			}
+			rows = append(rows, []string{s.ID, miss.Case, string(miss.Verdict), short(miss.Receipt), clip(view.Squeezed(why), 200)})
+		}
+	}
+	if len(rows) > 1 {
+		p.line("")
+		p.table(rows)
+	}
+	if leftOut > 0 {
+		p.line("and %d more, which --json and --html show", leftOut)
+	}
+}
