@@ -71,7 +71,7 @@ func (s *screen) folder(files fs.FS, dir string) g.Node {
 func (s *screen) fileView() g.Node {
 	name := s.layout.File
 	info, err := s.statFile(name)
-	var content g.Node = trouble(err)
+	content := trouble(err)
 	if err == nil {
 		content = s.has.Part("file-content", keyOf(name, info.Size(), info.ModTime()), func() g.Node { return s.fileContent(name) })
 	}

@@ -26,11 +26,17 @@ function select(menu, row) {
 const palette = () => /** @type {HTMLDialogElement} */ (document.getElementById("palette"));
 const search = () => /** @type {HTMLInputElement} */ (document.getElementById("palette-search"));
 
+/** @param {string} text */
+const wordsOf = (text) => text.toLowerCase().split(/[\s\p{P}]+/u);
+
 /** @param {boolean} keepsPlace */
 function filter(keepsPlace) {
-  const words = search().value.toLowerCase().split(/\s+/);
+  const typed = wordsOf(search().value);
   const rows = [...palette().querySelectorAll("[role=option]")];
-  const fits = (/** @type {Element} */ row) => words.every((word) => row.textContent?.toLowerCase().includes(word));
+  const fits = (/** @type {Element} */ row) => {
+    const words = [...row.children].flatMap((part) => wordsOf(part.textContent ?? ""));
+    return typed.every((start) => words.some((word) => word.startsWith(start)));
+  };
   for (const row of rows) row.toggleAttribute("hidden", !fits(row));
   if (!keepsPlace || !palette().querySelector("[aria-selected]:not([hidden])")) select(palette(), rows.find(fits));
 }

@@ -42,14 +42,14 @@ const deck = `{
 	"toolbar": [
 		{"label": "Count", "glyph": "zap", "state": {"inc": "n"}, "notify": "Counted", "notifyTone": "success", "notifyDetail": "One more"},
 		{"label": "Focus", "glyph": "maximize", "layout": {"sidebar": false, "context": false, "map": true}},
-		{"label": "On call", "glyph": "bell", "state": {"toggle": "oncall"}},
+		{"label": "On call", "glyph": "bell", "state": {"set": {"oncall": true, "cover": "API/cover.png"}}},
+		{"label": "Off call", "glyph": "coffee", "state": {"set": {"oncall": false, "cover": ""}}},
 		{"label": "Post", "glyph": "send", "call": {"url": "API/post", "body": {"n": "{{state.n}}"}, "done": "Posted"}},
-		{"label": "Picture", "glyph": "image", "attach": "API/cover.png"},
-		{"label": "Page", "glyph": "book", "open": "extension:log"}
+		{"label": "Picture", "glyph": "image", "attach": "API/cover.png"}
 	],
 	"palette": [
 		{"label": "Open the dialog", "open": "dialog"}, {"label": "Open the sheet", "open": "sheet"}, {"label": "Open the drawer", "open": "drawer"},
-		{"label": "Spending", "prompt": "/usage"}, {"label": "Unknown", "prompt": "/routing"}, {"label": "Sly", "prompt": "/cells revoke deck"}
+		{"label": "The log", "open": "extension:log"}, {"label": "Spending", "prompt": "/usage"}, {"label": "Unknown", "prompt": "/routing"}, {"label": "Sly", "prompt": "/cells revoke deck"}
 	],
 	"welcome": [{"label": "Plan my day", "icon": "calendar", "prompt": "Plan my day."}],
 	"commands": [{"name": "ticket", "desc": "Work on a ticket", "prompt": "Work on this ticket:"}, {"name": "again", "desc": "Loops", "prompt": "/again"}],
@@ -62,8 +62,8 @@ const deck = `{
 	"extensions": [{"id": "log", "title": "Log", "target": "workspace.tab", "blocks": [{"kind": "text", "text": "The log"}]}],
 	"triggers": [{"on": "turn.done", "notify": "{{tab}} is done", "system": true, "sound": "success", "stage": "Review it."}],
 	"pigment": {
-		"theme": "{{state.oncall | map:true=nord:false=}}", "backdrop": "API/cover.png",
-		"decorate": {"composer": "{{state.oncall | map:true=pulse:false=none}}", "statusbar": "edge", "titlebar": "sheen", "pane": "glow"}
+		"theme": "{{state.oncall | map:true=nord:false=}}", "backdrop": "{{state.cover}}",
+		"decorate": {"composer": "{{state.oncall | map:true=pulse:false=none}}", "statusbar": "edge", "titlebar": "{{state.oncall | map:true=sheen:false=none}}", "pane": "glow"}
 	}
 }`
 
@@ -98,11 +98,11 @@ func TestAMorphsControlsInTheApp(t *testing.T) {
 	r.ClickText("#statusbar button", "1 pressed")
 	r.WaitText("#statusbar", "2 pressed")
 	r.WaitFor(`document.documentElement.style.getPropertyValue("--accent").includes("#d9480f")`)
-	r.WaitShown(".ws-pane[data-decorate=glow] > .m-backdrop")
 	toolbar("On call")
+	r.WaitShown(".ws-pane[data-decorate=glow] > .m-backdrop")
 	r.WaitShown("[data-theme=dark] .ws-composer[data-decorate=pulse]")
 	r.Shots("workspace-pigment")
-	toolbar("On call")
+	toolbar("Off call")
 	r.WaitShown("html:not([data-theme]) .ws-composer:not([data-decorate])")
 
 	r.ClickText(".ws-welcome button", "Plan my day")
@@ -152,11 +152,11 @@ func TestAMorphsControlsInTheApp(t *testing.T) {
 		t.Errorf("got %s and %d more", body, len(posted))
 	}
 
-	toolbar("Page")
+	palette("the log deck")
 	r.ClickText(".ws-notice .grow", "Log is off")
 	r.Click("[data-do=extend]")
 	r.WaitShown("[data-do=extend][aria-checked=true]")
-	toolbar("Page")
+	palette("the log deck")
 	r.WaitText("[data-target]", "The log")
 	browsertest.Eval[bool](r.Browser, "history.back(), true")
 	r.WaitText("h1", "My tools")

@@ -44,7 +44,7 @@ func (w *Workspace) newScreen(r *http.Request) (*screen, error) {
 	s.focused = s.tab(s.layout.Focus)
 	if s.listing, s.fault = w.Morphs.Catalog.List(); s.fault != nil {
 		s.listing = new(morphs.Listing)
-		return s, nil
+		return s, nil //nolint:nilerr // the chats work without the morphs, and the status bar says why
 	}
 	var shown []*morphs.Screen
 	shown, s.fault = w.Morphs.Screens(r.Context())
