@@ -61,6 +61,7 @@ func (m *Morph) board(b board) g.Node {
 	return g.Group{
 		h.Div(h.ID(m.id(b.id, "board", b.layout)), h.Class(class), h.Role("group"), named(cmp.Or(b.label, "Board")),
 			g.If(b.control != "", key("kanban", b.control)), g.If(isFree, g.Group{h.TabIndex("0"), h.Data("m-free", "")}),
+			g.If(b.selects, g.Map(b.Columns, func(c viewtree.Column) g.Node { return selection(c.Rows) })),
 			columns, g.If(isFree && !m.isBareCanvas(), zoomButtons())),
 		trouble, unplaced(b.Unplaced),
 	}

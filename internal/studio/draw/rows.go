@@ -29,9 +29,18 @@ func (m *Morph) list(b *viewtree.Block) g.Node {
 	rows := nothing(cmp.Or(b.Empty, "Nothing here yet"))
 	if len(b.Rows) > 0 {
 		rows = h.Ul(h.Class("m-rows m-box"+when(b.Height > 0, "m-sized")+when(b.Virtual || len(b.Rows) > manyRows, "m-virtual")), pixels("--height", b.Height), named(b.Label),
-			m.rows(rowSet{id: b.ID, selects: b.Select}, b.Rows))
+			g.If(b.Select, selection(b.Rows)), m.rows(rowSet{id: b.ID, selects: b.Select}, b.Rows))
 	}
 	return h.Div(h.Class("m-list"), caption(b.Label, nil), rows)
+}
+
+// selection names the selected row on its list or board, for rows.js to mark. On the
+// row itself, it would have each click send two columns again.
+func selection(rows []viewtree.Row) g.Node {
+	if n := slices.IndexFunc(rows, func(r viewtree.Row) bool { return r.Selected }); n >= 0 {
+		return key("selected", rows[n].Key)
+	}
+	return nil
 }
 
 func (m *Morph) rows(set rowSet, rows []viewtree.Row) g.Node {
@@ -45,7 +54,7 @@ func (m *Morph) rows(set rowSet, rows []viewtree.Row) g.Node {
 func (m *Morph) row(set rowSet, r *viewtree.Row) g.Node {
 	id, work := m.id(set.id, "row", r.Key), m.workOn(r)
 	at, isPlaced := set.spots[r.Key]
-	class := "m-row" + toned(r.Tone) + when(r.Mono, "m-mono") + when(r.Promoted, "m-promoted") + when(r.Selected && set.selects, "m-selected") + when(isPlaced, "m-placed")
+	class := "m-row" + toned(r.Tone) + when(r.Mono, "m-mono") + when(r.Promoted, "m-promoted") + when(isPlaced, "m-placed")
 	row := g.Group{h.ID(id), h.Class(class), key("row", r.Key)}
 	if isPlaced {
 		row = append(row, ui.Vars("--x", number(float64(at.X))+"px", "--y", number(float64(at.Y))+"px"))
@@ -75,7 +84,7 @@ func rowTitle(set rowSet, r *viewtree.Row, id string) g.Node {
 	title := g.Group{h.ID(id + ":title"), h.Class("m-row-title"), ui.Text(r.Text)}
 	switch {
 	case set.selects:
-		return h.Button(h.Type("button"), h.Data("m-select", ""), g.If(r.Selected, h.Aria("current", "true")), title)
+		return h.Button(h.Type("button"), h.Data("m-select", ""), title)
 	case r.Click != "":
 		return pressable(r.Click, "", title)
 	}

@@ -1,6 +1,6 @@
 // Selecting, pinning and hiding rows, and their keys.
 
-import { announce, isPlain, keyOf, on, send } from "./events.js";
+import { announce, isPlain, keyOf, on, send, whenDrawn } from "./events.js";
 
 /**
  * @param {Element} row or anything in it
@@ -8,7 +8,8 @@ import { announce, isPlain, keyOf, on, send } from "./events.js";
  */
 const tell = (row, type) => send(row, { type, row: keyOf(row, "row") });
 
-on("click", "[data-m-select]", (title) => tell(title, "select"));
+// From the board, since the page draws again whatever an event comes from.
+on("click", "[data-m-select]", (title) => send(title.closest(".m-board") ?? title, { type: "select", row: keyOf(title, "row") }));
 on("click", "[data-m-unpin]", (button) => tell(button, "pin"));
 
 on("contextmenu", "[data-m-row]", (row, event) => {
@@ -25,6 +26,14 @@ on("click", "[data-m-unhide]", (button) => {
 
 /** @param {Element | null | undefined} row */
 export const titleOf = (row) => /** @type {HTMLElement | null | undefined} */ (row?.querySelector(".m-row-title"));
+
+whenDrawn(() => {
+  const selected = Array.from(document.querySelectorAll("[data-m-selected]"), (rows) => rows.querySelector(`[data-m-row="${rows.getAttribute("data-m-selected")}"]`));
+  for (const row of new Set([...document.querySelectorAll(".m-selected"), ...selected])) {
+    row?.classList.toggle("m-selected", selected.includes(row));
+    titleOf(row)?.setAttribute("aria-current", String(selected.includes(row)));
+  }
+});
 
 /**
  * @param {Element} row
