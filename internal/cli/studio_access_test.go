@@ -36,13 +36,13 @@ func TestStudioKeepsItsSecretsFromOthersOnTheMachine(t *testing.T) {
 	}
 	b := browsertest.Open(t)
 	b.Go("file://" + invitation)
-	b.WaitText("main", "No runs yet")
+	b.WaitShown(".ws-welcome")
 	if _, err := os.Stat(invitation); err == nil {
 		t.Error("the invitation outlived its use")
 	}
 
 	b.Go(s.url)
-	b.WaitText("main", "No runs yet")
+	b.WaitShown(".ws-welcome")
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "cookies: %d", len(r.Cookies()))
 	}))
