@@ -155,6 +155,10 @@ func compact(text string) string {
 	if !ok {
 		return text
 	}
+	if math.Abs(n) < 1 { // which one decimal would round to nothing
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'e', 1, 64), 64)
+		return value.Float(rounded).String()
+	}
 	units := []string{"", "k", "M", "B", "T"}
 	for ; math.Abs(n) >= 999.95 && len(units) > 1; units = units[1:] {
 		n /= 1000
@@ -162,7 +166,7 @@ func compact(text string) string {
 	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + units[0]
 }
 
-// formatTime leaves text that is no time as it is.
+// formatTime leaves text that is no time as it is. With no clock, "ago" gives the date.
 func formatTime(style, text string, now value.Value) string {
 	ms, _ := now.Get("ms").Int()
 	offset, _ := now.Get("offset").Int()
@@ -171,7 +175,7 @@ func formatTime(style, text string, now value.Value) string {
 	switch {
 	case !ok:
 		return text
-	case style == "date":
+	case style == "date", now.IsZero():
 		return t.In(zone).Format("Jan 2, 2006")
 	}
 	seconds := ms/1000 - t.Unix()

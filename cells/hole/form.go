@@ -221,7 +221,11 @@ func (f *Form) fill(scope Scope, parts value.Value) value.Value {
 		kept := value.Object()
 		for text := range f.literal.Items() {
 			path := ParsePath(text.TextOrEmpty())
-			kept = withPath(kept, path, scope.Get(path))
+			v := scope.Get(path)
+			if own := path.inState(); own != nil { // apart from what {{state}} gives
+				path = own
+			}
+			kept = withPath(kept, path, v)
 		}
 		return kept
 	}

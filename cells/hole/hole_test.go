@@ -50,6 +50,29 @@ func TestTemplates(t *testing.T) {
 	}
 }
 
+func TestSmallNumbersAndTimesWithNoClock(t *testing.T) {
+	scope := hole.Scope{value.MustParse(`{"a": 0.0412, "b": -0.01, "c": 0, "d": 0.999, "then": "2027-02-28T23:30:00Z"}`)}
+	got := hole.Parse("{{a | compact}} {{b | compact}} {{c | compact}} {{d | compact}}; {{then | ago}}").Fill(scope)
+	if want := "0.041 -0.01 0 1; Feb 28, 2027"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnItemsStateIsNotTheMorphs(t *testing.T) {
+	own, template := value.MustParse(`{"@state": {"repo": "ours"}}`), hole.Parse("{{state}}/{{state.repo}}/{{state.name}}")
+	paths := hole.ParseForm(value.MustParse(`{"$": ["state", "state.name", "state.repo"], "as": "paths"}`))
+	for item, want := range map[string]string{
+		`{}`:                "/ours/",
+		`{"state": "open"}`: "open/ours/",
+		`{"state": {"text": "To do", "name": "todo", "repo": "theirs"}}`: "To do/ours/todo",
+	} {
+		scope := hole.Scope{value.MustParse(item), own}
+		if got, later := template.Fill(scope), template.Fill(hole.Scope{paths.Fill(scope, value.Value{})}); got != want || later != want {
+			t.Errorf("%s gives %q, and %q by its paths; want %q", item, got, later, want)
+		}
+	}
+}
+
 func fill(form string, data value.Value) value.Value {
 	return hole.ParseForm(value.MustParse(form)).Fill(hole.Scope{data}, value.MustParse(`["first","second"]`))
 }

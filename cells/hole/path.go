@@ -46,11 +46,28 @@ func (p Path) In(v value.Value) value.Value {
 	return v
 }
 
+// inState returns the path under which a scope has the morph's own value for
+// state.KEY, or nil if this is no such path.
+func (p Path) inState() Path {
+	if len(p) < 2 || p[0] != "state" {
+		return nil
+	}
+	return append(Path{State}, p[1:]...)
+}
+
 // A Scope is what holes read: objects, of which the first that has a path gives its value.
 type Scope []value.Value
 
-// Get returns the value at a path, which may be absent.
+// Get returns the value at a path, which may be absent. state.KEY is sought under
+// [State] first, since many APIs give their items a state too.
 func (s Scope) Get(path Path) value.Value {
+	if v := s.first(path.inState()); !v.IsZero() {
+		return v
+	}
+	return s.first(path)
+}
+
+func (s Scope) first(path Path) value.Value {
 	if len(path) > 0 {
 		for _, layer := range s {
 			if v := path.In(layer); !v.IsZero() {

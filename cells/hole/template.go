@@ -102,8 +102,10 @@ func (h Hole) IsCredential() bool {
 	return (kind == "secret" || kind == "env") && name != "" && !strings.ContainsAny(name, "{}| ")
 }
 
-// The keys of a scope that holes do not name, and filters read.
+// The keys of a scope that holes do not name.
 const (
+	// State is the morph's state, which {{state.KEY}} reads.
+	State = "@state"
 	// Now is {ms, offset}: the Unix time, and the seconds that local time is east of UTC.
 	Now = "@now"
 	// Shuffled gives the choice of a shuffle by its hole's Source. For a hole

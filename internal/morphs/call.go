@@ -300,8 +300,12 @@ func (r *Runtime) Lookup(ctx context.Context, id, name string, params map[string
 	if p.Lookups[name] == nil {
 		return found, fmt.Errorf("%s has no lookup %q; %s", id, name, cmp.Or(document.Suggest(name, names), "it declares none"))
 	}
+	screen, err := r.session(m).current(ctx, m)
+	if err != nil {
+		return found, err
+	}
 	defer r.session(m).lendHelper(ctx, m)()
-	run, ended, err := r.request(ctx, m, p.Lookups[name], "lookup "+name, compile.DataArgs(data))
+	run, ended, err := r.request(ctx, m, p.Lookups[name], "lookup "+name, compile.LookupArgs(data, screen.Tree.State))
 	switch found.Run = run; {
 	case err != nil:
 		return found, err

@@ -59,7 +59,19 @@ func (p *Pulse) finish(r *reader, n document.Node) *fault {
 	}
 	p.Every = r.fit(n.Get("every"), p.Every, soonest, 3600)
 	p.Limit = r.fit(n.Get("limit"), cmp.Or(p.Limit, usual), 1, most)
-	return nil
+	return r.checkRequest(n, request{url: p.URL, headers: p.Headers, bodyKey: "subscribe", body: p.Subscribe, roots: []string{"state", "pulses", "name"}})
+}
+
+func (l *Lookup) finish(r *reader, n document.Node) *fault {
+	var roots []string
+	for _, param := range l.Params {
+		roots = append(roots, param.Name)
+	}
+	return r.checkRequest(n, request{url: l.URL, headers: l.Headers, roots: append(roots, "state")})
+}
+
+func (c *Call) finish(r *reader, n document.Node) *fault {
+	return r.checkRequest(n, request{url: c.URL, headers: c.Headers, bodyKey: "body", body: c.Body})
 }
 
 func (s *Surface) finish(*reader, document.Node) *fault {

@@ -111,12 +111,11 @@ func (f *File) credentials() map[string][]string {
 	add := func(url string, templates ...string) {
 		_, host := splitURL(url)
 		for _, template := range append(templates, url) {
-			replaceHoles(template, func(hole string) (string, bool) {
-				if strings.HasPrefix(hole, "secret:") || strings.HasPrefix(hole, "env:") {
-					hosts[hole] = append(hosts[hole], cmp.Or(host, url))
+			for _, h := range holesIn(template) {
+				if h.IsCredential() {
+					hosts[h.Source] = append(hosts[h.Source], cmp.Or(host, url))
 				}
-				return "", false
-			})
+			}
 		}
 	}
 	for _, p := range f.Pulses {

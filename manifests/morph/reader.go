@@ -55,8 +55,8 @@ type (
 var (
 	_ = []selfReader{(*Call)(nil), (*Days)(nil), (*GridColumns)(nil), (*Instructions)(nil), (*Vars)(nil), (*When)(nil)}
 	_ = []finisher{
-		(*Accordion)(nil), (*Action)(nil), (*Callout)(nil), (*Column)(nil), (*Field)(nil), (*File)(nil), (*Guard)(nil),
-		(*Kanban)(nil), (*Notes)(nil), (*Option)(nil), (*Picture)(nil), (*Popup)(nil), (*Pulse)(nil), (*Reflex)(nil), (*Row)(nil),
+		(*Accordion)(nil), (*Action)(nil), (*Call)(nil), (*Callout)(nil), (*Column)(nil), (*Field)(nil), (*File)(nil), (*Guard)(nil), (*Kanban)(nil),
+		(*Lookup)(nil), (*Notes)(nil), (*Option)(nil), (*Picture)(nil), (*Popup)(nil), (*Pulse)(nil), (*Reflex)(nil), (*Row)(nil),
 		(*Slider)(nil), (*StateOp)(nil), (*Surface)(nil), (*Table)(nil), (*Timer)(nil), (*Trigger)(nil), (*View)(nil),
 	}
 )

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/morphogen-go/morphogen/cells/hole"
 	"github.com/morphogen-go/morphogen/organism/document"
 )
 
@@ -26,7 +25,7 @@ func (r *reader) readScalar(n document.Node, into reflect.Value, how rules) *fau
 		}
 		text, broken := r.checkText(n, text, how)
 		if into.SetString(text); !how.literal && how.bytes == 0 {
-			r.checkFilters(n, text)
+			r.checkHoles(n, text)
 		}
 		return broken
 	}
@@ -94,17 +93,6 @@ func (r *reader) checkText(n document.Node, text string, how rules) (string, *fa
 		return normal, nil
 	}
 	return text, nil
-}
-
-func (r *reader) checkFilters(n document.Node, template string) {
-	if !strings.Contains(template, "|") {
-		return
-	}
-	for _, h := range hole.Parse(template).Holes() {
-		if name, found := h.UnknownFilter(); found {
-			r.note(Adjusted, faultAt(n, "unknown filter %s, so its hole is empty", quote(name)).withHint(`"morphogen morph guide" lists the filters`))
-		}
-	}
 }
 
 func (r *reader) refer(n document.Node, ref reference) *fault {

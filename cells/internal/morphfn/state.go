@@ -28,7 +28,7 @@ const (
 //	append  {key, value}
 //	remove  {key, value?, index?}: an item of a list or, with neither, the key
 //
-// Text stands for {key}. It returns {state}, with "@save" if there is something new to save.
+// Text stands for {key}. It returns the state as "@state", with "@save" if there is something new to save.
 func ChangeState(in organism.Inputs) (value.Value, error) {
 	s := state{now: in.Get("start"), saved: in.Get("saved")}
 	for key, v := range s.saved.Members() {
@@ -55,7 +55,7 @@ func ChangeState(in organism.Inputs) (value.Value, error) {
 			}
 		}
 	}
-	return value.Object(member("@save", save), member("state", s.now)), nil
+	return value.Object(member("@save", save), member(hole.State, s.now)), nil
 }
 
 type state struct{ now, saved value.Value }

@@ -168,8 +168,17 @@ func (d *draft) list(b *morph.List) object {
 	sources := slices.Concat(d.written(d.id+" items", b.Items), d.from(b.From))
 	rows := d.arrange(d.name(d.id, "rows"), sources, d.filled(d.id+" plan", plan.value(), d.in), ports{})
 	return object{
-		"label": text(b.Label), "rows": d.embedded.add(rows), "select": flag(b.Select), "virtual": flag(b.Virtual), "height": number(b.Height), "empty": text(b.Empty),
+		"label": text(b.Label), "rows": d.embedded.add(rows), "select": flag(b.Select), "virtual": flag(b.Virtual), "height": number(b.Height),
+		"empty": emptyText(b.From, b.Empty),
 	}
+}
+
+// emptyText is what a block with no rows says. That there are none is known only once its pulse is ok.
+func emptyText(pulse, template string) value.Value {
+	if pulse == "" {
+		return text(template)
+	}
+	return firstOf("{{pulses."+pulse+".status | map:ok=:loading=Loading…:error=The feed failed:blocked=The feed is blocked:*=The feed is waiting}}", template)
 }
 
 func (d *draft) gallery(b *morph.Gallery) object {
@@ -182,7 +191,7 @@ func (d *draft) gallery(b *morph.Gallery) object {
 			?'image': r.?image, ?'label': r.?text, ?'hint': r.?detail, ?'href': r.?href, ?'control': r.?click, 'row': r.key})).filter(p, has(p.image)),
 		all.slice(0, math.least(size(all), %d)))`, cmp.Or(b.Limit, 448)),
 		ports{"own": d.fill(d.name(d.id, "own"), own, d.in), "rows": d.arrange(d.name(d.id, "rows"), d.from(b.From), constant(value.Object()), ports{})})
-	return object{"items": d.embedded.add(pictures)}
+	return object{"items": d.embedded.add(pictures), "empty": emptyText(b.From, "")}
 }
 
 // view keeps the code out of the graph, which every receipt holds, and seals its digest in.
@@ -210,7 +219,7 @@ func (d *draft) view(b *morph.View) object {
 		// /mode is left out, since auto would let the code's prompts edit files with no gate.
 		command := `cel.bind(text, value.effect.?stage.?text.orValue(''), {'@command': text.startsWith('/') && !text.matches(r'(?i)^/\W*mode\b')})`
 		own := []edge{asked.pick(`value.effect`), asked.pick(command)}
-		d.effects = append(d.effects, d.fill(d.name("on view"), form, scope{own: own}))
+		d.effects = append(d.effects, d.fill(viewAsksCell, form, scope{own: own}))
 		return edge{}
 	})
 	code := value.List(value.Text(b.Module), value.Text(b.CSS), value.Texts(b.Libs))

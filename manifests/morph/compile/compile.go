@@ -106,6 +106,7 @@ func (c *compiler) begin() {
 	c.event = c.input("event")
 	c.state, c.row = edge{cell: c.name("state"), port: "value"}, edge{cell: c.name("row"), port: "out"}
 	c.name(effectsCell)
+	c.name(viewAsksCell)
 	c.press = c.expr(c.name("press"), `{
 		'@control': event.?control.orValue(''), '@verb': event.?verb.orValue(''), '@note': event.?note.orValue(''),
 		'@model': event.?model.orValue(''), ?'value': event.?value}`, ports{"event": c.on(viewtree.Press)})
@@ -119,8 +120,12 @@ func (c *compiler) changeState(id string, changes many) edge {
 	return c.fn(id, "change-state.v1", ports{"start": constant(object(c.file.State).value()), "saved": c.made["state saved"], "changes": changes})
 }
 
-// effectsCell gathers what the app is to do.
-const effectsCell = "effects"
+const (
+	// effectsCell gathers what the app is to do.
+	effectsCell = "effects"
+	// viewAsksCell yields what the code of a view asks for.
+	viewAsksCell = "view-asks"
+)
 
 func (c *compiler) finish() {
 	c.changeState(c.state.cell, c.changes)
@@ -162,7 +167,7 @@ func (c *compiler) show() {
 		"reflexes":   part("reflexes", each(f.Reflexes, c.reflex)),
 		"pigment":    part("pigment", c.pigment(f.Pigment)),
 		"intents":    each(slices.Sorted(maps.Keys(f.Intents)), literal),
-		"state":      as(hole.AsValue, "{{state}}"),
+		"state":      as(hole.AsValue, "{{"+hole.State+"}}"),
 	}
 	tree["pulses"] = each(c.pulses, func(p *source) value.Value { return embedded.add(c.pulseView(p)) })
 	slices.Sort(c.laneHoles)

@@ -103,7 +103,7 @@ func (d *draft) notes(b *morph.Notes) object {
 	id := d.name("on", d.id)
 	notesAt := func(early bool) edge {
 		return d.twice(d.id+" list", text(stateHole(b.Key)), early, func(id string, early bool) edge {
-			return d.expr(id, readNotes, ports{"kept": d.stateAt(early).pick(fmt.Sprintf(`value.state[?%s].orValue([])`, quote(b.Key)))})
+			return d.expr(id, readNotes, ports{"kept": d.stateAt(early).pick(fmt.Sprintf(`value['@state'][?%s].orValue([])`, quote(b.Key)))})
 		})
 	}
 	d.changes = append(d.changes, d.expr(id, editNotes, ports{"press": d.pressed(id), "notes": notesAt(true), "key": constant(value.Text(b.Key))}))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/morphogen-go/morphogen/cells/hole"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -66,9 +67,13 @@ func EventArgs(event viewtree.Event) (value.Value, error) {
 	return args("event", v), err
 }
 
-// DataArgs returns the arguments for a run of a call, given its Data, or of a
-// lookup, given an object of its parameters.
+// DataArgs returns the arguments for a run of a call, given its Data.
 func DataArgs(data value.Value) value.Value { return args("data", data) }
+
+// LookupArgs returns those for a run of a lookup, given objects of its parameters and of the morph's state.
+func LookupArgs(params, state value.Value) value.Value {
+	return DataArgs(params.With(hole.State, state))
+}
 
 func args(port string, v value.Value) value.Value {
 	return object{port: object{port: v}.value()}.value()

@@ -116,8 +116,7 @@ func (c *compiler) take(p *source, reading edge) {
 		taken.when(`value.failed`).pick(signal("pulse.error", `'error': value.feed.?error.orValue('')`)))
 }
 
-// isOwn reports whether a path is the morph's, so that no item may stand in for
-// it. An item can have a state of its own, but not for a key that the file declares.
+// isOwn reports whether a path is known to be the morph's, so that nothing of an item is kept for it.
 func (c *compiler) isOwn(written string) bool {
 	path := hole.ParsePath(written)
 	if len(path) > 1 && path[0] == "state" {

@@ -21,6 +21,7 @@ type Reach struct {
 	// Writes are the globs of the files whose frontmatter a move can change.
 	Writes []string `json:"writes,omitempty"`
 	// Views are the digests of its code, and Helper the line that starts its program.
+	// Any view can open desks and send prompts, which the counts below leave out.
 	Views  []string `json:"views,omitempty"`
 	Helper string   `json:"helper,omitempty"`
 
@@ -116,7 +117,7 @@ func (r *Reach) read(o *organism.Organism, owner string) {
 			r.WritesState = r.WritesState || literalAt(cell, "start").Len() > 0
 		case !form.IsZero() && owner == "":
 			r.readForm(form)
-			if slices.ContainsFunc(cell.Next, func(next int32) bool { return o.Cells[next].ID == effectsCell }) {
+			if cell.ID != viewAsksCell && slices.ContainsFunc(cell.Next, func(next int32) bool { return o.Cells[next].ID == effectsCell }) {
 				r.readEffects(form)
 			}
 		}
@@ -177,6 +178,8 @@ func (r *Reach) readForm(form value.Value) {
 	switch form.Get("kind").TextOrEmpty() {
 	case "view":
 		r.Views, r.WritesState = append(r.Views, form.Get("digest").TextOrEmpty()), true
+	case "notes":
+		r.WritesState = true
 	case "frame":
 		scheme, host := originOf(hole.Parse(bare(form.Get("src")).TextOrEmpty()))
 		if scheme == "ui" {
@@ -260,7 +263,7 @@ func (r Reach) Lines() (lines []string) {
 		pages[i] = "any host that its data names"
 	}
 	list("shows images or pages from", pages)
-	count(len(r.Views), "runs its own code, in %s", "view", "views")
+	count(len(r.Views), "runs its own code, which can open desks and send prompts, in %s", "view", "views")
 	if r.Helper != "" {
 		lines = append(lines, "runs the helper: "+r.Helper)
 	}

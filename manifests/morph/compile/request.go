@@ -109,8 +109,11 @@ func (c *compiler) lookup(l *morph.Lookup) {
 	body := g.tool(g.name("fetch"), ToolLookup, "body", spread(request.when(`value.url != ''`), form))
 
 	reading, shape := body.pick(`{'status': 'ok', 'body': value}`), object{"root": text(l.Root)}
+	context := many{data.pick(`{?'@state': value[?'@state']}`)}
 	take := func() edge {
-		taken := g.fn(g.name("take"), "take-feed.v1", ports{"saved": constant(value.Object()), "reading": reading, "shape": constant(shape.value())})
+		taken := g.fn(g.name("take"), "take-feed.v1", ports{
+			"saved": constant(value.Object()), "reading": reading, "shape": constant(shape.value()), "context": context,
+		})
 		body = taken.when(`has(value.feed.error)`).pick(`{'error': value.feed.error}`)
 		return taken.when(`has(value.feed.items)`).pick(`value.feed.items`)
 	}
@@ -118,8 +121,11 @@ func (c *compiler) lookup(l *morph.Lookup) {
 	switch {
 	case l.Map != nil:
 		row := lookupRow(l.Map)
+		if slices.Contains(pathsIn(row), hole.Now) {
+			context = append(context, g.tool(g.name("clock"), ToolClock, "now", nil).pick(`{'@now': value}`))
+		}
 		shape["text"], shape["keep"], shape["limit"] = text(l.Map.Text), value.Texts(pathsIn(row)), value.Int(120)
-		results = many{g.fn(g.name("rows"), "fill-each.v1", ports{"template": constant(row), "items": take()})}
+		results = many{g.fn(g.name("rows"), "fill-each.v1", ports{"template": constant(row), "items": take(), "context": context})}
 	case len(l.Pick) > 0:
 		shape["keep"] = value.Texts(l.Pick)
 		results = many{take()}

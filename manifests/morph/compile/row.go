@@ -174,7 +174,7 @@ func (c *compiler) arrange(id string, sources []*source, plan edge, more ports) 
 	}
 	more["rows"], more["plan"] = rows, plan
 	more["marks"] = c.event.pick(`{?'pinned': value.?pinned, ?'hidden': value.?hidden}`)
-	more["selected"] = c.state.when(`has(value.state.selected)`).pick(`value.state.selected`)
+	more["selected"] = c.state.when(`has(value['@state'].selected)`).pick(`value['@state'].selected`)
 	return c.fn(id, "arrange-rows.v1", more)
 }
 

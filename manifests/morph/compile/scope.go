@@ -204,6 +204,6 @@ func (c *compiler) twice(name string, form value.Value, early bool, build func(i
 func (c *compiler) selected(early bool) edge {
 	return c.twice("selected", value.Text("{{state.selected}}"), early, func(id string, early bool) edge {
 		return c.expr(id, `state.transformMapEntry(k, v, k.startsWith('selected_'), {k.substring(9): v})`,
-			ports{"state": c.stateAt(early).pick(`value.state`)})
+			ports{"state": c.stateAt(early).pick(`value['@state']`)})
 	})
 }

@@ -122,7 +122,7 @@ func (s *session) do(command string) {
 	case "reply":
 		s.reading.Body = value.MustParse(rest)
 	case "lookup":
-		r := s.run(s.program.Lookups[name], compile.DataArgs(value.MustParse(data)))
+		r := s.run(s.program.Lookups[name], compile.LookupArgs(value.MustParse(data), s.tree.State))
 		s.saySent()
 		s.say("result", r.Outputs.Get("result").TextOrEmpty())
 	default:

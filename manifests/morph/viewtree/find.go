@@ -92,7 +92,8 @@ type target struct {
 // Find returns the event of pressing what a person names: an intent, a control's
 // label or id, a row's text or id, or "ROW › ACTION". For a card, the action may
 // be the column to move it to. A field, notes, a slider or a toggle takes
-// "LABEL › VALUE", and a timer "LABEL › start", pause or reset. ">" does for "›".
+// "LABEL › VALUE", and a timer "LABEL › start", pause or reset. ">" does for "›",
+// and so does a space after a /command.
 // Case counts only between names that differ in nothing else.
 func (t *Tree) Find(name string) (Event, error) {
 	targets, name := t.targets(), strings.TrimSpace(name)
@@ -113,8 +114,11 @@ func (t *Tree) Find(name string) (Event, error) {
 		}
 	}
 	var names []string
+	seen := map[string]bool{}
 	for _, target := range targets {
-		names = append(names, target.names[0])
+		if !seen[target.names[0]] {
+			names, seen[target.names[0]] = append(names, target.names[0]), true
+		}
 	}
 	if hint := document.Suggest(wanted, names); hint != "" {
 		return Event{}, fmt.Errorf("%s has nothing to press called %q; %s", t.ID, name, Plain(hint))
@@ -123,7 +127,11 @@ func (t *Tree) Find(name string) (Event, error) {
 }
 
 func (t target) withValue(name string) (Event, bool) {
-	for _, separator := range []string{"›", ">"} {
+	separators := []string{"›", ">"}
+	if t.takes == "command" {
+		separators = append(separators, " ")
+	}
+	for _, separator := range separators {
 		label, given, ok := strings.Cut(name, separator)
 		if !ok || t.takes == "" || !slices.ContainsFunc(t.names, func(have string) bool { return strings.EqualFold(have, strings.TrimSpace(label)) }) {
 			continue

@@ -235,7 +235,7 @@ func (p page) contents(b *Block) {
 	for _, note := range b.Notes {
 		p.line(box(note.Done) + " " + note.Text)
 	}
-	if len(b.Rows)+len(b.Notes) == 0 {
+	if len(b.Rows)+len(b.Notes)+len(b.Items) == 0 {
 		p.line(b.Empty)
 	}
 	if b.Board != nil {
