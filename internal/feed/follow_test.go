@@ -39,6 +39,7 @@ func (p *pipeline) Close() error   { p.close.Do(func() { close(p.conns) }); retu
 // A recording is a follower, and what it has reported.
 type recording struct {
 	*Follower
+	client   *Client
 	mu       sync.Mutex
 	readings []string
 }
@@ -55,7 +56,7 @@ func record(t *testing.T, s Source, engine Engine, handler http.HandlerFunc) *re
 		listener.conns <- theirs
 		return ours, nil
 	}
-	r := new(recording)
+	r := &recording{client: c}
 	r.Follower = c.With(engine).Follow(t.Context(), allowed, s, func(reading Reading) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -164,6 +165,10 @@ func TestSlowResponsesFail(t *testing.T) {
 		})
 		r.expect(t, 7900*time.Millisecond, "")
 		r.expect(t, 200*time.Millisecond, "error the server took more than 8 seconds")
+
+		start := time.Now()
+		_, err := r.client.Lookup(t.Context(), allowed, "http://localhost", nil)
+		check(t, "a lookup", fmt.Sprint(time.Since(start), " ", err), "8s the server took more than 8 seconds")
 	})
 }
 

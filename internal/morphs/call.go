@@ -18,7 +18,6 @@ import (
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -67,7 +66,7 @@ func (e *errand) call(ctx context.Context, call viewtree.Call, ofTrigger bool) e
 	}
 	args := compile.DataArgs(call.Data)
 	if !slices.ContainsFunc(o.Cells, func(c organism.Cell) bool { return c.Kind == organism.KindGate }) {
-		run, r, err := e.request(ctx, m, o, "call", args)
+		run, r, err := e.request(ctx, m, o, "call", args, e.requestTools(m))
 		if err != nil {
 			return err
 		}
@@ -98,9 +97,11 @@ func (m *Morph) callOrganism(digest string) (*organism.Organism, error) {
 }
 
 // request runs an organism that never waits, and stores the run.
-func (r *Runtime) request(ctx context.Context, m *Morph, o *organism.Organism, title string, args value.Value) (run string, _ *receipt.Receipt, err error) {
+func (r *Runtime) request(
+	ctx context.Context, m *Morph, o *organism.Organism, title string, args value.Value, tools map[string]scheduler.Executor,
+) (run string, _ *receipt.Receipt, err error) {
 	e := store.Event{ID: store.NewRunID(), Source: requestsOf(m.ID), Title: m.Name + ": " + title, Started: r.Catalog.now()}
-	if e.Receipt, err = scheduler.Run(ctx, o, args, scheduler.Host{Tools: r.requestTools(m), RunID: e.ID}); err != nil {
+	if e.Receipt, err = scheduler.Run(ctx, o, args, scheduler.Host{Tools: tools, RunID: e.ID}); err != nil {
 		return "", nil, err
 	}
 	if e.Receipt.Outcome == receipt.Waiting {
@@ -257,63 +258,6 @@ func drop(ctx context.Context, journal *store.Journal) error {
 		return err
 	}
 	return journal.Finish(ctx, o.Manifest, r)
-}
-
-// Found is the result of a lookup.
-type Found struct {
-	Text string `json:"text"` // only what the morph lets reach a model
-	Host string `json:"host"` // that it came from, with no port
-	Run  string `json:"run"`
-}
-
-// Lookup runs one of a morph's lookups, and stores the run.
-func (r *Runtime) Lookup(ctx context.Context, id, name string, params map[string]string) (Found, error) {
-	m, err := r.Catalog.Get(id)
-	if err != nil {
-		return Found{}, err
-	}
-	if !m.MayUsePowers() {
-		return Found{}, m.withheld("its lookups")
-	}
-	p, err := m.Program()
-	if err != nil {
-		return Found{}, err
-	}
-	var found Found
-	var names []string
-	data := value.Object()
-	for _, lookup := range m.File.Lookups {
-		if names = append(names, lookup.Name); lookup.Name != name {
-			continue
-		}
-		var known []string
-		for _, param := range lookup.Params {
-			known, data = append(known, param.Name), data.With(param.Name, value.Text(params[param.Name]))
-		}
-		for _, given := range slices.Sorted(maps.Keys(params)) {
-			if !slices.Contains(known, given) {
-				return found, fmt.Errorf("the lookup %s has no parameter %q; %s", name, given, cmp.Or(document.Suggest(given, known), "it takes none"))
-			}
-		}
-		found.Host = hostname(lookup.URL)
-	}
-	if p.Lookups[name] == nil {
-		return found, fmt.Errorf("%s has no lookup %q; %s", id, name, cmp.Or(document.Suggest(name, names), "it declares none"))
-	}
-	screen, err := r.session(m).current(ctx, m)
-	if err != nil {
-		return found, err
-	}
-	defer r.session(m).lendHelper(ctx, m)()
-	run, ended, err := r.request(ctx, m, p.Lookups[name], "lookup "+name, compile.LookupArgs(data, screen.Tree.State))
-	switch found.Run = run; {
-	case err != nil:
-		return found, err
-	case ended.Failure != nil:
-		return found, errors.New(ended.Failure.Message)
-	}
-	found.Text = ended.Outputs.Get("result").TextOrEmpty()
-	return found, nil
 }
 
 // hostname reads a URL whose path and query may have holes, or a bare host and port.

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/document"
 )
 
@@ -179,15 +180,13 @@ func (in inputs) equal(other inputs) bool {
 		})
 }
 
-const maxFileSize = 4 << 20
-
 // ReadFile returns the text of a morph's file.
 func ReadFile(path string) ([]byte, error) {
 	// A clone can bring a link to a pipe, which would never be read to its end.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: this is not a file", path)
 	}
-	return document.ReadFile(path, maxFileSize)
+	return document.ReadFile(path, morph.MaxSize)
 }
 
 // Private returns the files and folders that no agent may read or change: the

@@ -111,7 +111,7 @@ func (c *Catalog) Examine(path string) (*Morph, error) {
 		return nil, err
 	}
 	from := source{copies: []Copy{{Path: path}}}
-	from.text, from.unread = document.ReadFile(path, maxFileSize)
+	from.text, from.unread = document.ReadFile(path, morph.MaxSize)
 	l := (*loaded)(nil).or(from)
 	if l.err != nil {
 		return nil, l.err

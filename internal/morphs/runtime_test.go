@@ -75,6 +75,22 @@ func TestEveryEventVerifiesAndHoldsNoSecret(t *testing.T) {
 	is(t, strings.Contains(strings.Join(texts, ""), token), false)
 }
 
+func TestALookupReadsTheStateAndKeepsOnlyWhatItNames(t *testing.T) {
+	t.Parallel()
+	r, server := newRig(t), newAPI(t, `{"all": [{"key": "A", "salary": "unmapped-field"}], "next": "unmapped-field"}`)
+	r.Install("people", server.in(`{"state": {"team": "red"}, "lookups": [
+		{"name": "mapped", "url": "$API/{{state.team}}", "root": "all", "map": {"text": "{{key}} of {{state.team}}"}},
+		{"name": "picked", "url": "$API/", "pick": ["all.key"]}]}`))
+	r.did(r.SetState(t.Context(), "people", value.MustParse(`{"team": "blue"}`)))
+	for name, want := range map[string]string{"mapped": `[{"text":"A of blue"}]`, "picked": `[{"all":[{"key":"A"}]}]`} {
+		found, err := r.Lookup(t.Context(), "people", name, nil)
+		r.Must(err)
+		is(t, found.Text, want)
+		is(t, strings.Contains(r.verified(found.Run), "unmapped-field"), false)
+	}
+	says(t, server.heard("GET /blue"), "GET /blue")
+}
+
 func TestACredentialGoesOnlyWhereItWasApprovedTo(t *testing.T) {
 	t.Parallel()
 	r, server := newTracker(t)

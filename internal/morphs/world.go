@@ -118,10 +118,6 @@ func (r *Runtime) requestTools(m *Morph) map[string]scheduler.Executor {
 			response, err := r.Feeds.Call(ctx, m.permit(), feed.Request{Method: call.Method, URL: call.URL, Headers: call.Headers, Body: call.Body})
 			return value.Object().With("status", value.Int(response.Status)), err
 		}),
-		compile.ToolLookup: tool(func(ctx context.Context, lookup viewtree.Request) (value.Value, error) {
-			response, err := r.Feeds.Lookup(ctx, m.permit(), lookup.URL, lookup.Headers)
-			return value.Object().With("body", response.Body), err
-		}),
 	}
 }
 

@@ -61,6 +61,14 @@ func stream(components ...string) string {
 	return `[` + create + `, {"updateComponents": {"surfaceId": "s", "components": [` + strings.Join(components, ",") + `]}}]`
 }
 
+func TestAMistakeSuggestsNoYAML(t *testing.T) {
+	for _, text := range []string{"// why\n" + create, create + "\n// why"} {
+		if _, _, err := a2ui.Import("in.json", []byte(text)); err == nil || !strings.HasSuffix(err.Error(), "JSON has no comments: remove it") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestImportRefuses(t *testing.T) {
 	doubling := []string{`{"id": "root", "component": "Card", "child": "c0"}`}
 	for i := range 50 {

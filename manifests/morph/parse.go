@@ -42,9 +42,6 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 		return nil, document.Problems{{File: name, Message: "over the ceiling of 4 MiB a morph"}}
 	}
 	doc, err := parseJSON(name, data)
-	if problems, ok := errors.AsType[document.Problems](err); ok {
-		problems[0].Hint = strings.TrimSuffix(problems[0].Hint, ", or write the file as YAML")
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +52,9 @@ func parseDocument(name string, data []byte) (*document.Document, error) {
 	return doc, nil
 }
 
-// parseJSON refuses YAML, which [document.Parse] reads under any name but *.json.
+// parseJSON neither reads nor suggests YAML, as [document.Parse] alone would.
 func parseJSON(name string, data []byte) (*document.Document, error) {
-	if text, err := document.Decode(data); err == nil && !strings.EqualFold(filepath.Ext(name), ".json") {
+	if text, err := document.Decode(data); err == nil {
 		if _, err := document.ParseJSON(name, text, 0); err != nil {
 			return nil, err
 		}

@@ -35,6 +35,8 @@ func emptyFile(name string) error {
 	return Problems{position{1, 1}.problem(name, "the file is empty").WithHint("write {} for an object with no keys")}
 }
 
+const noComments = "JSON has no comments: remove it"
+
 // jsonHint guesses, from the text on each side of an error, which habit of
 // another language caused it.
 func jsonHint(before, rest []byte) string {
@@ -47,7 +49,7 @@ func jsonHint(before, rest []byte) string {
 	case next == utf8.RuneError && size == 1, next == 0:
 		return saveAsUTF8
 	case hasAnyPrefix(rest, "//", "/*", "#"):
-		return "JSON has no comments: remove it, or write the file as YAML"
+		return noComments
 	case strings.ContainsRune("'‘’“”", next):
 		return `JSON needs straight double quotes (")`
 	case next == '`':
@@ -77,6 +79,9 @@ func hasAnyPrefix(text []byte, prefixes ...string) bool {
 
 func jsonDocument(name string, text []byte) (*Document, error) {
 	v, err := ParseJSON(name, text, wrapping)
+	if problems, ok := errors.AsType[Problems](err); ok && problems[0].Hint == noComments {
+		problems[0].Hint += ", or write the file as YAML"
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,10 @@ const deck = `{
 		{"label": "The log", "open": "extension:log"}, {"label": "Spending", "prompt": "/usage"}, {"label": "Unknown", "prompt": "/routing"}, {"label": "Sly", "prompt": "/cells revoke deck"}
 	],
 	"welcome": [{"label": "Plan my day", "icon": "calendar", "prompt": "Plan my day."}],
-	"commands": [{"name": "ticket", "desc": "Work on a ticket", "prompt": "Work on this ticket:"}, {"name": "again", "desc": "Loops", "prompt": "/again"}],
+	"commands": [
+		{"name": "ticket", "desc": "Work on a ticket", "prompt": "Work on this ticket:"}, {"name": "again", "desc": "Loops", "prompt": "/again"},
+		{"name": "usage", "desc": "Loses to the built-in one", "prompt": "This is never sent."}
+	],
 	"reflexes": [{"keys": "mod+shift+1", "prompt": "Run the tests."}],
 	"popups": [
 		{"id": "dialog", "title": "A dialog", "body": "Short.", "blocks": [{"kind": "text", "text": "In the dialog"}], "actions": [{"label": "Ask", "tone": "primary", "prompt": "Explain."}]},

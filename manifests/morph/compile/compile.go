@@ -15,7 +15,7 @@ import (
 // Compile compiles a morph whose vars are filled in.
 func Compile(id string, f *morph.File) (*Program, error) {
 	c := &compiler{graph: newGraph(), file: f, made: map[string]edge{}, program: &Program{
-		ID: id, Slot: SlotOf(id), Views: map[string]View{}, trims: map[string]trim{},
+		ID: id, Slot: SlotOf(id), Views: map[string]View{}, trims: map[string]trim{}, lookupTrims: map[string]trim{},
 		Calls: map[string]*organism.Organism{}, Lookups: map[string]*organism.Organism{}, Agents: map[string]*organism.Organism{},
 	}}
 	c.begin()

@@ -31,7 +31,7 @@ type Program struct {
 	// Views holds the code of each view, by the id of its block. The graph has only its digest.
 	Views map[string]View
 
-	trims map[string]trim // by pulse
+	trims, lookupTrims map[string]trim // by pulse, and by name
 }
 
 // Organisms lists all of them: Events first, and then the others in a fixed order.

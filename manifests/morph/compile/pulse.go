@@ -141,7 +141,7 @@ func (c *compiler) pulseView(p *source) edge {
 	return c.fn(c.name(p.id, "view"), "fill.v1", ports{"template": constant(form.value()), "data": p.feed, "parts": many(embedded)})
 }
 
-// A trim is what a pulse reads of a response.
+// A trim is what a pulse or a lookup reads of a response. The zero one reads it all.
 type trim struct {
 	root hole.Path
 	keep *hole.Selection
@@ -149,9 +149,15 @@ type trim struct {
 
 // Trim returns a response with only what the pulse reads of it. A run comes to
 // the same with either, and its receipt then holds no more than that.
-func (p *Program) Trim(pulse string, body value.Value) value.Value {
-	t, ok := p.trims[pulse]
-	if !ok || body.Len() == 0 {
+func (p *Program) Trim(pulse string, body value.Value) value.Value { return p.trims[pulse].of(body) }
+
+// TrimLookup is [Program.Trim] for a lookup.
+func (p *Program) TrimLookup(name string, body value.Value) value.Value {
+	return p.lookupTrims[name].of(body)
+}
+
+func (t trim) of(body value.Value) value.Value {
+	if t.keep == nil || body.Len() == 0 {
 		return body
 	}
 	list := t.root.In(body)

@@ -122,7 +122,10 @@ func (s *session) do(command string) {
 	case "reply":
 		s.reading.Body = value.MustParse(rest)
 	case "lookup":
+		reply := s.reading.Body
+		s.reading.Body = s.program.TrimLookup(name, reply)
 		r := s.run(s.program.Lookups[name], compile.LookupArgs(value.MustParse(data), s.tree.State))
+		s.reading.Body = reply
 		s.saySent()
 		s.say("result", r.Outputs.Get("result").TextOrEmpty())
 	default:
