@@ -105,7 +105,7 @@ func (m *Morph) avatars(b *viewtree.Block) g.Node {
 	for n, i := range b.Items {
 		name := strings.TrimSuffix(i.Label+" · "+i.Hint, " · ")
 		people = append(people, h.Li(pressable("", i.Href, h.Class("m-avatar "+tones[n%len(tones)].Class()), g.If(i.Href == "", h.Role("img")), named(name), tooltip(name),
-			ui.Text(initials(i.Label)), picture(i.Image, ""))))
+			ui.Text(initials(i.Label)), m.picture(i.Image, ""))))
 	}
 	return h.Ul(h.Class("m-avatars"+option("size", b.Size)), people)
 }
@@ -123,8 +123,11 @@ func (m *Morph) image(b *viewtree.Block) g.Node {
 	if b.Src == "" {
 		return nil // until its template names a picture
 	}
+	if m.Offline {
+		return nothing("The picture waits until you trust this project")
+	}
 	return pressable("", b.Href, h.Class("m-image"+when(b.Height > 0, "m-sized")), pixels("--height", b.Height),
-		g.If(b.Href != "" && b.Alt == "", named(b.Href)), picture(b.Src, b.Alt))
+		g.If(b.Href != "" && b.Alt == "", named(b.Href)), m.picture(b.Src, b.Alt))
 }
 
 func (m *Morph) gallery(b *viewtree.Block) g.Node {
@@ -138,7 +141,7 @@ func (m *Morph) gallery(b *viewtree.Block) g.Node {
 			href = ""
 		}
 		tiles = append(tiles, h.Li(g.If(i.Row != "", key("of-row", i.Row)), pressable(i.Control, href, h.Class("m-picture"), tooltip(i.Label),
-			h.Span(h.Class("m-mat"), ui.Icon("image"), picture(i.Image, "")),
+			h.Span(h.Class("m-mat"), ui.Icon("image"), m.picture(i.Image, "")),
 			words("clip", i.Label), g.If(i.Label == "", words("unseen", "Picture "+strconv.Itoa(n+1))))))
 	}
 	return h.Ul(h.Class("m-gallery"), tiles)

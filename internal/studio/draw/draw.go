@@ -69,6 +69,8 @@ type Setting struct {
 	Parts ui.Parts
 	// Embed draws a view or frame block. id is unique in the page.
 	Embed func(id string, tree *viewtree.Tree, block viewtree.Block) g.Node
+	// Offline leaves out every picture, whose address could carry off what the morph has read.
+	Offline bool
 
 	Work   []Work   // the morph's desks that have a tab
 	Hidden []string // the keys of the rows that the user has hidden

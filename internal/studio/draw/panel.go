@@ -32,7 +32,7 @@ func (m *Morph) Panel() g.Node {
 	title := cmp.Or(s.Title, m.Tree.Name)
 	class := "m-panel m-place-" + s.Place + " m-chrome-" + cmp.Or(s.Chrome, "card") + when(fills(s), "m-fills") + when(s.Virtual, "m-virtual")
 	return h.Section(h.ID(m.id("panel")), m.root(class), named(title), h.Data("own", "data-folded"),
-		Backdrop(m.id("backdrop"), s.Backdrop),
+		g.If(!m.Offline, Backdrop(m.id("backdrop"), s.Backdrop)),
 		g.Iff(hasHeader(s), func() g.Node { return m.header(s, title) }),
 		h.Div(h.ID(m.id("body")), h.Class("m-body"), m.aside("rail", "Rail", s.Rail), m.main(s), m.aside("inspector", "Inspector", s.Inspector)),
 		g.Iff(s.Footer && s.Chrome != "bare", func() g.Node { return m.footer(s) }))

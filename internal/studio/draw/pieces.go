@@ -81,8 +81,8 @@ func pressable(control, href string, children ...g.Node) g.Node {
 	return h.Span(children...)
 }
 
-func picture(src, alt string) g.Node {
-	if src == "" {
+func (m *Morph) picture(src, alt string) g.Node {
+	if src == "" || m.Offline {
 		return nil
 	}
 	return h.Img(h.Src(src), h.Alt(view.Inert(alt)), g.Attr("referrerpolicy", "no-referrer"), h.Loading("lazy"), h.Draggable("false"))

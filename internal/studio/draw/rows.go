@@ -60,7 +60,7 @@ func (m *Morph) row(set rowSet, r *viewtree.Row) g.Node {
 		row = append(row, ui.Vars("--x", number(float64(at.X))+"px", "--y", number(float64(at.Y))+"px"))
 	}
 	if r.Image != "" {
-		row = append(row, h.Span(h.Class("m-mat"), picture(r.Image, "")))
+		row = append(row, h.Span(h.Class("m-mat"), m.picture(r.Image, "")))
 	}
 	var open, foot g.Node
 	if set.selects {

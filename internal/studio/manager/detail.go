@@ -77,7 +77,7 @@ func (c card) added() g.Node {
 
 func (c card) trust(reach morphs.Reach) g.Node {
 	readsOutside := slices.ContainsFunc(reach.Requests, func(d compile.Destination) bool { return d.Scheme != "engine" })
-	if c.Trusted || !readsOutside && c.Approval.Consent == morphs.Unneeded {
+	if c.Trusted || !readsOutside && len(reach.Pages) == 0 && c.Approval.Consent == morphs.Unneeded {
 		return nil
 	}
 	return h.Div(h.ID("mg-untrusted"), ui.Notice(ui.Warn, setting("This repository is not trusted",

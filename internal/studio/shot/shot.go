@@ -98,7 +98,7 @@ func addPages(server *studio.Server, runtime *morphs.Runtime, screen *morphs.Scr
 	frames.Routes(server)
 	for i, p := range poses {
 		server.Page("/shot/"+strconv.Itoa(i), func(*http.Request) (ui.Page, error) {
-			m := easel.Morph(screen.Tree, draw.Setting{Mount: "shot", Lane: sampleLane, Embed: embedder(frames, screen.Morph)})
+			m := easel.Morph(screen.Tree, draw.Setting{Mount: "shot", Lane: sampleLane, Embed: embedder(frames, screen.Morph), Offline: !screen.Morph.Trusted})
 			drawing := m.Panel()
 			if p.shape != "" {
 				drawing = m.Blocks(p.blocks, p.shape)

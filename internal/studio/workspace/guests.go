@@ -50,6 +50,7 @@ func (s *screen) host(shown *morphs.Screen) *guest {
 	id := shown.Morph.ID
 	setting := draw.Setting{
 		Lane: s.laneOf(s.focused), Parts: s.has, Embed: s.frames.Embed, Hidden: shown.Morph.HiddenRows, Model: s.layout.BoardModels[id],
+		Offline: !shown.Morph.Trusted,
 	}
 	for _, model := range s.models.all() {
 		if model.Unready == nil {

@@ -27,7 +27,7 @@ func (w *Workspace) preview(r *http.Request, id string) g.Node {
 	if err != nil || shown.Tree.Surface == nil {
 		return trouble(err)
 	}
-	setting := draw.Setting{Mount: idOf("preview", id), Parts: ui.PartsOf(r), Embed: w.frames.Embed}
+	setting := draw.Setting{Mount: idOf("preview", id), Parts: ui.PartsOf(r), Embed: w.frames.Embed, Offline: !shown.Morph.Trusted}
 	return w.easel.Morph(shown.Tree, setting).Preview()
 }
 

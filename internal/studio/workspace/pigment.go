@@ -35,7 +35,9 @@ func pigmentOf(shown []*morphs.Screen) pigment {
 		if wish.TintApp {
 			p.accent = cmp.Or(p.accent, accent)
 		}
-		p.theme, p.backdrop = cmp.Or(p.theme, wish.Theme), cmp.Or(p.backdrop, wish.Backdrop)
+		if p.theme = cmp.Or(p.theme, wish.Theme); screen.Morph.Trusted {
+			p.backdrop = cmp.Or(p.backdrop, wish.Backdrop)
+		}
 		for part, style := range wish.Decorate {
 			if slices.Contains([]string{"edge", "glow", "pulse", "sheen"}, style) {
 				p.decorations[part] = cmp.Or(p.decorations[part], decoration{style, cmp.Or(accent, "var(--accent)")})
