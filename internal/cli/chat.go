@@ -18,6 +18,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/chat/library"
 	"github.com/morphogen-go/morphogen/internal/config"
+	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
@@ -86,7 +87,22 @@ func (e chatEngine) IsTrusted() bool {
 	return err == nil && listing.Trusted
 }
 
-func (e chatEngine) Hire() (chat.Crew, error) { return e.hire() }
+// Hire keeps the morphs' secrets out of the turn, whose commands could print one.
+func (e chatEngine) Hire() (chat.Crew, error) {
+	keys, err := feed.UserKeys()
+	if err != nil {
+		return nil, err
+	}
+	c, err := e.hire()
+	if err != nil {
+		return nil, err
+	}
+	if err := keys.Teach(c.Secrets()); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
 
 func (e chatEngine) hire() (*chatCrew, error) {
 	errand, err := e.newErrand(e.flags)

@@ -10,10 +10,12 @@ import (
 	"unicode"
 
 	"github.com/google/renameio/v2/maybe"
+
+	"github.com/morphogen-go/morphogen/cells/secret"
 )
 
 // Keys is the folder that holds the values of {{secret:NAME}}, a private file for
-// each. Only a request ever reads one back.
+// each. One is read back only to be sent, or to be blanked.
 type Keys string
 
 // MaxKeySize is the most bytes that a secret may have.
@@ -69,6 +71,15 @@ func (k Keys) Remove(name string) error {
 		return fmt.Errorf("no secret is named %q", name)
 	}
 	return os.Remove(filepath.Join(string(k), name))
+}
+
+// Teach has a keeper blank every secret that is set.
+func (k Keys) Teach(keeper *secret.Keeper) error {
+	names, err := k.Names()
+	for _, name := range names {
+		keeper.Learn(strings.TrimSpace(k.value(name)))
+	}
+	return err
 }
 
 // CheckKeyName refuses a name that no morph could use.
