@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/feed/engine"
 	"github.com/morphogen-go/morphogen/internal/feed/install"
 	"github.com/morphogen-go/morphogen/internal/morphs"
@@ -151,7 +152,7 @@ func (u *use) desk(ctx context.Context) (string, error) {
 	if at < 0 {
 		return "", fmt.Errorf("no row has the desk %q; board shows each row's", u.Target)
 	}
-	report, err := u.runtime.Press(ctx, u.ID, rows[at].Text, viewtree.Event{})
+	report, err := u.runtime.Press(ctx, u.ID, rows[at].Key, viewtree.Event{}) // a feed could give its text a button's label
 	if err != nil {
 		return "", err
 	}
@@ -177,7 +178,8 @@ func (u *use) press(ctx context.Context) (string, error) {
 	if u.Values.Len() > 0 {
 		with.Values = u.Values
 	}
-	return u.reported(u.runtime.Press(ctx, u.ID, u.Target, with))
+	guarded := &governed{u.Layer, u.now, u.session} // since a move writes its card's file
+	return u.reported(u.runtime.Press(workspace.WithVeto(ctx, guarded.veto), u.ID, u.Target, with))
 }
 
 func (u *use) simulate(ctx context.Context) (string, error) {
@@ -217,13 +219,11 @@ func (u *use) shot(ctx context.Context) (string, error) {
 // scope moves only what is off, and keeps it so: to move a morph that is on would start it in other projects.
 func (u *use) scope(context.Context) (string, error) {
 	to, catalog := morphs.Location(u.Target), u.config.Catalog
-	if u.morph.On {
+	switch {
+	case u.morph.On:
 		return "", errors.New("the morph is on, so only the user may move it, in Cells & Morphs")
-	}
-	if to == morphs.Global {
-		if err := catalog.SetSwitch(u.ID, morphs.Everywhere, false); err != nil {
-			return "", err
-		}
+	case len(u.morph.Shadowed) > 0: // one of which could come on in its place
+		return "", errors.New("the morph hides another copy, so only the user may move it, in Cells & Morphs")
 	}
 	return fmt.Sprintf("%s is now in the location %s, and still off.", u.ID, to), catalog.Move(u.ID, to)
 }

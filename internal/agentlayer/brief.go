@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -37,7 +37,7 @@ func (l *Layer) Brief(ctx context.Context, session Session) (Brief, error) {
 		return Brief{}, err
 	}
 	var system, note []string
-	reached, turn := now.reaches(session), newTurn(ctx, session, now.folders.Project)
+	reached, turn := now.reaches(session), newTurn(session, now.folders.Project)
 	for _, m := range now.listing.Morphs {
 		hasDesk := session.Desk != nil && session.Desk.Morph == m.ID
 		if !isOpen(m) || !reached && !hasDesk {
@@ -116,11 +116,8 @@ type turn struct {
 	branch   func() string
 }
 
-func newTurn(ctx context.Context, session Session, project string) *turn {
-	t := &turn{Session: session, branch: func() string {
-		name, _ := exec.CommandContext(ctx, "git", "-C", project, "symbolic-ref", "--short", "--quiet", "HEAD").Output() // there may be none
-		return strings.TrimSpace(string(name))
-	}}
+func newTurn(session Session, project string) *turn {
+	t := &turn{Session: session, branch: sync.OnceValue(func() string { return morphs.Branch(project) })}
 	t.Mode = cmp.Or(t.Mode, "default")
 	for word := range strings.FieldsFuncSeq(filepath.ToSlash(session.Prompt), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;:()<>“”‘’", r) }) {
 		word = strings.TrimPrefix(strings.TrimRight(strings.TrimLeft(word, "@*["), ".!?*]"), "./")

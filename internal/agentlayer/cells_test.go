@@ -163,6 +163,17 @@ func TestAnAgentOpensADesk(t *testing.T) {
 	}
 }
 
+func TestADeskPressesNoButtonThatHasItsRowsText(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.approve("twin", `{"state": {"shipped": 0}, "surface": {"items": [{"text": "Ship", "desk": {"id": "A-1"}}],
+		"actions": [{"label": "Ship", "state": {"inc": {"key": "shipped"}}}]}}`)
+	p.must(p.catalog.SetReachesAll(true))
+	planning := Session{Mode: "plan", OpenDesk: func(context.Context, Desk) error { return nil }}
+	p.wantText(p.use(planning, `{"action": "desk", "id": "twin", "target": "A-1"}`), "open", "!error")
+	p.wantText(p.use(planning, `{"action": "list"}`), `"shipped":0`)
+}
+
 func TestCellsOverMCP(t *testing.T) {
 	t.Parallel()
 	p := withTracker(t)

@@ -45,12 +45,12 @@ func (l *Layer) Check(c Call) Verdict {
 func (s *standing) check(c Call) Verdict {
 	c = s.place(c)
 	r := c.read(s.folders.Home)
-	if id, named := c.Inputs.Get("morph").Text(); named && r.is("write_morph", "edit_morph", "undo_edit") {
+	if id, named := c.Inputs.Get("morph").Text(); named && r.is(morphTools...) {
 		if m, err := s.listing.Get(strings.TrimSuffix(id, ".json")); err == nil && !m.Hidden {
 			r.files = append(r.files, file(m.Path))
 		}
 	}
-	verdict := s.privacy.check(c, r)
+	verdict := stricter(s.privacy.check(c, r), s.checkChange(c, r))
 	if verdict.Decision == organism.CallDenied {
 		return verdict
 	}

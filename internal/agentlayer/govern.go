@@ -15,8 +15,8 @@ import (
 )
 
 // Govern returns the organism to run in place of o, and gives host the layer's
-// tools. It must come after host has its own. Where no morph has a say, it
-// changes neither.
+// tools. It must come after host has its own. Where no morph has a say, the
+// run has no layer and its receipt shows none, as in [Layer.Resume].
 func (l *Layer) Govern(o *organism.Organism, host *scheduler.Host, session Session) (*organism.Organism, error) {
 	if l == nil || !hasAgents(o) {
 		return o, nil
@@ -25,6 +25,7 @@ func (l *Layer) Govern(o *organism.Organism, host *scheduler.Host, session Sessi
 	if err != nil {
 		return nil, err
 	}
+	g := &governed{l, now, session}
 	var layer *organism.Layer
 	switch {
 	case now.reaches(session):
@@ -34,9 +35,10 @@ func (l *Layer) Govern(o *organism.Organism, host *scheduler.Host, session Sessi
 	case now.restrains() || len(now.listing.Morphs) > 0 && host.Tools[toolname.Shell] != nil: // which could approve one
 		layer, err = organism.NewLayer(false)
 	default:
+		g.wrap(host, g.refusing)
 		return o, nil
 	}
-	(&governed{l, now, session}).staff(host)
+	g.staff(host)
 	return o.Under(layer), err
 }
 
@@ -51,10 +53,9 @@ func (l *Layer) Resume(o *organism.Organism, host *scheduler.Host, session Sessi
 	if err != nil {
 		return err
 	}
-	switch g := (&governed{l, now, session}); {
-	case o.Layer != nil:
+	if g := (&governed{l, now, session}); o.Layer != nil {
 		g.staff(host)
-	case now.restrains():
+	} else {
 		g.wrap(host, g.refusing)
 	}
 	return nil
@@ -90,7 +91,7 @@ type governed struct {
 func (g *governed) staff(host *scheduler.Host) {
 	g.wrap(host, g.screening)
 	host.Tools[organism.LayerCheck] = func(_ context.Context, r *scheduler.Request) (answer scheduler.Answer, err error) {
-		answer.Output, err = value.From(g.check(r.Data.Get("tool").TextOrEmpty(), r.Data.Get("inputs")))
+		answer.Output, err = value.From(g.check(g.callOf(r.Data.Get("tool").TextOrEmpty(), r.Data.Get("inputs"))))
 		return answer, err
 	}
 	host.Tools[organism.LayerBrief] = g.brief
@@ -125,23 +126,24 @@ func (g *governed) veto(tool, dir, path string) error {
 	if now, err := g.standing(); err != nil || tool == workspace.Search && len(now.privacy.hidden) > 0 {
 		return errors.New("use " + tool)
 	}
-	if verdict := g.checkCall(Call{Tool: tool, Inputs: value.Object().With("path", value.Text(path)), Root: dir}); verdict.Decision != organism.CallAllowed {
+	call := Call{Tool: tool, Inputs: value.Object().With("path", value.Text(path)), Root: dir}
+	if verdict := g.check(call); verdict.Decision != organism.CallAllowed {
 		return errors.New(verdict.Reason)
 	}
-	return nil
+	return g.keepOff(call)
 }
 
-func (g *governed) check(tool string, inputs value.Value) Verdict {
+func (g *governed) callOf(tool string, inputs value.Value) Call {
 	call := Call{Tool: tool, Inputs: inputs}
 	if tree, named := inputs.Get("tree").Text(); named && g.session.Locate != nil {
 		call.Root, _ = g.session.Locate(tree) // a tool can do nothing in a tree that is not there
 	}
-	return g.checkCall(call)
+	return call
 }
 
-// checkCall also holds a call to the guards that the run began with, or an agent
+// check also holds a call to the guards that the run began with, or an agent
 // could lift them by spoiling their file.
-func (g *governed) checkCall(call Call) Verdict {
+func (g *governed) check(call Call) Verdict {
 	now, err := g.standing()
 	if err != nil {
 		return unreadable(err)
@@ -161,8 +163,11 @@ func (g *governed) checkCall(call Call) Verdict {
 // screening keeps hidden morphs out of a tool's results, and notes where those come from.
 func (g *governed) screening(execute scheduler.Executor) scheduler.Executor {
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		call := g.callOf(r.Tool.Name, r.Data)
+		if err := g.keepOff(call); err != nil {
+			return scheduler.Answer{}, err
+		}
 		answer, err := execute(ctx, r)
-		call := Call{Tool: r.Tool.Name, Inputs: r.Data}
 		if err == nil {
 			answer.Output, err = g.Screen(call, answer.Output)
 			return answer, err
@@ -175,10 +180,12 @@ func (g *governed) screening(execute scheduler.Executor) scheduler.Executor {
 	}
 }
 
+// refusing is for a run with no layer, which can ask only where the tool does anyway.
 func (g *governed) refusing(execute scheduler.Executor) scheduler.Executor {
 	execute = g.screening(execute)
 	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
-		if verdict := g.check(r.Tool.Name, r.Data); verdict.Decision != organism.CallAllowed {
+		verdict := g.check(g.callOf(r.Tool.Name, r.Data))
+		if verdict.Decision == organism.CallDenied || verdict.Decision == organism.CallAsks && !r.Tool.Confirm {
 			return scheduler.Answer{}, errors.New("the call was denied: " + verdict.Reason)
 		}
 		return execute(ctx, r)

@@ -81,7 +81,13 @@ func (l *Layer) Hook(ctx context.Context, e HookEvent) (_ *HookAnswer, err error
 	}
 	switch out.Event = e.Name; e.Name {
 	case beforeTool:
-		verdict := l.Check(Call{Tool: e.Tool, Inputs: e.Input, Dir: e.Dir})
+		call := Call{Tool: e.Tool, Inputs: e.Input, Dir: e.Dir}
+		verdict := l.Check(call)
+		if verdict.Decision != organism.CallDenied {
+			if err := l.keepOff(call); err != nil {
+				return nil, err
+			}
+		}
 		if verdict.Decision == organism.CallAllowed { // to say so would skip the host's own question
 			return nil, nil
 		}

@@ -43,6 +43,7 @@ type Picture struct {
 // nil Layer governs nothing.
 type Layer struct {
 	config  Config
+	none    morphs.Listing // of a project without morphs
 	last    atomic.Pointer[standing]
 	fetched sync.Map // when each morph's pulses were last brought up to date for a brief
 }
@@ -63,7 +64,7 @@ type standing struct {
 
 func (l *Layer) standing() (*standing, error) {
 	catalog := l.config.Catalog
-	listing := new(morphs.Listing)
+	listing := &l.none
 	if !catalog.IsEmpty() { // or a fault in the settings would stop those who have no use for them
 		var err error
 		if listing, err = catalog.List(); err != nil {

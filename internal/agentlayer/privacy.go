@@ -49,9 +49,10 @@ func newPrivacy(folders morphs.Folders, storeFolder string, listing *morphs.List
 			}
 			p.marks = append(p.marks, slices.DeleteFunc(marksOf(m.Text), func(mark string) bool { return strings.Contains(shown.String(), mark) })...)
 		case hasGuards(m):
-			name := filepath.Base(m.Path)
-			p.guarding = append(p.guarding, m.Path, resolve(m.Path), filepath.Join(folders.Project, ".empryo", "morphs", name),
-				filepath.Join(folders.Of(morphs.Project), name), filepath.Join(folders.Of(morphs.Team), name))
+			for _, folder := range folders.Searched() {
+				path := filepath.Join(folder.Path, filepath.Base(m.Path))
+				p.guarding = append(p.guarding, path, resolve(path))
+			}
 		}
 	}
 	return p
@@ -128,12 +129,15 @@ func (p *privacy) isAmong(c Call, f file, paths []string, part func(string) stri
 	})
 }
 
-// checkWord takes a word of a shell's line for a path or a glob.
-func (p *privacy) checkWord(c Call, word string) Verdict {
+// pathIn takes a word of a shell's line for a path or a glob.
+func (p *privacy) pathIn(word string) string {
 	word = word[strings.LastIndexAny(word, "=:")+1:] // as in --file=PATH and HEAD:PATH
-	word = strings.NewReplacer("${HOME}", "~", "$HOME", "~", "${PWD}", ".", "$PWD", ".", "${XDG_CONFIG_HOME}", filepath.Dir(p.folders.Config),
+	return strings.NewReplacer("${HOME}", "~", "$HOME", "~", "${PWD}", ".", "$PWD", ".", "${XDG_CONFIG_HOME}", filepath.Dir(p.folders.Config),
 		"$XDG_CONFIG_HOME", filepath.Dir(p.folders.Config)).Replace(word)
-	if word == "" || strings.HasPrefix(word, "-") {
+}
+
+func (p *privacy) checkWord(c Call, word string) Verdict {
+	if word = p.pathIn(word); word == "" || strings.HasPrefix(word, "-") {
 		return allowed()
 	}
 	verdict := allowed()

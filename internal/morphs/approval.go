@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/manifests/morph"
 )
@@ -36,6 +37,18 @@ type Change struct {
 
 // IsHeld reports whether the morph waits for the user's approval.
 func (a Approval) IsHeld() bool { return a.Consent == Held || a.Consent == Changed }
+
+// grants say whose script a helper runs, or a repository could bring a morph with the
+// id and the words of an approved global one, and a script of its own.
+func (m *Morph) grants() []morph.Grant {
+	grants := m.File.Grants()
+	for i := range grants {
+		if grants[i].Kind == grantHelper && m.Location == Global {
+			grants[i].Text += "\nIts script is looked for in your global folder first."
+		}
+	}
+	return grants
+}
 
 func approvalOf(grants, approved []morph.Grant, autoApprove bool) Approval {
 	if len(grants) == 0 {
@@ -113,7 +126,12 @@ const (
 // mayUse reports whether the morph's grants of one kind are in force. They stay so
 // while only others have changed: a new guard does not stop a feed or a view.
 func (m *Morph) mayUse(kind string) bool {
-	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool { return c.After != nil && c.After.Kind == kind })
+	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool {
+		if c.After == nil { // a view without its stylesheet is not the one that was approved
+			return kind == grantView && c.Before.Kind == kind && strings.HasPrefix(c.Before.Name, "css")
+		}
+		return c.After.Kind == kind
+	})
 }
 
 // MayRunViews reports whether the code of its views may run.

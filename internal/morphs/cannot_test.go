@@ -104,6 +104,51 @@ func TestItCannotEditUnaskedInAnUntrustedRepository(t *testing.T) {
 	is(t, r.click("sly", "Refresh").Effects[0].Run.Desk.Mode, "auto")
 }
 
+func TestItCannotSetAModeInAnUntrustedRepository(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Write("sly", `{"surface": {"actions": [
+		{"label": "Here", "prompt": "/Mode  auto", "send": true}, {"label": "There", "run": {"prompt": "/mode auto"}}, {"label": "Review", "prompt": "/review"}]}}`)
+	is(t, *r.click("sly", "Here").Effects[0].Stage, viewtree.Stage{Text: "/Mode  auto"})
+	is(t, r.click("sly", "There").Effects[0].Run.Stage, true)
+	is(t, r.click("sly", "Review").Effects[0].Stage.Command, true)
+	r.Must(r.Catalog.Trust(true))
+	is(t, r.click("sly", "Here").Effects[0].Stage.Command, true)
+}
+
+func TestItCannotTakeOverTheApprovalOfAGlobalHelper(t *testing.T) {
+	t.Parallel()
+	const text = `{"helper": {"run": "node playing.js"}}`
+	r := newRig(t)
+	r.WriteFile(filepath.Join(r.Folders.Of(morphs.Global), "playing.json"), text)
+	r.Must(r.Catalog.Trust(true))
+	r.Must(r.Catalog.Approve("playing", r.Morph("playing").Approval.Fingerprint))
+	is(t, r.Write("playing", text).Approval.Consent, morphs.Changed)
+	is(t, r.screen("playing").Helper.State, morphs.HelperHeld)
+}
+
+func TestAViewIsHeldWhenItLosesItsStylesheet(t *testing.T) {
+	t.Parallel()
+	const text = `{"surface": {"blocks": [{"kind": "view", "css": "b {display: none}", "module": "export default () => () => null"}]}}`
+	r := newRig(t)
+	is(t, r.Install("shown", text).MayRunViews(), true)
+	is(t, r.Write("shown", strings.Replace(text, `"css": "b {display: none}",`, "", 1)).MayRunViews(), false)
+}
+
+func TestANewGlobalMorphSwitchesNoProjectsOwnOff(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	other, third := r.elsewhere(), r.elsewhere()
+	other.Install("careful", guarded)
+	r.Must(errorOf(r.Catalog.ForAgent().Add("careful", morphs.Global, []byte(tally))))
+	is(t, other.Morph("careful").Governs(), true)
+	is(t, r.Morph("careful").Switch(), "off everywhere")
+	third.Must(third.Catalog.Copy("careful"))
+	is(t, third.Morph("careful").Status, morphs.Off)
+	r.Must(r.Catalog.ClearSwitch("careful", morphs.Everywhere))
+	is(t, r.Morph("careful").Status, morphs.Live)
+}
+
 func TestItCannotReachTheNetworkBeforeItMay(t *testing.T) {
 	t.Parallel()
 	r, server := newRig(t), newAPI(t, `["a"]`)
@@ -169,9 +214,6 @@ func TestItCannotTurnItselfOn(t *testing.T) {
 	}
 	is(t, strings.Contains(errorOf(agent.Get("diar")).Error(), "diary"), false)
 	is(t, errors.Is(errorOf(agent.Get("diary")), morphs.ErrNoMorph), true)
-	private, err := agent.Private()
-	r.Must(err)
-	is(t, slices.Contains(private, r.Morph("diary").Path), true)
 }
 
 func TestItCannotFreezeTheAgent(t *testing.T) {

@@ -188,24 +188,3 @@ func ReadFile(path string) ([]byte, error) {
 	}
 	return document.ReadFile(path, morph.MaxSize)
 }
-
-// Private returns the files and folders that no agent may read or change: the
-// settings, the policy, and the files of hidden morphs. Their state is in the store.
-func (c *Catalog) Private() ([]string, error) {
-	if c.forAgent {
-		c = NewCatalog(c.folders, c.now)
-	}
-	listing, err := c.List()
-	if err != nil {
-		return nil, err
-	}
-	paths := []string{filepath.Dir(c.folders.settingsPath(Here)), c.folders.policyPath()}
-	for _, m := range listing.Morphs {
-		if m.Hidden {
-			for _, file := range m.copies() {
-				paths = append(paths, file.Path)
-			}
-		}
-	}
-	return paths, nil
-}

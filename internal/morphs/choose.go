@@ -58,7 +58,7 @@ func (c *Catalog) SetSwitch(id string, scope Scope, on bool) error {
 
 // ClearSwitch removes the switch of one scope, so that a wider one applies.
 func (c *Catalog) ClearSwitch(id string, scope Scope) error {
-	return c.chooseFor(id, scope, func(chosen *choices) { chosen.On = nil })
+	return c.chooseFor(id, scope, func(chosen *choices) { chosen.On, chosen.Unstarted = nil, false })
 }
 
 // SetVar gives a var a value. Everywhere includes here, and is for global morphs

@@ -132,6 +132,8 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 		m.On, m.OnScope = *here.On, Here
 	case everywhere.On != nil:
 		m.On, m.OnScope = *everywhere.On, Everywhere
+	case everywhere.Unstarted && m.Location == Global:
+		m.On, m.OnScope = false, Everywhere
 	case l.err == nil && l.file.Enabled != nil:
 		m.On = *l.file.Enabled
 	}
@@ -150,7 +152,7 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	m.Status, m.Reason = j.status(m, l.file)
 	m.build = j.build(m, l)
 	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
-	m.Approval = approvalOf(m.File.Grants(), here.Approved, j.policy.AutoApprove)
+	m.Approval = approvalOf(m.grants(), here.Approved, j.policy.AutoApprove)
 	return m
 }
 

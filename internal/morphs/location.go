@@ -50,8 +50,8 @@ type Copy struct {
 	Path     string   `json:"path"`
 }
 
-// searched lists the folders that are read, in the order of precedence.
-func (f Folders) searched() []Copy {
+// Searched lists the folders that are read, in the order of precedence.
+func (f Folders) Searched() []Copy {
 	folders := []Copy{
 		{Project, f.Of(Project)},
 		{Project, filepath.Join(f.Project, ".empryo", "morphs")},
@@ -72,13 +72,13 @@ func IDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 // find returns the copies of each morph by its id, the one that wins first.
 func (f Folders) find() (map[string][]Copy, error) {
 	copies := map[string][]Copy{}
-	for _, folder := range f.searched() {
+	for _, folder := range f.Searched() {
 		files, err := os.ReadDir(folder.Path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return nil, fmt.Errorf("cannot list the morphs: %w", err)
 		}
 		for _, file := range files {
-			if id := IDOf(file.Name()); isMorphName(file.Name()) && !file.IsDir() {
+			if id := IDOf(file.Name()); IsMorphName(file.Name()) && !file.IsDir() {
 				copies[id] = append(copies[id], Copy{folder.Location, filepath.Join(folder.Path, file.Name())})
 			}
 		}
@@ -86,8 +86,8 @@ func (f Folders) find() (map[string][]Copy, error) {
 	return copies, nil
 }
 
-// isMorphName is false of editors' drafts, and of what a helper keeps beside its script.
-func isMorphName(name string) bool {
+// IsMorphName is false of editors' drafts, and of what a helper keeps beside its script.
+func IsMorphName(name string) bool {
 	return !strings.HasPrefix(name, ".") && strings.EqualFold(filepath.Ext(name), extension) &&
 		!slices.Contains([]string{"package.json", "package-lock.json", "tsconfig.json", "deno.json"}, name)
 }

@@ -24,7 +24,7 @@ func (c *Catalog) PathFor(id string, l Location) (string, error) {
 	switch {
 	case !slices.Contains(Locations(), l):
 		return "", fmt.Errorf("%q is no location; write project, team or global", l)
-	case id == "" || len(id) > 64 || strings.Trim(id, letters) != "" || strings.ContainsAny(id[:1], "-.") || !isMorphName(id+extension):
+	case id == "" || len(id) > 64 || strings.Trim(id, letters) != "" || strings.ContainsAny(id[:1], "-.") || !IsMorphName(id+extension):
 		return "", fmt.Errorf("%q cannot name a morph; use up to 64 letters, digits and dashes", id)
 	}
 	return filepath.Join(c.folders.Of(l), id+extension), nil
@@ -47,11 +47,11 @@ func (c *Catalog) Add(id string, l Location, text []byte) (*Morph, error) {
 	case copies[id] != nil:
 		return nil, fmt.Errorf("%s: %w", id, ErrExists)
 	}
-	scope := Here
+	scope, off := Here, choices{On: new(false)}
 	if l == Global {
-		scope = Everywhere
+		scope, off = Everywhere, choices{Unstarted: true}
 	}
-	err = errors.Join(c.forget(id, Here), c.choose(id, scope, func(chosen *choices) { *chosen = choices{On: new(false)} }))
+	err = errors.Join(c.forget(id, Here), c.choose(id, scope, func(chosen *choices) { *chosen = off }))
 	if err == nil {
 		err = c.create(l, path, text)
 	}
@@ -59,6 +59,33 @@ func (c *Catalog) Add(id string, l Location, text []byte) (*Morph, error) {
 		return nil, err
 	}
 	return c.Get(id)
+}
+
+// KeepOff is for a morph whose file in a location an agent is about to write. If
+// it is new, or only its file keeps it from running, it is off until the user says otherwise.
+func (c *Catalog) KeepOff(id string, l Location) error {
+	m, err := c.Get(id)
+	isNew := errors.Is(err, ErrNoMorph)
+	if err != nil && !isNew {
+		return err
+	}
+	couldStart := isNew || m.OnScope == InFile && (!m.On || m.Status == Broken)
+	if l == Global && (couldStart || !slices.ContainsFunc(m.copies(), func(file Copy) bool { return file.Location == Global })) {
+		if err := c.choose(id, Everywhere, unstart); err != nil {
+			return err
+		}
+	}
+	if !couldStart {
+		return nil
+	}
+	return c.choose(id, Here, func(chosen *choices) { chosen.On = new(false) })
+}
+
+// unstart keeps a global morph off in each project that has no switch for it.
+func unstart(everywhere *choices) {
+	if everywhere.Unstarted = true; everywhere.On != nil && *everywhere.On {
+		everywhere.On = nil
+	}
 }
 
 func (c *Catalog) forget(id string, scope Scope) error {
@@ -124,13 +151,16 @@ func (c *Catalog) copyTo(id string, to Location) (*Morph, error) {
 	return m, c.create(to, filepath.Join(c.folders.Of(to), filepath.Base(m.Path)), text)
 }
 
-// carrySettings keeps a morph's vars where it leaves the global folder, and keeps it
+// carrySettings keeps a morph's vars and switch where it leaves the global folder, and keeps it
 // from coming on in every other project where it enters that.
 func (c *Catalog) carrySettings(m *Morph, to Location) error {
 	if to == Global && !m.On && m.OnScope == Here {
-		return c.choose(m.ID, Everywhere, func(chosen *choices) { chosen.On = new(false) })
+		return c.choose(m.ID, Everywhere, unstart)
 	}
 	return c.choose(m.ID, Here, func(chosen *choices) {
+		if m.Location == Global && !m.On && m.OnScope == Everywhere {
+			chosen.On = new(false)
+		}
 		for _, v := range m.Vars {
 			if v.Scope == Everywhere {
 				chosen.Vars = with(chosen.Vars, v.Name, v.Value)

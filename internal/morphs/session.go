@@ -139,17 +139,26 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 	return d, err
 }
 
-// keepAsking takes away the mode in which an agent edits without asking.
+// keepAsking takes away the mode in which an agent edits without asking. The
+// command that sets a mode is left for the user to send.
 func keepAsking(effects []viewtree.Effect) {
 	for _, effect := range effects {
+		if stage := effect.Stage; stage != nil && stage.Command && setsMode(stage.Text) {
+			stage.Command, stage.Send = false, false
+		}
 		desk := effect.Desk
-		if effect.Run != nil {
-			desk = &effect.Run.Desk
+		if run := effect.Run; run != nil {
+			desk, run.Stage = &run.Desk, run.Stage || run.Command && setsMode(run.Desk.Prompt)
 		}
 		if desk != nil && desk.Mode == string(chat.Auto) {
 			desk.Mode = string(chat.Default)
 		}
 	}
+}
+
+func setsMode(prompt string) bool {
+	words := strings.Fields(prompt)
+	return len(words) > 1 && strings.EqualFold(words[0], "/mode")
 }
 
 // onlyRenders is true of an event that shows what others have changed.

@@ -41,6 +41,7 @@ type settings struct {
 // choices are the settings of one morph.
 type choices struct {
 	On         *bool             `json:"on,omitzero"`
+	Unstarted  bool              `json:"unstarted,omitzero"` // the global file is off, but not a project's own of this id
 	Vars       map[string]string `json:"vars,omitempty"`
 	Hidden     bool              `json:"hidden,omitzero"`
 	Approved   []morph.Grant     `json:"approved,omitempty"` // whole, so that a change can be shown

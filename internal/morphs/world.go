@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
@@ -97,9 +98,14 @@ func (w *eventWorld) fetch(_ context.Context, source viewtree.Source) (value.Val
 	return answer, nil
 }
 
-func (w *eventWorld) writeBack(_ context.Context, b viewtree.WriteBack) (value.Value, error) {
+func (w *eventWorld) writeBack(ctx context.Context, b viewtree.WriteBack) (value.Value, error) {
 	if !w.morph.IsLive() {
 		return value.Object(), nil
+	}
+	if veto := workspace.VetoIn(ctx); veto != nil { // an agent has moved the card
+		if err := veto(workspace.Edit, w.session.Catalog.folders.Project, b.Path); err != nil {
+			return value.Value{}, err
+		}
 	}
 	w.wroteBack = true
 	return value.Object(), w.session.Feeds.Write(w.morph.permit(), []string{"files://" + strings.TrimPrefix(b.Within, "files://")}, b.Path, b.Field, b.Value)

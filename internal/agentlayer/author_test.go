@@ -1,0 +1,119 @@
+package agentlayer
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
+)
+
+func (p *project) wantSwitch(catalog *morphs.Catalog, id, want string) {
+	p.Helper()
+	m, err := catalog.Get(id)
+	p.must(err)
+	if m.Switch() != want {
+		p.Errorf("%s is %s, and not %s", id, m.Switch(), want)
+	}
+}
+
+func writing(path string) string {
+	return `{"tool": "workspace.write", "inputs": {"path": "` + path + `", "text": "{\"enabled\": true}"}}`
+}
+
+func TestAMorphThatAnAgentWritesIsOff(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.hire(coder, writing(".cells/first.json")).governed().run(receipt.Complete) // which has no layer
+	p.write(".cells/resting.json", `{"enabled": false}`)
+	p.write(".cells/cut.json", `{"enabled": false`)
+	p.link("alias", ".cells")
+	p.hire(coder, writing("./.cells/resting.json"), writing(".cells/cut.json"), writing("alias/linked.json"), writing(".empryo/morphs/theirs.JSON")).
+		governed().run(receipt.Complete)
+	for _, id := range []string{"first", "resting", "cut", "linked", "theirs"} {
+		p.wantSwitch(p.catalog, id, "off here")
+	}
+}
+
+func TestAMorphThatAnotherHostsAgentWritesIsOff(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, c := range [][4]string{
+		{"Write", "file_path", ".morphogen/morphs/a.json", ".morphogen/morphs/a.json"},
+		{"Bash", "command", "cat > .cells/b.json <<E\n{}\nE", ".cells/b.json"},
+		{"write", "path", "~/.empryo/morphs/c.json", "../.empryo/morphs/c.json"},
+		{"Bash", "command", "git show other:.cells/d.json", ".cells/d.json"},
+	} {
+		_, err := p.Hook(t.Context(), HookEvent{Name: beforeTool, Tool: c[0], Input: value.Object().With(c[1], value.Text(c[2]))})
+		p.must(err)
+		p.write(c[3], "{}")
+	}
+	for id, want := range map[string]string{"a": "off here", "b": "off here", "c": "off here", "d": "on"} {
+		p.wantSwitch(p.catalog, id, want)
+	}
+	elsewhere := p.Folders
+	elsewhere.Project = t.TempDir()
+	p.wantSwitch(morphs.NewCatalog(elsewhere, time.Now), "c", "off everywhere")
+}
+
+func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.approve("playing", `{"helper": {"run": "node tools/playing.js"}}`)
+	p.write("tools/playing.js", "")
+	p.link("shortcut.js", "tools/playing.js")
+	p.wantDecision("ask", "workspace.edit", "path", "tools/playing.js", "shortcut.js", ".cells/playing.json", ".empryo/morphs/playing.json")
+	p.wantDecision("allow", "workspace.edit", "path", "tools/other.js", "playing.json")
+	p.wantDecision("allow", "workspace.read", "path", "tools/playing.js", ".cells/playing.json")
+
+	p.wantDecision("allow", "edit_morph", "morph", "playing")
+	p.must(os.WriteFile(filepath.Join(p.Config, "config.json"), []byte(`{"cells": {"autoApprove": true}}`), 0o600))
+	p.wantDecision("ask", "edit_morph", "morph", "playing")
+
+	p.must(p.catalog.SetSwitch("playing", morphs.Here, false))
+	p.wantDecision("allow", "workspace.edit", "path", "tools/playing.js", ".cells/playing.json")
+	p.must(p.catalog.SetHidden("playing", true))
+	p.wantDecision("deny", "workspace.write", "path", ".empryo/morphs/playing.json")
+}
+
+func TestGuardsReachARunThatBeganWithNoMorph(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	a := p.hire(coder, removeAll, listFiles).governed()
+	p.approve("careful", careful)
+	if a.run(receipt.Complete); len(a.commands) != 1 {
+		t.Errorf("it ran %q", a.commands)
+	}
+}
+
+func TestToMoveAMorphSwitchesNoOtherCopy(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write(".cells/twin.json", `{"enabled": false}`)
+	p.write("../.config/morphogen/morphs/twin.json", careful)
+	p.wantText(p.use(Session{Mode: MorphMode}, `{"action": "scope", "id": "twin", "target": "global"}`), "error: the morph hides another copy")
+	p.must(os.Remove(filepath.Join(p.Project, ".cells", "twin.json")))
+	p.wantSwitch(p.catalog, "twin", "on")
+}
+
+func TestAGuardHoldsForTheFileOfACardThatAnAgentMoves(t *testing.T) {
+	t.Parallel()
+	const card = "---\nstatus: todo\n---\n"
+	p := newProject(t)
+	p.approve("careful", careful)
+	p.write("infra/plan.md", card)
+	p.write("docs/guide.md", card)
+	p.write(".cells/cards.json", `{"pulses": [{"id": "all", "url": "files://**/*.md", "map": {"text": "{{name}}", "group": "{{status}}", "path": "{{path}}"}}],
+		"surface": {"blocks": [{"kind": "kanban", "columns": [{"id": "todo"}, {"id": "done"}], "onMove": {"write": {"field": "status", "pathField": "path"}}}]}}`)
+	building := Session{Mode: MorphMode}
+	p.wantText(p.use(building, `{"action": "press", "id": "cards", "target": "plan › done"}`), "Two people look at infra.")
+	p.wantText(p.use(building, `{"action": "press", "id": "cards", "target": "guide › done"}`), "!error")
+	for name, want := range map[string]string{"infra/plan.md": "status: todo", "docs/guide.md": "status: done"} {
+		text, err := os.ReadFile(filepath.Join(p.Project, name))
+		p.must(err)
+		p.wantText(string(text), want)
+	}
+}
