@@ -239,6 +239,9 @@ func withPath(object value.Value, path Path, v value.Value) value.Value {
 		return object
 	case len(path) == 0:
 		return v
+	case !object.IsZero() && object.Kind() != value.KindObject:
+		// A shorter path has led to this in another layer, and [Render] still gives it.
+		object = value.Object().With("text", value.Text(Render(object)))
 	}
 	return object.With(path[0], withPath(object.Get(path[0]), path[1:], v))
 }

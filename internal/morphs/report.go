@@ -25,6 +25,8 @@ type Report struct {
 	State  []Difference `json:"state,omitempty"`
 	Pulses []Difference `json:"pulses,omitempty"`
 	Rows   []Difference `json:"rows,omitempty"`
+	// Redrawn says that the screen differs, if only by a timer or by a card's place.
+	Redrawn bool `json:"redrawn,omitzero"`
 
 	Triggers []Firing          `json:"triggers,omitempty"`
 	Effects  []viewtree.Effect `json:"effects,omitempty"` // on the app
@@ -75,7 +77,7 @@ func (r *Report) Extend(later *Report) {
 
 func (r *Report) endAt(screen *Screen) {
 	before, after := r.before.Tree, screen.Tree
-	r.Screen = screen
+	r.Screen, r.Redrawn = screen, screen.Digest != r.before.Digest
 	r.State = differences(maps.Collect(before.State.Members()), maps.Collect(after.State.Members()))
 	r.Pulses = differences(pulsesOf(before), pulsesOf(after))
 	r.Rows = differences(rowsOf(before), rowsOf(after))
@@ -161,7 +163,11 @@ func (r *Report) String() string {
 	for _, why := range r.Withheld {
 		text.add("a call was not made: %s", why)
 	}
-	if text.Len() == 0 {
+	switch {
+	case text.Len() > 0:
+	case r.Redrawn:
+		text.add("the board has changed")
+	default:
 		text.add("nothing changed")
 	}
 	if r.Rehearsed {

@@ -91,6 +91,14 @@ func TestALookupReadsTheStateAndKeepsOnlyWhatItNames(t *testing.T) {
 	says(t, server.heard("GET /blue"), "GET /blue")
 }
 
+func TestAReportTellsOfAnyChangeOnScreen(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Install("chores", `{"surface": {"blocks": [{"kind": "kanban", "columns": ["todo", "done"], "items": [{"text": "Sweep", "group": "todo"}]}]}}`)
+	says(t, r.press("chores", "Sweep › done"), "the board has changed")
+	says(t, r.press("chores", "Sweep › done"), "nothing changed")
+}
+
 func TestACredentialGoesOnlyWhereItWasApprovedTo(t *testing.T) {
 	t.Parallel()
 	r, server := newTracker(t)

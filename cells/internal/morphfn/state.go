@@ -3,6 +3,7 @@ package morphfn
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -193,6 +194,15 @@ func (s *state) inc(key string, step value.Value) error {
 		by = 1
 	} else if !ok {
 		return fmt.Errorf("by is %s, not a number", step.Excerpt())
+	}
+	if whole, isWhole := new(big.Int).SetString(current, 10); isWhole && by == math.Trunc(by) { // which a float may not hold
+		exact, _ := big.NewFloat(by).Int(nil)
+		sum, err := value.Parse(whole.Add(whole, exact).Append(nil, 10))
+		if err != nil {
+			return fmt.Errorf("%s would be too large", key)
+		}
+		s.set(key, sum)
+		return nil
 	}
 	sum := n + by
 	if math.Abs(sum) < 1e6 { // so that three steps of 0.1 make 0.3

@@ -107,7 +107,7 @@ func (d *draft) afterMove(move *morph.Move, moved edge, sources, files []*source
 		run, at := morph.Effects{Run: effects.Run, Desk: effects.Desk}, in
 		effects.Run, effects.Desk = nil, nil
 		if len(move.RunOn) > 0 {
-			at.own = []edge{moved.when(`value.column in ` + value.Texts(move.RunOn).String()), in.own[1]}
+			at.own = append([]edge{moved.when(`value.column in ` + value.Texts(move.RunOn).String())}, in.own[1:]...)
 		}
 		d.branch(d.name(moved.cell, "run"), &run, at, onRow)
 	}

@@ -116,9 +116,10 @@ func withCard(inner value.Value, card object, row *morph.Row) value.Value {
 	return directive(inner, object{"with": members(read)})
 }
 
-// rowScope is that of a control that is pressed on a row of one of the sources.
+// rowScope is that of a control that is pressed on a row of one of the sources. The
+// item comes last for {{owner.id}}, where the card has a fact called owner.
 func (c *compiler) rowScope(event edge, sources ...*source) scope {
-	return scope{own: []edge{event, c.row.pick(`value.card`)}, after: []edge{c.row}, sources: sources}
+	return scope{own: []edge{event, c.row.pick(`value.card`), c.row.pick(`value.item`)}, after: []edge{c.row}, sources: sources}
 }
 
 // rowAction returns the branch of a row's action, which equal actions of one source share.
