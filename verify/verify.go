@@ -81,6 +81,11 @@ func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	return verdict(r, o, divergence, observer), nil
+}
+
+// verdict replays a receipt, unless it has diverged as it was opened.
+func verdict(r *receipt.Receipt, o *organism.Organism, divergence *Divergence, observer Observer) Result {
 	if divergence == nil {
 		divergence = compare(r.Unsigned(), o, observer)
 	}
@@ -88,7 +93,7 @@ func Observe(r *receipt.Receipt, fns *organism.Registry, observer Observer) (Res
 	if result.OK {
 		result = result.withSigners(r)
 	}
-	return result, nil
+	return result
 }
 
 // Against is [Receipt] for a caller that also demands a certain manifest.

@@ -7,10 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/morphogen-go/morphogen/cells"
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
@@ -81,16 +79,16 @@ func firstDifference(path string, recorded, replayed value.Value) error {
 
 // A replayer is the [Runner] that answers from a report.
 type replayer struct {
-	report    *Report
-	named     map[Place]value.Digest
-	organisms sync.Map // by the digest of the manifest
+	report *Report
+	named  map[Place]value.Digest
+	batch  verify.Batch
 }
 
 func newReplayer(r *Report) (*replayer, error) {
 	if err := r.Plan.restore(); err != nil {
 		return nil, err
 	}
-	p := &replayer{report: r, named: map[Place]value.Digest{}}
+	p := &replayer{report: r, named: map[Place]value.Digest{}, batch: verify.Batch{Fns: cells.Builtins()}}
 	for number, round := range r.Rounds() {
 		if round == nil || slices.Contains(round.Scores, nil) {
 			return nil, errors.New("a round or a score is null")
@@ -151,20 +149,15 @@ func (p *replayer) Run(_ context.Context, t Trial) (*receipt.Receipt, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := verify.Against(r, cells.Builtins(), t.Entrant.Manifest)
+	if r.ManifestDigest != t.Entrant.Manifest {
+		return nil, fmt.Errorf("the receipt is of a run of another manifest, %s", r.ManifestDigest)
+	}
+	result, o, err := p.batch.Receipt(r)
 	if err == nil {
 		err = result.DemandDigest(digest).Err()
 	}
 	if err != nil {
 		return nil, err
-	}
-	known, _ := p.organisms.Load(r.ManifestDigest)
-	o, _ := known.(*organism.Organism)
-	if o == nil {
-		if o, err = verify.Organism(r, cells.Builtins()); err != nil {
-			return nil, err
-		}
-		p.organisms.Store(r.ManifestDigest, o)
 	}
 	args, err := o.ArgsByName(t.Args)
 	if err == nil && !orEmpty(args).Equal(orEmpty(r.Args)) {

@@ -85,7 +85,7 @@ func plot(round *evidence.Round, number int) g.Node {
 			g.El("circle", whole("cx", p.X), whole("cy", p.Y), whole("r", 6)), text("label", at, box.Max.Y-4, side, name)))
 	}
 	return h.Figure(h.Class("plot"),
-		h.Div(h.Class("scroll"), h.SVG(g.Attr("viewBox", fmt.Sprint("0 0 ", width, " ", height)), h.Role("group"), h.Aria("label", "Pass rate against cost"), marks)),
+		h.SVG(g.Attr("viewBox", fmt.Sprint("0 0 ", width, " ", height)), h.Role("group"), h.Aria("label", "Pass rate against cost"), marks),
 		h.FigCaption(h.Class("muted small"), g.Text("Pass rate, with its 95% interval. Up and to the left is better. Filled points are the Pareto front: "+
 			"nothing else matches them on passes, cost and calls, and beats them on one.")))
 }
