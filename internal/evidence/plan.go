@@ -158,13 +158,8 @@ func names(bindings []organism.Binding) (names []string) {
 	return names
 }
 
-func inputPort(o *organism.Organism, name string) *organism.Port { return boundPort(o, o.Inputs, name) }
 func outputPort(o *organism.Organism, name string) *organism.Port {
-	return boundPort(o, o.Outputs, name)
-}
-
-func boundPort(o *organism.Organism, bindings []organism.Binding, name string) *organism.Port {
-	for _, b := range bindings {
+	for _, b := range o.Outputs {
 		if b.Name == name {
 			return o.Port(b.End)
 		}
