@@ -61,6 +61,20 @@ func (l *Layer) Resume(o *organism.Organism, host *scheduler.Host, session Sessi
 	return nil
 }
 
+// Enforcer returns what holds a host's agents to the guards, for runs that others
+// began. As in a run that began under no layer, those cannot ask, and so deny.
+func (l *Layer) Enforcer(session Session) (func(*scheduler.Host), error) {
+	if l == nil {
+		return func(*scheduler.Host) {}, nil
+	}
+	now, err := l.standing()
+	if err != nil {
+		return nil, err
+	}
+	g := &governed{l, now, session}
+	return func(host *scheduler.Host) { g.wrap(host, g.refusing) }, nil
+}
+
 // Restrains reports whether the layer would keep an agent of o from any call.
 func (l *Layer) Restrains(o *organism.Organism) (bool, error) {
 	if l == nil || !hasAgents(o) || o.Signatures().Get("tools").Len() == 0 {

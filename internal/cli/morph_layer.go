@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/studio/shot"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // layerState is what the runs of one invocation share of the agent layer.
@@ -86,6 +87,15 @@ func (a *app) governAgain(ctx context.Context, c *crew, j *job, past *receipt.Re
 	return layer.Resume(j.organism, &j.host, agentlayer.Session{Locate: c.box.locate})
 }
 
+// enforcer returns what puts a worker's runs under the guards of its own folder and user.
+func (a *app) enforcer(ctx context.Context, c *crew) (func(*scheduler.Host), error) {
+	layer, err := a.agentLayer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return layer.Enforcer(agentlayer.Session{Locate: c.box.locate})
+}
+
 // refuseIfGuarded keeps a run from leaving for workers, which would not apply this project's guards.
 func (a *app) refuseIfGuarded(ctx context.Context, o *organism.Organism) error {
 	layer, err := a.agentLayer(ctx)
@@ -94,7 +104,7 @@ func (a *app) refuseIfGuarded(ctx context.Context, o *organism.Organism) error {
 	}
 	guarded, err := layer.Restrains(o)
 	if guarded {
-		return errors.New("this project's morphs guard the tools of its agents, which Temporal's workers cannot do; run it here, or from a folder without those morphs")
+		return errors.New("your morphs guard this run's agents, and their guards do not go with it to Temporal's workers; leave out --temporal")
 	}
 	return err
 }

@@ -51,13 +51,17 @@ func (a *app) work(ctx context.Context, f *jobFlags) error {
 	if err != nil {
 		return err
 	}
+	enforce, err := a.enforcer(ctx, c)
+	if err != nil {
+		return err
+	}
 	ctx, leave := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer leave()
 	defer context.AfterFunc(ctx, func() {
 		leave()
 		notice("stopping once the calls in flight have ended; a second signal would abandon them")
 	})()
-	return a.mirror.Serve(ctx, &workerStaff{crew: c, project: p, cluster: a.mirror}, f.concurrency, func(line string) {
+	return a.mirror.Serve(ctx, &workerStaff{crew: c, project: p, cluster: a.mirror, enforce: enforce}, f.concurrency, func(line string) {
 		notice("%s", c.box.secrets.Blank(line))
 	})
 }
@@ -67,6 +71,7 @@ func (a *app) work(ctx context.Context, f *jobFlags) error {
 type workerStaff struct {
 	*crew
 	cluster scheduler.Store
+	enforce func(*scheduler.Host)
 	finding sync.Mutex
 	project *project
 }
@@ -115,6 +120,7 @@ func (s *workerStaff) Host(ctx context.Context, header *receipt.Receipt, o *orga
 	} else {
 		host.Model = models.execute
 	}
+	s.enforce(&host)
 	budgets := o.Budgets
 	if given := header.Host.Get("budgets"); !given.IsZero() {
 		if budgets, err = budgets.With(document.FromValue("budgets", given).Root()); err != nil {
