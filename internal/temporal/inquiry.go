@@ -30,8 +30,6 @@ type inquiry struct {
 	Tools []string     `json:"tools,omitzero"`
 	Plan  value.Digest `json:"plan,omitzero"`
 	Duty  remote.Duty  `json:"duty,omitzero"`
-	// Mark is on the client's shelf. A worker may know the plan from another shelf.
-	Mark value.Digest `json:"mark,omitzero"`
 }
 
 type offer struct {
@@ -61,9 +59,6 @@ func (w *worker) offer(ctx context.Context, q inquiry) (o offer, err error) {
 }
 
 func (w *worker) terms(ctx context.Context, q inquiry) (remote.Terms, error) {
-	if _, err := w.part(ctx, q.Mark); err != nil {
-		return remote.Terms{}, err
-	}
 	p, err := w.post(ctx, q.Plan, q.Duty)
 	if err != nil {
 		return remote.Terms{}, err
@@ -82,14 +77,13 @@ func (c *cluster) Admit(ctx context.Context, s remote.Submission) (remote.Terms,
 	if err != nil {
 		return terms, err
 	}
-	mark, err := c.mark(ctx)
-	if err != nil {
-		return terms, err
-	}
 	queues := slices.Compact(append([]string{""}, slices.Sorted(maps.Values(s.Routes))...))
 	for _, queue := range queues {
+		if _, err := c.checkShelf(ctx, cmp.Or(queue, c.queue)); err != nil {
+			return terms, err
+		}
 		duty := remote.Duty{Routes: s.Routes, Queue: queue, Scripted: !s.Responses.IsZero()}
-		o, err := c.ask(ctx, cmp.Or(queue, c.queue), inquiry{Plan: plan, Duty: duty, Mark: mark}, s.Timeout)
+		o, err := c.ask(ctx, cmp.Or(queue, c.queue), inquiry{Plan: plan, Duty: duty}, s.Timeout)
 		if err != nil {
 			return terms, err
 		}

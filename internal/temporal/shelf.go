@@ -23,9 +23,8 @@ import (
 // A shelf is the blob store that a cluster's workers and clients share. All in it
 // is named by its content, and so never changes.
 type shelf struct {
-	bucket  *blob.Bucket
-	address string
-	name    string // for messages
+	bucket *blob.Bucket
+	name   string // for messages
 }
 
 // The sections of a shelf.
@@ -41,13 +40,10 @@ func openShelf(ctx context.Context, name string) (*shelf, error) {
 	if name == "" {
 		name = filepath.Join(xdg.DataHome, "morphogen", "blobs")
 	}
-	s := &shelf{address: name, name: name}
+	s := &shelf{name: name}
 	var err error
 	switch address, unparsed := url.Parse(name); {
 	case !strings.Contains(name, "://"):
-		if s.address, err = filepath.Abs(name); err != nil {
-			return nil, err
-		}
 		s.bucket, err = fileblob.OpenBucket(name, &fileblob.Options{CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	case unparsed != nil || address.Scheme != "s3" || address.User != nil || strings.Trim(address.Path, "/") != "":
 		return nil, errors.New("the blob store is a folder or s3://BUCKET, which may go on with ?prefix=PATH/, and holds no password")
@@ -139,12 +135,6 @@ func (s *shelf) part(ctx context.Context, digest value.Digest) ([]byte, error) {
 		err = fmt.Errorf("the blob store %s lacks a part of the run; every worker and client needs the same --blobs", s.name)
 	}
 	return data, err
-}
-
-// mark leaves a part that is only on the shelves that this machine has used at this address.
-func (s *shelf) mark(ctx context.Context) (value.Digest, error) {
-	host, _ := os.Hostname() // without it, the address still tells most apart
-	return s.put(ctx, runParts, value.Sum([]byte(host+" "+s.address)).Append(nil))
 }
 
 func (s *shelf) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {

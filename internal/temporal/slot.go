@@ -192,6 +192,9 @@ func (c *cluster) Slot(ctx context.Context, name, key string) (value.Value, erro
 
 // SetSlot implements [scheduler.Store]. It is refused while a run holds the slot.
 func (c *cluster) SetSlot(ctx context.Context, name, key string, v value.Value) error {
+	if _, err := c.checkShelf(ctx, c.queue); err != nil {
+		return err
+	}
 	_, err := c.writeSlot(ctx, slotWrite{Name: name, Key: key, Data: doc{v}, Write: written{Value: v.Digest()}})
 	return c.explainAsking(ctx, c.queue, err)
 }

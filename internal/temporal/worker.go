@@ -78,12 +78,13 @@ func newWorker(c *cluster, staff remote.Staff) *worker {
 func (w *worker) registerWorkflows(registry sdkworker.WorkflowRegistry) {
 	registry.RegisterWorkflowWithOptions(w.run, workflow.RegisterOptions{Name: runWorkflow})
 	registry.RegisterWorkflowWithOptions(keepSlot, workflow.RegisterOptions{Name: slotWorkflow})
+	registry.RegisterWorkflowWithOptions(keepPin, workflow.RegisterOptions{Name: pinWorkflow})
 	registry.RegisterWorkflowWithOptions(w.inquire, workflow.RegisterOptions{Name: inquiryWorkflow})
 }
 
 func (c *cluster) Serve(ctx context.Context, staff remote.Staff, atOnce int, say func(string)) error {
-	if _, err := c.pollers(ctx, c.queue); err != nil { // a wrong namespace would otherwise be polled for minutes
-		return c.explain(err)
+	if err := c.pinShelf(ctx); err != nil { // which also finds a wrong namespace, that would be polled for minutes
+		return err
 	}
 	c.logs.say.Store(&say)
 	w, failed := newWorker(c, staff), make(chan error, 1)
