@@ -46,7 +46,7 @@ func (a *app) cancel(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	} else if mirror != nil {
-		return mirror.End(ctx, id)
+		return mirror.End(ctx, id, func(trouble string) { notice("%s", trouble) })
 	}
 	if current, _, _ := a.currentPipeline(ctx); current.ID == id { // a slot that cannot be read names no run
 		return errors.New(`this is the pipeline's run; use "morphogen pipeline reset"`)

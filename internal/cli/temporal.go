@@ -140,7 +140,7 @@ func (a *app) hasCopy(ctx context.Context, run string) bool {
 
 // keepCopying lets the studio, which watches the store, follow the cluster.
 func (a *app) keepCopying(ctx context.Context) {
-	for said := ""; ; time.Sleep(time.Second) {
+	for said := ""; ctx.Err() == nil; time.Sleep(time.Second) {
 		trouble := ""
 		if err := a.mirror.Refresh(ctx, newestCopied); err != nil {
 			trouble = err.Error()

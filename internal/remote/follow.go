@@ -44,7 +44,7 @@ func (m *Mirror) Follow(ctx context.Context, id string, o *organism.Organism, he
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // the run goes on, and whoever interrupted wants no more of it
-		case errors.Is(err, ErrSilent):
+		case errors.Is(err, ErrSilent), errors.Is(err, ErrStuck):
 			status = Status{Troubles: []string{err.Error() + "; the run is safe, and this goes on waiting"}}
 		case err != nil:
 			return err

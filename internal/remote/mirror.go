@@ -177,20 +177,33 @@ func (m *Mirror) receiptSoFar(ctx context.Context, id string) (*receipt.Receipt,
 	return scheduler.Rebuild(o, journal.Header, entries)
 }
 
+// promptEnd is how long cancelling may take without a word.
+const promptEnd = 2 * time.Second
+
 // End cancels a run, and returns once it has ended. The copy of one that the
-// server has deleted ends as it stands.
-func (m *Mirror) End(ctx context.Context, id string) error {
+// server has deleted ends as it stands. say is told what holds it up.
+func (m *Mirror) End(ctx context.Context, id string, say func(trouble string)) error {
 	err := m.Cancel(ctx, id)
 	if errors.Is(err, ErrNoRun) {
 		return m.keep(ctx, id, 0, Status{Ended: true, Cancelled: true})
 	} else if err != nil {
 		return err
 	}
-	if err := m.Pull(ctx, id); err != nil { // which says so if no worker is there to end it
+	if err := m.Pull(ctx, id); err != nil {
+		return fmt.Errorf("%w; the run has been told to stop, and will once a worker can go on with it", err)
+	}
+	journal, err := m.Local.Peek(ctx, id)
+	if errors.Is(err, store.ErrFinished) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	m.Await(ctx, id)
-	return m.Pull(ctx, id)
+	o, err := m.Compile(journal.Header)
+	if err != nil {
+		return err
+	}
+	defer time.AfterFunc(promptEnd, func() { say("waiting for the run's calls in flight; a write is never abandoned") }).Stop()
+	return m.Follow(ctx, id, o, journal.Header, scheduler.Host{Linger: func() bool { return true }}, say)
 }
 
 // Tell gives a run what a person says, and returns once its copy shows that.

@@ -30,6 +30,8 @@ var (
 	ErrUnlisted = errors.New("cannot list the runs")
 	// ErrSilent is among the errors for a server or a task queue that does not answer.
 	ErrSilent = errors.New("no answer came")
+	// ErrStuck is among the errors for one run that its workers cannot read, though they answer.
+	ErrStuck = errors.New("its workers cannot go on with the run")
 )
 
 // A Cluster is one task queue of a Temporal namespace, with its blob store.

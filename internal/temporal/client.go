@@ -143,7 +143,7 @@ func (c *cluster) readEnding(ctx context.Context, run string, status *remote.Sta
 func (c *cluster) readProgress(ctx context.Context, run string, since int, status *remote.Status) error {
 	p, err := query[progress](ctx, c, runPrefix+run, statusQuery, since)
 	if is[*serviceerror.WorkflowNotReady](err) || is[*serviceerror.QueryFailed](err) {
-		return silence{fmt.Sprintf("the workers of the task queue %q cannot go on with the run %s (%v); see their logs", c.queue, run, err)}
+		return fmt.Errorf("%w (%w); see their logs", remote.ErrStuck, err)
 	} else if err != nil {
 		return c.explainAsking(ctx, c.queue, err)
 	}
