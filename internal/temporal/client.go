@@ -88,7 +88,11 @@ type description = workflowservice.DescribeWorkflowExecutionResponse
 
 func (c *cluster) describe(ctx context.Context, workflowID string) (*description, error) {
 	return call(ctx, func(ctx context.Context) (*description, error) {
-		return c.client.DescribeWorkflowExecution(ctx, workflowID, "")
+		described, err := c.client.DescribeWorkflow(ctx, workflowID, "")
+		if err != nil {
+			return nil, err
+		}
+		return described.RawResponse, nil
 	})
 }
 
