@@ -128,6 +128,8 @@ func TestAnAgentCannotMakeTheUsersChoices(t *testing.T) {
 	p.wantDecision("ask", "Edit", "file_path", ".cells/careful.json", ".morphogen/morphs/careful.json")
 	p.wantDecision("ask", "edit_morph", "morph", "careful")
 	p.wantDecision("ask", "Bash", "command", "rm .cells/careful.json", "rm -r .cells", "rm .cells/*", "morphogen approve last a --choice approve")
+	p.wantDecision("deny", "Bash", "command", "morphogen morph delete careful --yes", "morphogen morph press careful Deploy --yes")
+	p.wantDecision("ask", "Bash", "command", "morphogen morph set careful FOLDER=x", "morphogen cells move careful global", "morphogen morph press careful Build")
 	p.wantDecision("allow", "Bash", "command", "morphogen morph debug careful", "rm *", "git add .")
 	p.wantDecision("allow", "Read", "file_path", ".cells/careful.json")
 	p.wantDecision("allow", "Write", "file_path", ".cells/new.json", filepath.Join(p.Config, "morphs", "new.json"))

@@ -27,7 +27,7 @@ type privacy struct {
 
 const (
 	notAvailable = "that is private, and no tool may read or change it"
-	usersOwn     = "only the user may approve, trust, switch or hide morphs and set their keys; ask them to"
+	usersOwn     = "only the user may approve, trust, switch, hide or delete morphs, confirm their calls and set their keys; ask them to"
 	holdsGuards  = "This touches the file of a morph whose guards are in force. A change to it would lift them."
 )
 
@@ -178,11 +178,11 @@ func (p *privacy) checkMorphogen(words []string) Verdict {
 		})
 	}
 	switch ofMorphs := has("morph", "cells"); {
-	case has("keys"), ofMorphs && has("approve", "revoke", "on", "off", "hide", "unhide", "trust", "--trust"):
+	case has("keys"), ofMorphs && has("approve", "revoke", "on", "off", "hide", "unhide", "trust", "--trust", "--yes"):
 		return denied(usersOwn)
 	case len(p.hidden) > 0 && (ofMorphs && !has("guide", "schema", "check") || has("slot", "show", "receipt", "diff", "store", "serve", "chat")):
 		return denied(notAvailable)
-	case has("approve", "trust", "serve"):
+	case has("approve", "trust", "serve"), ofMorphs && has("set", "move", "copy", "press"): // a var can lift guards, and a press start a run
 		return Verdict{Decision: organism.CallAsks, Reason: "This command decides what is a person's to decide."}
 	}
 	return allowed()
