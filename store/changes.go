@@ -4,10 +4,36 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"sync"
 	"time"
 )
 
-const watchInterval = 25 * time.Millisecond
+// Watch rests between its looks, for longer the longer that nothing has changed.
+const leastRest, mostRest, quietPerRest = 25 * time.Millisecond, 250 * time.Millisecond, 20
+
+// commits wakes those who wait for one Store's next commit.
+type commits struct {
+	mu      sync.Mutex
+	awaited chan struct{}
+}
+
+func (c *commits) next() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.awaited == nil {
+		c.awaited = make(chan struct{})
+	}
+	return c.awaited
+}
+
+func (c *commits) announce() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.awaited != nil {
+		close(c.awaited)
+		c.awaited = nil
+	}
+}
 
 // Watch calls changed soon after any process commits a write, or stops driving
 // a run, as it does by dying. It returns when ctx ends or the store fails.
@@ -17,10 +43,10 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 		return explain(err)
 	}
 	defer conn.Close()
-	tick := time.NewTicker(watchInterval)
-	defer tick.Stop()
 	var driven []string
+	var changedAt time.Time
 	for seen := int64(-1); ; {
+		ownCommit := s.commits.next()
 		var version int64
 		if err := conn.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(&version); err != nil {
 			return explain(err)
@@ -30,13 +56,18 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 			if driven, err = list(ctx, s, scanID, `SELECT id FROM runs WHERE id IN (`+resumable+`) AND outcome = ?`, Running); err != nil {
 				return err
 			}
-			seen, driven = version, slices.DeleteFunc(driven, isFree)
+			seen, driven, changedAt = version, slices.DeleteFunc(driven, isFree), time.Now()
 			changed()
+		}
+		rest := min(time.Since(changedAt)/quietPerRest, mostRest)
+		if rest < leastRest {
+			rest, ownCommit = leastRest, nil // so that many commits are told of as one
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-tick.C:
+		case <-ownCommit:
+		case <-time.After(rest):
 		}
 	}
 }

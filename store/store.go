@@ -34,6 +34,7 @@ type Store struct {
 	writer  writer
 	dir     string // absolute
 	appends appender
+	commits commits
 }
 
 var _ scheduler.Store = (*Store)(nil)

@@ -53,7 +53,9 @@ func (s *Store) transact(ctx context.Context, unsynced bool, change func(*writer
 		return err
 	}
 	_, err := w.exec(context.WithoutCancel(ctx), `COMMIT`) // so that its outcome is known
-	committed = err == nil
+	if committed = err == nil; committed {
+		s.commits.announce()
+	}
 	return explain(err)
 }
 

@@ -2,6 +2,7 @@ package studio
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -17,7 +18,7 @@ type broadcast struct {
 	total     uint64
 	last      map[ui.Topic]uint64
 	listeners map[ui.Topic]int
-	wake      chan struct{} // closed at the next change
+	wake      chan struct{} // closed at the next change, of a topic or of its listeners
 }
 
 func (b *broadcast) announce(topic ui.Topic) {
@@ -25,6 +26,10 @@ func (b *broadcast) announce(topic ui.Topic) {
 	defer b.mu.Unlock()
 	b.total++
 	b.last[topic] = b.total
+	b.stir()
+}
+
+func (b *broadcast) stir() {
 	close(b.wake)
 	b.wake = make(chan struct{})
 }
@@ -57,12 +62,24 @@ func (b *broadcast) addListeners(topics []ui.Topic, n int) {
 	for _, topic := range topics {
 		b.listeners[topic] += n
 	}
+	b.stir()
 }
 
-func (b *broadcast) isHeard(topic ui.Topic) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.listeners[topic] > 0
+// awaitListener returns once a topic has one, or ctx ends.
+func (b *broadcast) awaitListener(ctx context.Context, topic ui.Topic) error {
+	for {
+		b.mu.Lock()
+		isHeard, next := b.listeners[topic] > 0, b.wake
+		b.mu.Unlock()
+		if isHeard {
+			return nil
+		}
+		select {
+		case <-next:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // serveEvents streams the name of a topic each time that it changes.

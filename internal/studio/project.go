@@ -98,8 +98,8 @@ func (s *Server) watchFiles(ctx context.Context) {
 			return
 		case <-tick.C:
 		}
-		if !s.changes.isHeard(ui.FileChanges) {
-			continue
+		if s.changes.awaitListener(ctx, ui.FileChanges) != nil {
+			return
 		}
 		if start := time.Now(); start.After(nextSearch) {
 			found, _ := s.project.manifests()
