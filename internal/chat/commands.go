@@ -169,7 +169,11 @@ func (c *Chat) modeCommand(ctx context.Context, r request) (Outcome, error) {
 		}
 		return t.report(""), nil
 	}
-	return Outcome{}, c.Configure(ctx, r.tab, func(s *Settings) { s.Mode = chat.Mode(strings.ToLower(r.Text)) })
+	mode := chat.Mode(strings.ToLower(r.Text))
+	if err := c.allowMorph(mode); err != nil && r.FromMorph {
+		return Outcome{}, err
+	}
+	return Outcome{}, c.Configure(ctx, r.tab, func(s *Settings) { s.Mode = mode })
 }
 
 func (c *Chat) modelCommand(ctx context.Context, r request) (Outcome, error) {

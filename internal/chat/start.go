@@ -30,6 +30,8 @@ type Message struct {
 	Attachments []Attachment
 	// Literal makes it text, even if it reads as a /command.
 	Literal bool
+	// FromMorph says that a morph wrote it, and not a person.
+	FromMorph bool
 }
 
 // An Attachment is an image or a PDF in the store, as a file port carries it.
@@ -89,7 +91,8 @@ func (a Attachment) file() (value.Value, error) {
 // the transcript. After an error nothing has happened, so the draft should stay.
 func (c *Chat) Send(ctx context.Context, id string, m Message) (Outcome, error) {
 	if name, args, ok := ParseCommand(m.Text); ok && !m.Literal {
-		return c.command(ctx, request{tab: id, Message: Message{Text: args, Attachments: m.Attachments}}, name)
+		m.Text = args
+		return c.command(ctx, request{tab: id, Message: m}, name)
 	}
 	return Outcome{}, c.begin(ctx, request{tab: id, Message: m, kind: chat.Turn})
 }
@@ -180,7 +183,7 @@ func (c *Chat) Start(ctx context.Context, order Order) (Outcome, error) {
 		})
 	}
 	r := request{
-		tab: tab.ID, Message: Message{Text: order.Prompt}, morph: order.Desk.Morph, remarks: remarks,
+		tab: tab.ID, Message: Message{Text: order.Prompt, FromMorph: true}, morph: order.Desk.Morph, remarks: remarks,
 		kind: chat.ShapeOf(s.Mode, order.Loop, order.Rounds, len(order.Team) > 0).Kind, rounds: order.Rounds, team: order.Team,
 	}
 	var outcome Outcome
@@ -199,14 +202,22 @@ func (c *Chat) Start(ctx context.Context, order Order) (Outcome, error) {
 	return outcome, nil
 }
 
+// allowMorph refuses a mode with which one click would let a clone's prompt change any file.
+func (c *Chat) allowMorph(mode chat.Mode) error {
+	if mode == chat.Auto && !c.Engine.IsTrusted() {
+		return errors.New("edits ask first, since a morph gets auto mode only in a project that you trust")
+	}
+	return nil
+}
+
 // obtainable leaves out what a morph asks for and cannot have.
 func (c *Chat) obtainable(s Settings) (_ Settings, remarks []string) {
 	mode, err := chat.ParseMode(string(cmp.Or(s.Mode, chat.Default)))
 	if s.Mode = mode; err != nil {
 		s.Mode, remarks = chat.Default, append(remarks, err.Error())
 	}
-	if s.Mode == chat.Auto && !c.Engine.IsTrusted() { // or one click would let a clone's prompt change any file
-		s.Mode, remarks = chat.Default, append(remarks, "edits ask first, since a morph gets auto mode only in a project that you trust")
+	if err := c.allowMorph(s.Mode); err != nil {
+		s.Mode, remarks = chat.Default, append(remarks, err.Error())
 	}
 	if s.Model != "" {
 		if err := c.Unready(s.Model); err != nil {

@@ -85,6 +85,9 @@ func TestAMorphGetsAutoModeOnlyInATrustedProject(t *testing.T) {
 	r.answer("Write a.txt?", false, "")
 	r.ends(chat.Done)
 	wantIn(t, r.story(), "only in a project that you trust")
+	if _, err := r.Start(t.Context(), chat.Order{Prompt: "/mode Auto", Send: true, Command: true}); err == nil {
+		t.Error("a run's command set the mode")
+	}
 	r.engine.Trusted = true
 	r.start(order)
 	if r.ends(chat.Done); r.read("a.txt") != "one" {

@@ -27,12 +27,13 @@ import (
 // An errand is one thing that the app does for a tab, with all that follows from it.
 type errand struct {
 	*Workspace
-	ctx    context.Context
-	tab    chat.Tab
-	byHand bool // a person has just asked for it
-	typed  bool // in the composer, whose attachments go with what is sent
-	depth  int  // how many morphs' commands have led here
-	cued   []cue
+	ctx     context.Context
+	tab     chat.Tab
+	byHand  bool // a person has just asked for it
+	typed   bool // in the composer, whose attachments go with what is sent
+	byMorph bool // it has come to a morph's effects
+	depth   int  // how many morphs' commands have led here
+	cued    []cue
 }
 
 // tabOr returns an open tab: the one named, or else the one in focus, or else a new one.

@@ -25,7 +25,7 @@ func (e *errand) submit(text string) error {
 		e.open(dialog{kind: sessionsDialog})
 		return nil
 	}
-	outcome, err := e.message(chat.Message{Text: text})
+	outcome, err := e.message(chat.Message{Text: text, FromMorph: e.byMorph})
 	if errors.Is(err, chat.ErrNoCommand) {
 		if morph, control := e.commandNamed(name); morph != "" {
 			if e.depth++; e.depth > maxDepth {
@@ -119,7 +119,7 @@ func (e *errand) manage(words []string) error {
 	case verb == "approve":
 		e.visit(morphPath(id))
 		return nil
-	case !e.typed || e.depth > 0: // a morph's button must not switch on another, nor lift its guards
+	case !e.typed || e.byMorph: // a morph's button must not switch on another, nor lift its guards
 		e.stage(e.tab.ID, "/cells "+strings.Join(words, " "))
 		return nil
 	case verb == "on" || verb == "off":

@@ -51,6 +51,7 @@ func (e *errand) carryOut(id string, effects []viewtree.Effect) error {
 	if err != nil {
 		return err
 	}
+	e.byMorph = true
 	for _, effect := range effects {
 		if err := e.apply(m, effect); err != nil {
 			e.tell(notice{From: m.Name, Text: ui.Sentence(err.Error()), Tone: ui.Bad})
