@@ -48,7 +48,7 @@ func namesTool(written, tool string) bool {
 // subjectOf sums a call up in a line.
 func subjectOf(call Call) string {
 	var subject string
-	for _, port := range []string{"command", "question", "pattern", "url", "glob", "path", "name", "action"} {
+	for _, port := range []string{"command", "question", "pattern", "url", "glob", "path", "name", "morph", "action"} {
 		subject = cmp.Or(subject, call.Inputs.Get(port).TextOrEmpty())
 	}
 	return brief(cmp.Or(verbs[call.Tool], "Call "+call.Tool)+" "+subject, 200)

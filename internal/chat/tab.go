@@ -128,7 +128,7 @@ func (t Tab) Spent() (total view.Spend) {
 func (t Tab) Cost() string { return dollars(t.Spent()) }
 
 func dollars(spend view.Spend) string {
-	if !spend.HasCost() {
+	if !spend.HasCost() || spend.Cost == 0 && spend.Unknown > 0 { // "at least nothing" is no news
 		return ""
 	}
 	return spend.Dollars()

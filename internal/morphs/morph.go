@@ -139,7 +139,11 @@ func (m *Morph) Notes() (notes []string) {
 	}
 	if m.File != nil && m.File.Pigment != nil && m.File.Pigment.Decorate != nil {
 		for part, style := range morph.Encode(*m.File.Pigment.Decorate).Members() {
-			note(style.TextOrEmpty() != "", "decorates "+part+":"+style.TextOrEmpty())
+			if name := style.TextOrEmpty(); strings.Contains(name, "{{") {
+				note(true, "decorates "+part)
+			} else {
+				note(name != "", "decorates "+part+":"+name)
+			}
 		}
 	}
 	return notes

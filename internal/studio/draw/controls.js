@@ -66,15 +66,17 @@ on("input", "[data-m-stores]", (field) => {
 on("focusout", "[data-m-stores]", store);
 addEventListener("pagehide", () => [...unstored.keys()].forEach(store));
 
-on("submit", "form.m-field, .m-notes form", (form, event) => {
+on("submit", "form.m-field, .m-notes form", async (form, event) => {
   event.preventDefault();
   const field = form.querySelector("[name=value]");
   if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
   const stores = field.matches("[data-m-stores]");
   if (!stores && field.value.trim() === "") return;
   cancelStoring(field);
-  work(form, field.value);
+  const text = field.value;
   if (!stores) field.value = "";
+  const isTaken = await work(form, text);
+  if (!isTaken && !stores) field.value = [text, field.value].filter(Boolean).join(" ");
 });
 
 /** @param {Element} tab */

@@ -97,6 +97,7 @@ const (
 	Working WorkState = "working"
 	Waiting WorkState = "waiting" // for a person
 	Done    WorkState = "done"
+	Stopped WorkState = "stopped"
 	Failed  WorkState = "failed"
 )
 

@@ -18,18 +18,19 @@
  * Sends an event from an element of a morph, and resolves once the page shows what came of it.
  * @param {Element} source
  * @param {MorphEvent} event
+ * @returns {Promise<boolean>} whether the morph took it
  */
 export async function send(source, event) {
-  /** @type {Promise<unknown> | undefined} */
+  /** @type {Promise<boolean> | undefined} */
   let shown;
   const detail = {
     morph: source.closest("[data-morph]")?.getAttribute("data-morph"),
     tab: source.closest("[data-tab]")?.getAttribute("data-tab") ?? "",
     event,
-    settled: (/** @type {Promise<unknown>} */ promise) => (shown = promise),
+    settled: (/** @type {Promise<boolean>} */ promise) => (shown = promise),
   };
   source.dispatchEvent(new CustomEvent("morph:event", { bubbles: true, detail }));
-  await shown;
+  return (await shown) ?? false;
 }
 
 /**

@@ -142,6 +142,8 @@ func progressOf(w Work, isOneOfMany bool) g.Node {
 		tone, mark, state = ui.Warn, ui.Icon("circle-pause"), "needs you"
 	case Done:
 		tone, mark, state = ui.OK, ui.Icon("circle-check"), "finished"
+	case Stopped:
+		mark, state = ui.Icon("ban"), "stopped"
 	case Failed:
 		tone, mark, state = ui.Bad, ui.Icon("circle-x"), "failed"
 	}

@@ -71,7 +71,7 @@ export async function request(url, options) {
     const response = await fetch(url, options);
     return { response, text: await response.text() };
   } catch {
-    throw new Unreachable("The studio is not running. Start “morphogen serve” again; what you typed is still here.");
+    throw new Unreachable("The studio is not running. Copy what you have typed, start “morphogen serve” again, and open its new address.");
   }
 }
 

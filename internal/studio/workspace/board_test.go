@@ -52,6 +52,10 @@ func TestACardShowsTheRunThatItsMoveBegan(t *testing.T) {
 	r.Drag(`[data-m-row$=gate]`, `[data-m-column=doing]`)
 	r.ClickText(`[data-m-row$=gate] [data-m-work=working] button`, "Watch")
 	r.WaitText(".ws-pane.focused", "Oil the gate.")
+	r.Click(`.ws-send[aria-label=Stop]`)
+	r.WaitShown("[data-turn=stopped]")
+	r.submit("/canvas")
+	r.WaitText(`[data-m-row$=gate] [data-m-work=stopped]`, "stopped")
 }
 
 // pageTime returns the CPU time of the page's main thread, in milliseconds. A busy machine hardly changes it.

@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/morphogen-go/morphogen/internal/browsertest"
+	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/chat/chattest"
 	"github.com/morphogen-go/morphogen/internal/modeltest"
 )
@@ -53,7 +55,8 @@ func TestATurnAsksStreamsAndStops(t *testing.T) {
 	r.ClickText(".ws-question button", "South")
 	r.WaitText(".ws-transcript .markdown", "<img src=x onerror=alert(1)> stays text")
 	r.WaitShown("[data-turn=done]")
-	r.waitDraft("and th")
+	r.Press("en") // the answer gave the focus back
+	r.waitDraft("and then")
 
 	calls := r.model.Calls()
 	text, _ := os.ReadFile(filepath.Join(r.Folders.Project, "src", "harvest.go"))
@@ -71,6 +74,9 @@ func TestATurnAsksStreamsAndStops(t *testing.T) {
 	r.submit("Not yet")
 	r.waitNotice("")
 	r.waitDraft("Not yet")
+	browsertest.Eval[bool](r.Browser, "window.confirm = (question) => !(window.asked = question), true")
+	r.Click(".ws-tab [data-do=close-tab]")
+	r.WaitFor("window.asked?.includes('Stop')")
 	r.Click(`.ws-send[aria-label=Stop]`)
 	r.WaitShown("[data-turn=stopped]")
 
@@ -107,6 +113,7 @@ func TestAllElseWorksWithoutAModel(t *testing.T) {
 	r.WaitFor(`getComputedStyle(document.body).backgroundColor === "rgb(33, 34, 44)"`)
 	r.Press(kb.Escape)
 	r.WaitGone(".ws-themes")
+	r.WaitShown(prompt + ":focus")
 	r.submit("/theme system")
 	r.WaitFor(`!document.documentElement.dataset.theme`)
 
@@ -132,4 +139,36 @@ func TestAllElseWorksWithoutAModel(t *testing.T) {
 	r.WaitText(".ws-row", "TRACKER_TOKEN")
 	r.WaitFor(one("[name=secret]") + `.value === "" && !document.documentElement.outerHTML.includes("not-a-real-token")`)
 	r.Shots("workspace-keys")
+}
+
+func TestManyTabsKeepTheirNames(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	for n := range 16 {
+		_, err := r.chat.Open(t.Context(), chat.Settings{Label: fmt.Sprint("Orchard ", n)})
+		r.Must(err)
+	}
+	r.start()
+	r.submit("/new The last one")
+	r.WaitFor(`[".ws-tab [aria-selected=true] .clip", "#new-tab"].every((selector) => {
+		const e = document.querySelector(selector), box = e.getBoundingClientRect();
+		return document.title.includes("The last one") && e.scrollWidth <= e.clientWidth && e.contains(document.elementFromPoint(box.right - 8, box.y + box.height / 2));
+	})`)
+}
+
+func TestAClosingWindowSendsNoOldDraft(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.start()
+	r.Click(prompt)
+	r.Press("x")
+	r.WaitFor(`performance.getEntriesByType("resource").some(({name}) => name.endsWith("/workspace/draft"))`)
+	if browsertest.Eval[bool](r.Browser, `{
+		let isSent = false;
+		navigator.sendBeacon = () => (isSent = true);
+		dispatchEvent(new Event("pagehide"));
+		isSent
+	}`) {
+		t.Error("a saved draft was sent again, over any that another window has saved since")
+	}
 }

@@ -3,7 +3,7 @@
 import { act, post, show, tabOf } from "./act.js";
 import { step } from "./menus.js";
 
-/** @typedef {{text: string, epoch: number, staged?: string, saving?: number}} Draft */
+/** @typedef {{text: string, epoch: number, staged?: string, saving?: number}} Draft which has `saving` until the server is sent it */
 
 /** @type {Map<string, Draft>} by tab */
 const drafts = new Map();
@@ -34,7 +34,10 @@ export function write(tab, text) {
   if (field && field.value !== text) field.value = text;
   if (field) suggest(field);
   clearTimeout(draft.saving);
-  draft.saving = setTimeout(() => post("draft", { tab, arg: draft.text }), saveDelay);
+  draft.saving = setTimeout(() => {
+    draft.saving = undefined;
+    post("draft", { tab, arg: draft.text });
+  }, saveDelay);
   document.dispatchEvent(new CustomEvent("workspace:composer", { detail: { tab } }));
 }
 
@@ -128,6 +131,9 @@ document.addEventListener(
 document.addEventListener("click", ({ target }) => {
   const row = target instanceof Element && target.closest(".ws-suggestions [data-command]");
   if (row instanceof HTMLElement) choose(row, true);
+  // These buttons go once they are pressed, and would take the focus with them.
+  const passing = target instanceof Element && target.closest(":is(.ws-composer, .ws-question) button[data-do], [data-do=resume]");
+  if (passing) focusComposer(tabOf(passing));
 });
 
 document.addEventListener("submit", (event) => {

@@ -199,7 +199,7 @@ func (s *screen) paletteEntries() g.Node {
 	add(ui.Icon("panel-left"), "Show or hide the files", "", do("pane", "sidebar"))
 	add(ui.Icon("panel-right"), "Show or hide the context pane", "", do("pane", "context"))
 	add(ui.Icon("pencil"), "Rename this tab", "", do("dialog", renameDialog))
-	add(ui.Icon("x"), "Close this tab", "", do("close-tab", ""))
+	add(ui.Icon("x"), "Close this tab", "", closing(s.focused))
 	for _, command := range s.commands() {
 		action := do("command", "/"+command.Name)
 		if needsArgs(command) {

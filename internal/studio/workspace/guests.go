@@ -72,7 +72,7 @@ func workOf(tab chat.Tab) draw.Work {
 	card := tab.Card()
 	state := map[chat.Status]draw.WorkState{
 		chat.Working: draw.Working, chat.Asking: draw.Waiting, chat.Paused: draw.Waiting,
-		chat.Done: draw.Done, chat.Stopped: draw.Failed, chat.Failed: draw.Failed,
+		chat.Done: draw.Done, chat.Stopped: draw.Stopped, chat.Failed: draw.Failed,
 	}[card.Status]
 	return draw.Work{Desk: tab.Desk.ID, Row: tab.Desk.Row, Tab: tab.ID, State: state, Said: view.Joined(card.Progress, card.Said), Cost: card.Cost}
 }

@@ -48,9 +48,6 @@ export function setText(tab, text, expected) {
   return { ok: true };
 }
 
-/** @type {typeof setText} */
-export const appendText = (tab, text, expected) => setText(tab, (getComposer(tab)?.text ?? "") + text, expected);
-
 /**
  * Asks the user, in a dialog of the app's own.
  * @param {string} title

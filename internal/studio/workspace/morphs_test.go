@@ -49,7 +49,8 @@ const deck = `{
 	],
 	"palette": [
 		{"label": "Open the dialog", "open": "dialog"}, {"label": "Open the sheet", "open": "sheet"}, {"label": "Open the drawer", "open": "drawer"},
-		{"label": "The log", "open": "extension:log"}, {"label": "Spending", "prompt": "/usage"}, {"label": "Unknown", "prompt": "/routing"}, {"label": "Sly", "prompt": "/cells revoke deck"}
+		{"label": "The log", "open": "extension:log"}, {"label": "Spending", "prompt": "/usage"}, {"label": "Unknown", "prompt": "/routing"}, {"label": "Sly", "prompt": "/cells revoke deck"},
+		{"label": "Bold", "prompt": "/mode auto"}
 	],
 	"welcome": [{"label": "Plan my day", "icon": "calendar", "prompt": "Plan my day."}],
 	"commands": [
@@ -138,6 +139,8 @@ func TestAMorphsControlsInTheApp(t *testing.T) {
 	r.waitDraft("/routing")
 	palette("sly")
 	r.waitDraft("/cells revoke deck")
+	palette("bold")
+	r.waitNotice("only in a project that you trust")
 	palette("spending")
 	r.WaitText("dialog:modal", "No model has been called")
 	r.Press(kb.Escape)
@@ -209,6 +212,13 @@ func TestSavingAFileLosesNoTyping(t *testing.T) {
 	r.waitDraft("half a thought\n\nWork on ORC-7.")
 	r.WaitText("#statusbar", "Steady")
 
+	browsertest.Eval[bool](r.Browser, "window.realFetch = fetch, window.fetch = () => Promise.reject(), true")
+	r.Type("[data-place=dock] input", "ORC-8")
+	r.Enter()
+	r.waitNotice("not running")
+	r.WaitFor(one("[data-place=dock] input") + `.value === "ORC-8"`)
+	browsertest.Eval[bool](r.Browser, "window.fetch = realFetch, true")
+
 	r.Write("newer", `{"name": "Newer", "minRuntime": 99, "fallbackText": "Update to see the radar."}`)
 	r.WaitText("#statusbar", "Update to see the radar.")
 	r.Must(r.Catalog.SetSwitch("pad", morphs.Here, false))
@@ -222,10 +232,12 @@ func TestAMorphLoadsNoImageBeforeTrust(t *testing.T) {
 	r.Write("cloned", `{"surface": {"place": "dock", "blocks": [{"kind": "image", "src": "`+url+`/cover.png"}]}}`)
 	r.expected = []string{"Content Security Policy"}
 	r.start()
-	const image = `document.querySelector("[data-place=dock] img")`
-	r.WaitFor(image + "?.complete && " + image + ".naturalWidth === 0")
+	r.WaitText("[data-place=dock]", "waits until you trust")
+	if browsertest.Eval[bool](r.Browser, `Object.assign(new Image(), {src: "`+url+`/cover.png"}).decode().then(() => true, () => false)`) {
+		t.Error("the page's policy lets a backdrop load")
+	}
 	r.Must(r.Catalog.Trust(true))
-	r.WaitFor(image + "?.naturalWidth === 4")
+	r.WaitFor(one("[data-place=dock] img") + "?.naturalWidth === 4")
 }
 
 func TestTriggersHearTheWindowComeAndGo(t *testing.T) {

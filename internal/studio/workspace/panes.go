@@ -21,10 +21,20 @@ func tabButton(isSelected bool, icon g.Node, label string, action g.Node) g.Node
 	return h.Button(h.Class("ws-plain"), h.Role("tab"), aria("selected", isSelected), h.Title(view.Inert(label)), action, icon, clipped(label))
 }
 
+// tabList scrolls, so that no name is squeezed away. window.js keeps the selected tab in view.
+func tabList(label string, tabs ...g.Node) g.Node {
+	return h.Div(h.Class("ws-tab-list"), h.Role("tablist"), h.Aria("label", label), g.Group(tabs))
+}
+
+// closing closes a tab, and asks first if that would end its turn.
+func closing(tab chat.Tab) g.Node {
+	return g.Group{do("close-tab", ""), g.If(tab.Status.IsBusy(), h.Data("confirm", "Stop this tab's turn, and close it?"))}
+}
+
 func (s *screen) tabStrip() g.Node {
 	return s.has.Part("tab-strip", "", func() g.Node {
 		centre := s.centre()
-		return h.Div(h.Class("ws-tabs"), h.Role("tablist"), h.Aria("label", "Tabs"),
+		return h.Div(h.Class("ws-tabs"), tabList("Tabs",
 			g.Map(s.placed(placeTab), func(m *guest) g.Node {
 				return h.Div(h.ID(idOf("open", m.id())), h.Class("ws-tab"), tabButton(m == centre, s.icon(m), m.title(), do("open", m.id())))
 			}),
@@ -32,8 +42,8 @@ func (s *screen) tabStrip() g.Node {
 				isShown := centre == nil && slices.Contains(s.layout.Panes, tab.ID)
 				return h.Div(h.ID("tab-"+tab.ID), c.Classes{"ws-tab": true, "shown": isShown}, inTab(tab.ID),
 					tabButton(isShown && tab.ID == s.focused.ID, signal(tab), tab.Title(), do("focus-tab", tab.ID)),
-					iconButton("x", "Close "+tab.Title(), do("close-tab", "")))
-			}),
+					iconButton("x", "Close "+tab.Title(), closing(tab)))
+			})),
 			iconButton("plus", "New chat", h.ID("new-tab"), do("command", "/new")),
 			h.Span(h.ID("tab-gap"), h.Class("grow")),
 			iconButton("columns", "Side by side", h.ID("split"), do("pane", "split"), aria("pressed", len(s.layout.Panes) > 1)))

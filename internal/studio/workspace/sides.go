@@ -54,10 +54,10 @@ func (s *screen) contextPane() g.Node {
 	}
 	return sidePane("context", "Context", s.layout.Context,
 		h.Div(h.ID("context-before"), h.Class("ws-strip"), s.extensions("context.before", s.focused)),
-		h.Div(h.ID("facets"), h.Class("ws-tabs"), h.Role("tablist"),
+		h.Div(h.ID("facets"), h.Class("ws-tabs"), tabList("Context",
 			tab(facetChat, nil, "Context"),
 			g.Map(sides, func(m *guest) g.Node { return tab(facetMorph+m.id(), s.icon(m), m.title()) }),
-			g.If(s.layout.File != "", tab(facetFile, ui.Icon("file"), baseName(s.layout.File), iconButton("x", "Close the file", do("file", ""))))),
+			g.If(s.layout.File != "", tab(facetFile, ui.Icon("file"), baseName(s.layout.File), iconButton("x", "Close the file", do("file", "")))))),
 		h.Div(h.ID(idOf("shown", facet)), h.Class("ws-scroll"), h.Role("tabpanel"), content))
 }
 

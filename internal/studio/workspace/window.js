@@ -5,10 +5,19 @@ import { raiseNotices } from "./notices.js";
 
 const root = () => /** @type {HTMLElement} */ (document.getElementById("workspace"));
 
-// A dialog is open for as long as the page has it.
+/** @type {Map<Element, Element | null>} what had the focus before each open dialog */
+const openers = new Map();
+
+// A dialog is open for as long as the page has it. The browser gives the focus back only if one is closed.
 function openDialogs() {
+  for (const [dialog, opener] of [...openers].reverse()) {
+    if (dialog.isConnected) continue;
+    openers.delete(dialog);
+    if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+  }
   for (const dialog of document.querySelectorAll("dialog[data-shape]:not([open])")) {
     if (!(dialog instanceof HTMLDialogElement)) continue;
+    openers.set(dialog, document.activeElement);
     if (dialog.dataset.shape === "sheet") dialog.show();
     else dialog.showModal();
     if (!dialog.querySelector("[autofocus]")) dialog.focus();
@@ -18,6 +27,21 @@ function openDialogs() {
 
 document.addEventListener("studio:updated", openDialogs);
 queueMicrotask(openDialogs);
+
+/** @type {WeakMap<Element, Element>} the tab that each list was last scrolled to */
+const revealed = new WeakMap();
+
+function revealTabs() {
+  for (const list of document.querySelectorAll(".ws-tab-list")) {
+    const tab = list.querySelector(".ws-tab:has([aria-selected=true])");
+    if (!tab || revealed.get(list) === tab) continue;
+    revealed.set(list, tab);
+    tab.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+}
+
+document.addEventListener("studio:updated", revealTabs);
+queueMicrotask(revealTabs);
 
 document.addEventListener(
   "keydown",
