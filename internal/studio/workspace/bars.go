@@ -118,7 +118,7 @@ func (s *screen) readings() g.Node {
 	}
 	return g.Group{
 		reading("folder", filepath.Base(s.server.Folder)), reading("git-branch", morphs.Branch(s.server.Folder)),
-		tabs(chat.Working, ui.Info, "working"), tabs(chat.Asking, ui.Warn, "waiting for you"), s.warnings(),
+		tabs(chat.Working, ui.Info, "working"), tabs(chat.Asking, ui.Warn, "waiting for you"), tabs(chat.Paused, ui.Warn, "paused"), s.warnings(),
 	}
 }
 

@@ -150,9 +150,12 @@ func TestManyTabsKeepTheirNames(t *testing.T) {
 	}
 	r.start()
 	r.submit("/new The last one")
+	r.WaitFor(`document.title.includes("The last one")`)
+	r.Install("first", `{"name": "A tab before all others", "surface": {"place": "tab", "body": "Here"}}`)
+	r.WaitText(".ws-tab", "before all others")
 	r.WaitFor(`[".ws-tab [aria-selected=true] .clip", "#new-tab"].every((selector) => {
 		const e = document.querySelector(selector), box = e.getBoundingClientRect();
-		return document.title.includes("The last one") && e.scrollWidth <= e.clientWidth && e.contains(document.elementFromPoint(box.right - 8, box.y + box.height / 2));
+		return e.scrollWidth <= e.clientWidth && e.contains(document.elementFromPoint(box.right - 8, box.y + box.height / 2));
 	})`)
 }
 

@@ -28,14 +28,16 @@ function openDialogs() {
 document.addEventListener("studio:updated", openDialogs);
 queueMicrotask(openDialogs);
 
-/** @type {WeakMap<Element, Element>} the tab that each list was last scrolled to */
+/** @type {WeakMap<Element, string>} where each list's selected tab stood when it was last scrolled to */
 const revealed = new WeakMap();
 
 function revealTabs() {
   for (const list of document.querySelectorAll(".ws-tab-list")) {
     const tab = list.querySelector(".ws-tab:has([aria-selected=true])");
-    if (!tab || revealed.get(list) === tab) continue;
-    revealed.set(list, tab);
+    if (!(tab instanceof HTMLElement)) continue;
+    const place = [tab.id, tab.offsetLeft, tab.offsetWidth, list.clientWidth].join();
+    if (revealed.get(list) === place) continue; // the user may have scrolled since
+    revealed.set(list, place);
     tab.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 }
