@@ -62,7 +62,7 @@ func (r *Runtime) Watch(ctx context.Context, id string, heard func(Moment)) erro
 			}
 		})()
 	}
-	last, err := r.session(m).lastEvent(ctx)
+	last, err := r.session(m).lastEvent(context.WithoutCancel(ctx)) // its end is no failure
 	if m.IsLive() && !r.running.Load() {
 		running.Go(func() { r.run(ctx, id) })
 	}
