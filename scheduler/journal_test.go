@@ -325,9 +325,13 @@ type syncLog struct {
 	commits string
 }
 
-func (*syncLog) Begin(context.Context, *receipt.Receipt) ([]receipt.Effect, error) { return nil, nil }
-func (*syncLog) Decisions(context.Context) ([]receipt.Effect, error)               { return nil, nil }
-func (*syncLog) UnlockSlots()                                                      {}
+func (*syncLog) Begin(context.Context, *receipt.Receipt) ([]receipt.Effect, error) {
+	return nil, nil
+}
+
+func (*syncLog) Decisions(context.Context) ([]receipt.Effect, error) { return nil, nil }
+
+func (*syncLog) UnlockSlots() {}
 
 func (l *syncLog) Append(context.Context, []receipt.Effect) error {
 	l.commits += "S"

@@ -28,8 +28,8 @@ type layerState struct {
 func (a *app) agentLayer(context.Context) (*agentlayer.Layer, error) {
 	a.layer.mu.Lock()
 	defer a.layer.mu.Unlock()
-	if _, homeless := os.UserConfigDir(); a.layer.layer != nil || homeless != nil {
-		return a.layer.layer, nil //nolint:nilerr // as it says above
+	if folder, _ := os.UserConfigDir(); a.layer.layer != nil || folder == "" {
+		return a.layer.layer, nil
 	}
 	catalog, err := a.catalog()
 	if os.Getenv(agentVariable) != "" { // whose catalog would not know what to hide

@@ -47,7 +47,8 @@ func TestStudioViewControlsRunsButNoGate(t *testing.T) {
 		"status": {"text": "{{state.n}} by {{state.by}}; {{state.seen}}; {{state.acted}}"},
 		"surface": {"place": "dock", "blocks": [{"kind": "view", "css": "div { display: flex; height: 40px } button { flex: 1 }", "module": %s}]}}`, value.Text(remoteControl))
 	s := newStudioProject(t, map[string]string{".cells/remote.json": file, "ship.morphogen.yaml": shipAtAGate})
-	s.env = append(s.command().Env, "npm_config_registry="+npmtest.Registry(t), "XDG_CACHE_HOME="+t.TempDir())
+	s.env = s.command().Env
+	s.env = append(s.env, "npm_config_registry="+npmtest.Registry(t), "XDG_CACHE_HOME="+t.TempDir())
 	s.morphogen("morph", "--trust", "on", "remote")
 	s.serve()
 	b := s.browse("/workspace")

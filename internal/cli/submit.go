@@ -219,10 +219,13 @@ func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f 
 	}})
 	stop := a.watch(following, j, &f.job, id)
 	err = a.mirror.Follow(following, id, o, header, j.host, func(trouble string) { notice("%s", trouble) })
-	if stop(); err != nil || following.Err() != nil {
+	if stop(); err != nil {
 		run := a.inHint(ctx, id)
 		a.stderr.line(`the run goes on; "morphogen resume %s" follows it, and "morphogen cancel %s" ends it`, run, run)
-		return cmp.Or[error](err, exitInterrupted)
+		if following.Err() != nil {
+			return exitInterrupted
+		}
+		return err
 	}
 	stored, err := a.store.FindRun(ctx, id)
 	if err != nil {

@@ -43,7 +43,7 @@ func (m *Mirror) Follow(ctx context.Context, id string, o *organism.Organism, he
 		}
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // the run goes on, and whoever interrupted wants no more of it
+			return ctx.Err()
 		case errors.Is(err, ErrSilent), errors.Is(err, ErrStuck):
 			status = Status{Troubles: []string{err.Error() + "; the run is safe, and this goes on waiting"}}
 		case err != nil:

@@ -83,13 +83,14 @@ func (f *Frames) serveApp(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		page.HTML = `<script>parent.postMessage({method: "morphogen/fault", params: {text: ` + forScript(err.Error()) + `}}, "*")</script>`
 	}
-	policy := basePolicy + "sandbox " + sandbox + "; connect-src data: blob:" + publicOrigins(page.ConnectDomains)
+	directives := []string{basePolicy + "sandbox " + sandbox, "connect-src data: blob:" + publicOrigins(page.ConnectDomains)}
 	for _, kind := range []string{"script", "style"} {
-		policy += "; " + kind + "-src " + ownMaking + publicOrigins(page.ResourceDomains)
+		directives = append(directives, kind+"-src "+ownMaking+publicOrigins(page.ResourceDomains))
 	}
 	for _, kind := range []string{"img", "font", "media"} {
-		policy += "; " + kind + "-src data: blob:" + publicOrigins(page.ResourceDomains)
+		directives = append(directives, kind+"-src data: blob:"+publicOrigins(page.ResourceDomains))
 	}
+	policy := strings.Join(directives, "; ")
 	serveOuter(w, []string{policy}, bridged(page.HTML))
 }
 
