@@ -9,7 +9,7 @@ import (
 )
 
 // Watch rests between its looks, for longer the longer that nothing has changed.
-const leastRest, mostRest, quietPerRest = 25 * time.Millisecond, 250 * time.Millisecond, 20
+const leastRest, mostRest, quietPerRest = 25 * time.Millisecond, 100 * time.Millisecond, 20
 
 // commits wakes those who wait for one Store's next commit.
 type commits struct {
