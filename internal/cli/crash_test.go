@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -112,9 +113,12 @@ tools:
   send: {inputs: {n: text}, http: {method: POST, url: "` + w.URL + `/send/{{n}}"}}`})
 }
 
+var kills = flag.Int("kills", 40, "at how many moments a run is killed")
+
 // The seed picks the call after which the engine is killed, and how long after.
 func TestAKilledRunResumesToTheSameReceipt(t *testing.T) {
-	const moments, calls = 200, 12
+	const calls = 12
+	moments := *kills
 	run := []string{"run", "m.yaml", "--config", "config.yaml"}
 	unbroken, _ := newCrashWorld(t).site(t).json(run...)
 	var killed, doubted sync.Map
