@@ -126,11 +126,7 @@ func recordable(failure *organism.Failure) *organism.Failure {
 	if failure == nil {
 		return nil
 	}
-	const most = 2 << 10
-	message := validText(failure.Message)
-	if len(message) > most {
-		message = strings.ToValidUTF8(message[:most], "") + "…"
-	}
+	message := value.Clip(validText(failure.Message), 2<<10)
 	return &organism.Failure{Code: organism.Code(validText(string(failure.Code))), Message: message}
 }
 

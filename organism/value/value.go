@@ -108,6 +108,9 @@ func (v Value) Kind() Kind {
 // IsZero reports whether v is absent.
 func (v Value) IsZero() bool { return v.text == "" }
 
+// IsScalar reports whether v is text, a number or a boolean.
+func (v Value) IsScalar() bool { return v.Kind() > KindNull && v.Kind() < KindList }
+
 // String returns the canonical text of v, which is empty if v is absent.
 func (v Value) String() string { return v.text }
 
@@ -160,12 +163,15 @@ func (v Value) Float() (float64, bool) {
 }
 
 // Excerpt returns the canonical text, cut to a length that suits a message.
-func (v Value) Excerpt() string {
-	const most = 80
-	if len(v.text) <= most {
-		return v.text
+func (v Value) Excerpt() string { return Clip(v.text, 80) }
+
+// Clip returns text that has at most the given number of bytes as it is, and
+// otherwise the whole characters among that many, and an ellipsis.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
 	}
-	return strings.ToValidUTF8(v.text[:most], "") + "…"
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 // Check reports why v may not enter a run: it is past a ceiling, or was built

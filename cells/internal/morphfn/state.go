@@ -153,15 +153,13 @@ func (s *state) selectRow(row value.Value) {
 	n := 0
 	for _, facts := range []value.Value{row, row.Get("fields")} {
 		for name, v := range facts.Members() {
-			if isScalar(v) && checkKey(name) == nil && n < mostFacts {
+			if v.IsScalar() && checkKey(name) == nil && n < mostFacts {
 				s.set("selected_"+name, value.Text(hole.Render(v)))
 				n++
 			}
 		}
 	}
 }
-
-func isScalar(v value.Value) bool { return v.Kind() > value.KindNull && v.Kind() < value.KindList }
 
 func (s *state) setAll(values value.Value) error {
 	if values.Kind() != value.KindObject {
@@ -174,7 +172,7 @@ func (s *state) setAll(values value.Value) error {
 		if err := checkKey(key); err != nil {
 			return err
 		}
-		isNoItem := func(item value.Value) bool { return !isScalar(item) && item.Get("text").Kind() != value.KindText }
+		isNoItem := func(item value.Value) bool { return !item.IsScalar() && item.Get("text").Kind() != value.KindText }
 		if v.Kind() == value.KindObject || slices.ContainsFunc(slices.Collect(v.Items()), isNoItem) {
 			return fmt.Errorf("%s takes text, a number, a boolean or a list of those, not %s", key, v.Excerpt())
 		}
