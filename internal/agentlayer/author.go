@@ -43,12 +43,13 @@ func (s *standing) checkChange(c Call, r *reading) Verdict {
 	isWatched := r.is(morphTools...) && !s.listing.Policy.AutoApprove
 	for _, f := range r.files {
 		id, _, _ := s.privacy.morphAt(c, f)
+		isAlso := f.sameAs()
 		for _, m := range s.listing.Morphs {
 			switch isIts := strings.EqualFold(id, m.ID); {
 			case isIts && m.Hidden: // a copy that took its place would have its state
 				return denied(notAvailable)
 			case !m.Trusted || !m.On || m.File == nil:
-			case !isWatched && (isIts || f.is(resolve(m.Path))):
+			case !isWatched && (isIts || isAlso(m.Path)):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesMorph}
 			case slices.ContainsFunc(s.scriptsOf(m), f.is):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesHelper}

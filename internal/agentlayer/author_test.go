@@ -65,7 +65,8 @@ func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {
 	p.approve("playing", `{"helper": {"run": "node tools/playing.js"}}`)
 	p.write("tools/playing.js", "")
 	p.link("shortcut.js", "tools/playing.js")
-	p.wantDecision("ask", "workspace.edit", "path", "tools/playing.js", "shortcut.js", ".cells/playing.json", ".empryo/morphs/playing.json")
+	p.must(os.Link(filepath.Join(p.Project, ".cells/playing.json"), filepath.Join(p.Project, "twin.txt")))
+	p.wantDecision("ask", "workspace.edit", "path", "tools/playing.js", "shortcut.js", "twin.txt", ".cells/playing.json", ".empryo/morphs/playing.json")
 	p.wantDecision("allow", "workspace.edit", "path", "tools/other.js", "playing.json")
 	p.wantDecision("allow", "workspace.read", "path", "tools/playing.js", ".cells/playing.json")
 

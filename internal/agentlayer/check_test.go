@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/morphs/morphstest"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -197,6 +198,7 @@ func BenchmarkGuard(b *testing.B) {
 func BenchmarkCheck(b *testing.B) {
 	p := newProject(b)
 	p.approve("careful", careful)
+	morphstest.Age(b, p.Folders)
 	for b.Loop() {
 		p.wantDecision("deny", "shell", "command", "rm -rf build")
 	}

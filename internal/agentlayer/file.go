@@ -110,4 +110,16 @@ func (f file) isIn(folder string) bool {
 	return inside
 }
 
+// sameAs returns a test of whether a path leads to the file as it now is, by a link of any kind.
+func (f file) sameAs() func(path string) bool {
+	own, err := os.Stat(string(f))
+	return func(path string) bool {
+		if err != nil {
+			return false
+		}
+		other, err := os.Stat(path)
+		return err == nil && os.SameFile(own, other)
+	}
+}
+
 func (f file) is(path string) bool { return strings.EqualFold(string(f), path) }

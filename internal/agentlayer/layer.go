@@ -64,12 +64,12 @@ type standing struct {
 
 func (l *Layer) standing() (*standing, error) {
 	catalog := l.config.Catalog
-	listing := &l.none
-	if !catalog.IsEmpty() { // or a fault in the settings would stop those who have no use for them
-		var err error
-		if listing, err = catalog.List(); err != nil {
+	listing, err := catalog.List()
+	if err != nil {
+		if !catalog.IsEmpty() {
 			return nil, err
 		}
+		listing = &l.none // or a fault in the settings would stop those who have no use for them
 	}
 	if last := l.last.Load(); last != nil && last.listing == listing {
 		return last, nil

@@ -109,13 +109,14 @@ func (c *Catalog) Get(id string) (*Morph, error) {
 	return listing.Get(id)
 }
 
-// IsEmpty reports whether there is no morph, for less than it costs to list them.
+// IsEmpty reports whether there is no morph. Unlike List, it needs no settings.
 func (c *Catalog) IsEmpty() bool {
 	copies, err := c.folders.find()
 	return err == nil && len(copies) == 0
 }
 
-// conditionsLast is how long a morph's conditions are taken to hold, or not to.
+// conditionsLast is how long a morph's conditions are taken to hold, or not to,
+// and how long its files are taken at their stamps.
 const conditionsLast = time.Second
 
 // List returns the catalog as it now stands: the same Listing for as long as
@@ -123,13 +124,17 @@ const conditionsLast = time.Second
 func (c *Catalog) List() (*Listing, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	now := c.now()
+	justJudged := c.listing != nil && now.Sub(c.judged).Abs() < conditionsLast
+	if justJudged && c.read.stamps.hold() {
+		return c.listing, nil
+	}
 	read, err := c.folders.read()
 	if err != nil {
 		return nil, err
 	}
-	now := c.now()
 	if c.listing != nil && read.equal(c.read) {
-		if now.Sub(c.judged).Abs() < conditionsLast {
+		if c.read = read; justJudged {
 			return c.listing, nil
 		}
 		if c.judged = now; !slices.ContainsFunc(c.listing.Morphs, c.surroundings(now).stirs) {
@@ -148,6 +153,7 @@ func (c *Catalog) List() (*Listing, error) {
 type inputs struct {
 	policy, here, everywhere []byte
 	morphs                   map[string]source
+	stamps                   stamps
 }
 
 type source struct {
@@ -157,20 +163,27 @@ type source struct {
 }
 
 func (f Folders) read() (in inputs, err error) {
+	for _, folder := range f.Searched() {
+		in.stamps.take(folder.Path)
+	}
 	copies, err := f.find()
 	if err != nil {
 		return in, err
 	}
 	in.morphs = map[string]source{}
 	for id, copies := range copies {
+		in.stamps.take(copies[0].Path)
 		text, unread := ReadFile(copies[0].Path)
 		in.morphs[id] = source{copies, text, unread}
 	}
-	var errs [3]error
-	in.policy, errs[0] = readIfThere(f.policyPath())
-	in.here, errs[1] = readIfThere(f.settingsPath(Here))
-	in.everywhere, errs[2] = readIfThere(f.settingsPath(Everywhere))
-	return in, errors.Join(errs[:]...)
+	read := func(path string) []byte {
+		in.stamps.take(path)
+		text, unread := readIfThere(path)
+		err = errors.Join(err, unread)
+		return text
+	}
+	in.policy, in.here, in.everywhere = read(f.policyPath()), read(f.settingsPath(Here)), read(f.settingsPath(Everywhere))
+	return in, err
 }
 
 func (in inputs) equal(other inputs) bool {

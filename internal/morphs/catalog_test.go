@@ -79,6 +79,30 @@ func TestAListingLastsUntilSomethingChanges(t *testing.T) {
 	is(t, r.Morph("hub").Name, "b")
 }
 
+func TestAChangeToOldFilesIsSeenAtOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	path, stopped := r.Write("hub", named("a")).Path, time.Now()
+	reader := morphs.NewCatalog(r.Folders, func() time.Time { return stopped })
+	for i, change := range []func(){
+		func() { r.Must(os.WriteFile(path, []byte(named("b")), 0o600)) },
+		func() { r.Write("other", named("c")) },
+		func() { r.WriteFile(".empryo/morphs/hub.json", named("d")) },
+		func() { r.Must(r.Catalog.Trust(true)) },
+		func() { r.Must(r.Catalog.Trust(false)) },
+		func() { r.policy(`"reach": "all"`) },
+		func() { r.Must(os.Remove(path)) },
+	} {
+		morphstest.Age(t, r.Folders)
+		before, err := reader.List()
+		r.Must(err)
+		change()
+		if after, err := reader.List(); err != nil || after == before {
+			t.Errorf("change %d was not seen: %v", i, err)
+		}
+	}
+}
+
 func TestSettingsHereBeatEverywhereBeatTheFile(t *testing.T) {
 	t.Parallel()
 	here := newRig(t)

@@ -4,6 +4,7 @@ package morphstest
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -67,6 +68,17 @@ func (p *Project) WriteFile(path, text string) {
 	p.Must(os.MkdirAll(filepath.Dir(path), 0o700))
 	p.Must(os.WriteFile(draft, []byte(text), 0o600))
 	p.Must(os.Rename(draft, path))
+}
+
+// Age makes all that is in the folders an hour old, as it mostly is outside tests.
+func Age(tb testing.TB, folders morphs.Folders) {
+	tb.Helper()
+	then := time.Now().Add(-time.Hour)
+	for _, root := range []string{folders.Project, folders.Config} {
+		if err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, then, then) }); err != nil {
+			tb.Fatal(err)
+		}
+	}
 }
 
 // Write saves one of the team's morphs, and returns it.
