@@ -66,28 +66,7 @@ func List(items ...Value) Value {
 			text = append(appendComma(text, 1), item.text...)
 		}
 	}
-	list := fromCanonical(asString(append(text, ']'))).wrapping(len(items), func(i int) Value { return items[i] })
-	if list.memo != nil && len(items) <= fewParts && size > 8*memoSize {
-		list.memo.indexOnce.Do(func() { list.memo.parts = placed(items, list.text) })
-	}
-	return list
-}
-
-// placed returns the items of a list that was just made of them, as parts of
-// its text. Finding them there again would mean scanning every large one.
-func placed(items []Value, list string) (parts []Member) {
-	rest := list[1:]
-	for _, item := range items {
-		if item.IsZero() {
-			continue
-		}
-		part := fromCanonical(rest[:item.Size()])
-		if part.memo != nil {
-			part.memo.depth.Store(item.memo.depth.Load())
-		}
-		parts, rest = append(parts, Member{Value: part}), rest[item.Size()+1:]
-	}
-	return parts
+	return fromCanonical(asString(append(text, ']'))).madeOf(len(items), func(i int) Value { return items[i] })
 }
 
 // Texts returns the list of the given strings.
@@ -117,7 +96,7 @@ func Object(members ...Member) Value {
 	if !ordered {
 		members = lastOfEachName(members)
 	}
-	return fromText(appendObject(make([]byte, 0, size), members)).wrapping(len(members), func(i int) Value { return members[i].Value })
+	return fromText(appendObject(make([]byte, 0, size), members)).madeOf(len(members), func(i int) Value { return members[i].Value })
 }
 
 func lastOfEachName(members []Member) []Member {

@@ -42,9 +42,6 @@ type Value struct {
 // Below it, scanning the text again costs less than remembering.
 const memoSize = 1024
 
-// fewParts is how many parts a constructor will look at for what they remember.
-const fewParts = 32
-
 type memo struct {
 	broken error // set at birth by a constructor that was given no JSON value
 
@@ -203,28 +200,6 @@ func (v Value) tooDeep() bool {
 		v.memo.depth.Store(int32(max(depthOf(v.text, MaxDepth), 1)))
 	}
 	return v.memo.depth.Load() > MaxDepth
-}
-
-// wrapping spares a new list or object the scan for its depth, if that of each
-// large part is known. So a value can be wrapped again and again at no more cost than copying it.
-func (v Value) wrapping(parts int, part func(int) Value) Value {
-	if v.memo == nil || v.memo.broken != nil || parts > fewParts {
-		return v
-	}
-	deepest := int32(0)
-	for i := range parts {
-		if p := part(i); p.memo == nil {
-			deepest = max(deepest, int32(depthOf(p.text, 8)))
-		} else if known := p.memo.depth.Load(); known > 0 {
-			deepest = max(deepest, known)
-		} else {
-			return v
-		}
-	}
-	if deepest < MaxDepth {
-		v.memo.depth.Store(deepest + 1)
-	}
-	return v
 }
 
 func unquote(quoted string) string {

@@ -2,6 +2,8 @@ package value_test
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -230,6 +232,23 @@ func TestAFilledFormIsTheObjectOfAllItsMembers(t *testing.T) {
 	if value.NewForm(value.Object(), "a").Fill(value.Float(math.NaN())).Check() == nil {
 		t.Error("a form hid a NaN")
 	}
+}
+
+func TestALargeValueHasThePartsThatItWasMadeOf(t *testing.T) {
+	large := value.Text(strings.Repeat("x", 10_000))
+	rapid.Check(t, func(t *rapid.T) {
+		members, items := []value.Member{{Name: "large", Value: large}}, []value.Value{large}
+		for _, name := range rapid.SliceOfN(awkward(), 0, 6).Draw(t, "names") {
+			part := rapid.SampledFrom([]value.Value{{}, large, value.Texts([]string{name})}).Draw(t, "part")
+			members, items = append(members, value.Member{Name: name, Value: part}), append(items, part)
+		}
+		for _, made := range []value.Value{value.Object(members...), value.List(items...)} {
+			parts := func(v value.Value) string { return fmt.Sprint(maps.Collect(v.Members()), slices.Collect(v.Items())) }
+			if got, want := parts(made), parts(value.MustParse(made.String())); got != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
 }
 
 func TestDepthIsKnownThroughWrappingAndParts(t *testing.T) {
