@@ -59,7 +59,7 @@ func (a *app) approve(ctx context.Context, name, path string, f approveFlags) er
 	if err != nil {
 		return err
 	}
-	r, err := s.named(path, true)
+	r, err := waitNamed(s, path, true)
 	if err != nil {
 		return err
 	}

@@ -46,14 +46,14 @@ func (a *app) call(ctx context.Context, path string, f *jobFlags, given *argumen
 	if err != nil {
 		return err
 	}
-	args, err := given.read(j.organism, a.fileKeeper(ctx, crew.box.secrets))
+	args, err := given.read(j.organism, a.fileKeeper(ctx, crew.box.Secrets))
 	if err != nil {
 		return err
 	}
 	if err := a.furnish(ctx, j); err != nil {
 		return err
 	}
-	journal, err := a.startJournal(ctx, launch{note: newLaunchNote(flags, crew.box.secrets)})
+	journal, err := a.startJournal(ctx, launch{note: newLaunchNote(flags, crew.box.Secrets)})
 	if err != nil {
 		return err
 	}

@@ -62,8 +62,8 @@ func (a *app) cancel(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if s.receipt.Outcome != receipt.Waiting { // it was killed with every answer in hand
-		return journal.Finish(ctx, s.manifest, s.receipt)
+	if s.Receipt.Outcome != receipt.Waiting { // it was killed with every answer in hand
+		return journal.Finish(ctx, s.Organism.Manifest, s.Receipt)
 	}
-	return journal.Cancel(ctx, s.manifest, s.receipt)
+	return journal.Cancel(ctx, s.Organism.Manifest, s.Receipt)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/roster"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -123,7 +123,7 @@ func (e chatEngine) Models() (models []chat.Model) {
 		return nil // Model says why
 	}
 	defer c.Close()
-	for _, executor := range c.crew.roster.executors {
+	for _, executor := range c.crew.roster.Executors {
 		if !slices.ContainsFunc(models, func(m chat.Model) bool { return m.Name == executor.Name }) {
 			models = append(models, c.describe(executor.Name))
 		}
@@ -147,28 +147,26 @@ type chatCrew struct {
 }
 
 func (c *chatCrew) Close()                  { c.errand.close() }
-func (c *chatCrew) Secrets() *secret.Keeper { return c.crew.box.secrets }
+func (c *chatCrew) Secrets() *secret.Keeper { return c.crew.box.Secrets }
 
 // rosterFor returns a roster whose default is the named model.
-func (c *chatCrew) rosterFor(name string) (*roster, error) {
-	r := *c.crew.roster
-	if name == "" || name == view.Scripted && r.responses != nil {
-		if r.usable(organism.Route{}) < 0 && r.responses == nil {
+func (c *chatCrew) rosterFor(name string) (*roster.Roster, error) {
+	r := c.crew.roster
+	if name == "" || name == view.Scripted && r.Responses != nil {
+		if r.IsEmpty() {
 			return nil, chat.ErrNoModel
 		}
-		return &r, nil
+		return r, nil
 	}
-	i := slices.IndexFunc(r.executors, func(e config.Executor) bool { return e.Name == name })
+	i := slices.IndexFunc(r.Executors, func(e config.Executor) bool { return e.Name == name })
 	if i < 0 {
-		i = slices.IndexFunc(r.executors, func(e config.Executor) bool { return e.Model == name })
+		i = slices.IndexFunc(r.Executors, func(e config.Executor) bool { return e.Model == name })
 	}
 	if i >= 0 {
-		r.executors, r.fromFlags = r.executors[i:i+1], 1
-		return &r, nil
+		return r.Only(r.Executors[i]), nil
 	}
-	chosen, err := (&answers{model: name, agent: c.crew.flags.answers.agent}).chosenModel(r.box)
-	r.executors, r.fromFlags = []config.Executor{chosen}, 1
-	return &r, err
+	chosen, err := roster.Named(c.crew.box, name, c.crew.flags.answers.agent)
+	return r.Only(chosen), err
 }
 
 func (c *chatCrew) describe(name string) chat.Model {
@@ -177,22 +175,22 @@ func (c *chatCrew) describe(name string) chat.Model {
 	switch {
 	case err != nil:
 		return chat.Model{Name: name, Unready: err}
-	case r.usable(organism.Route{}) < 0:
+	case !r.IsLive():
 		return chat.Model{Name: view.Scripted, Window: usualWindow}
 	}
-	e := &r.executors[0]
+	e := &r.Executors[0]
 	provider, _, _ := strings.Cut(e.Model, "/")
 	window := cmp.Or(e.ContextWindow, map[string]int64{"anthropic": 200_000, "ollama": 32_000}[provider], usualWindow)
-	return chat.Model{Name: e.Name, ID: e.Model, Window: window, Unready: r.unusable(e)}
+	return chat.Model{Name: e.Name, ID: e.Model, Window: window, Unready: r.Unusable(e)}
 }
 
 func (c *chatCrew) Tools(ctx context.Context) (entries []tools.Entry, servers []chat.Server) {
 	box := c.crew.box
-	for i, err := range box.connect(ctx, box.config.Servers) {
-		servers = append(servers, chat.Server{Name: box.config.Servers[i].Name, Err: err})
+	for i, err := range box.ConnectAll(ctx) {
+		servers = append(servers, chat.Server{Name: box.Config.Servers[i].Name, Err: err})
 	}
-	for _, name := range slices.Sorted(maps.Keys(box.entries)) {
-		if entry := box.entries[name]; entry.Source != "built in" && (!box.held || !box.fromConfig[name]) {
+	for _, name := range box.Names() {
+		if entry, _ := box.Entry(name); entry.Source != "built in" && !box.IsHeld(name) {
 			entries = append(entries, entry)
 		}
 	}
@@ -204,7 +202,7 @@ func (c *chatCrew) Staff(ctx context.Context, o *organism.Organism, model string
 	if err != nil {
 		return scheduler.Host{}, err
 	}
-	c.crew.box.locate = c.locate // for an outside agent
+	c.crew.box.Locate = c.locate // for an outside agent
 	j, err := c.errand.staffWith(ctx, &crew{c.crew.flags, c.crew.box, r}, o, nil, nil)
 	if err != nil {
 		return scheduler.Host{}, err

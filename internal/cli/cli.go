@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/remote"
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -39,7 +39,7 @@ type app struct {
 	mirror         *remote.Mirror // once the command has reached Temporal
 	cleanups       []func()
 	layer          layerState
-	compiled       sync.Map // see organismOf
+	snapshots      snapshot.Taker
 	morphs         morphState
 }
 

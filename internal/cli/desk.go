@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // A desk is the studio's way to what gates, approve and resolve do. Its app has
@@ -16,19 +14,12 @@ import (
 type desk struct{ app *app }
 
 func (d desk) Receipt(ctx context.Context, run string) (*receipt.Receipt, error) {
-	if s, err := d.app.snapshotOf(ctx, run); !errors.Is(err, store.ErrFinished) {
-		return s.receipt, err
-	}
-	ended, err := d.app.store.FindRun(ctx, run)
-	if err != nil {
-		return nil, err
-	}
-	return d.app.store.Receipt(ctx, ended.Digest)
+	return d.app.snapshots.Receipt(ctx, d.app.store, run)
 }
 
 func (d desk) Waits(ctx context.Context, run string) ([]*scheduler.Request, error) {
 	s, err := d.app.snapshotOf(ctx, run)
-	return s.waits, err
+	return s.Waits, err
 }
 
 func (d desk) Decide(ctx context.Context, run string, gate *scheduler.Request, answer value.Value, note string) error {

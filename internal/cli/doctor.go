@@ -5,16 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/config"
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -51,38 +47,38 @@ func (a *app) examine(ctx context.Context, f *jobFlags, manifests []string) []fi
 	var findings []finding
 	note := func(what string, err error, detail string) {
 		if err != nil {
-			detail = c.box.secrets.Blank(err.Error())
+			detail = c.box.Secrets.Blank(err.Error())
 		}
 		findings = append(findings, finding{what, err == nil, detail})
 	}
-	switch path := c.box.config.Path; {
+	switch path := c.box.Config.Path; {
 	case path == "":
 		note("config", nil, "there is no "+config.FileName+", and none is needed")
-	case c.box.held:
+	case c.box.Config.Held:
 		note("config "+path, errors.New(`it is new or has changed; read it, and then run "morphogen trust"`), "")
 	default:
 		note("config "+path, nil, "trusted")
 	}
 
-	for i, err := range probeExecutors(ctx, c.roster) {
-		e := &c.roster.executors[i]
-		if _, priced := c.box.config.Prices[e.Name]; priced {
+	for i, err := range c.roster.Probe(ctx) {
+		e := &c.roster.Executors[i]
+		if _, priced := c.roster.Prices[e.Name]; priced {
 			note("executor "+e.String(), err, "")
 		} else {
 			note("executor "+e.String(), err, "it has no price, which only maxCostUsd needs")
 		}
 	}
-	if len(c.roster.executors) == 0 && c.roster.responses == nil {
+	if c.roster.IsEmpty() {
 		note("models", nil, usualProviders())
 	}
-	for i, err := range c.box.connect(ctx, c.box.config.Servers) {
-		note("MCP server "+c.box.config.Servers[i].Name, err, "")
+	for i, err := range c.box.ConnectAll(ctx) {
+		note("MCP server "+c.box.Config.Servers[i].Name, err, "")
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.box.entries)) {
-		if probe := c.box.entries[name].Probe; probe != nil {
-			if c.box.held && c.box.fromConfig[name] {
+	for _, name := range c.box.Names() {
+		if entry, _ := c.box.Entry(name); entry.Probe != nil {
+			if c.box.IsHeld(name) {
 				note("tool "+name, errors.New("it is held with its config"), "")
-			} else if err := probe(); err != nil || c.box.fromConfig[name] {
+			} else if err := entry.Probe(); err != nil || c.box.IsFromConfig(name) {
 				note("tool "+name, err, "")
 			}
 		}
@@ -91,36 +87,12 @@ func (a *app) examine(ctx context.Context, f *jobFlags, manifests []string) []fi
 	note("store "+a.dir, err, "")
 	for _, path := range manifests {
 		j, err := a.prepare(ctx, c, path)
-		if err == nil && j.host.Model == nil && callsModels(j) {
+		if err == nil && c.roster.Unanswered(j.organism) != nil {
 			err = errors.New("it calls a model, and nothing would answer; give --model, or an executor in " + config.FileName)
 		}
 		note("manifest "+path, err, "")
 	}
 	return findings
-}
-
-func callsModels(j *job) bool {
-	for cell := range j.organism.AllCells() {
-		if cell.Model != nil && cell.Kind != organism.KindGate {
-			return true
-		}
-	}
-	return false
-}
-
-func probeExecutors(ctx context.Context, r *roster) []error {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	errs := make([]error, len(r.executors))
-	var probing sync.WaitGroup
-	for i := range r.executors {
-		if errs[i] = r.unusable(&r.executors[i]); errs[i] == nil {
-			probing.Go(func() { errs[i] = r.executors[i].Probe(ctx) })
-		}
-	}
-	probing.Wait()
-	return errs
 }
 
 // usualProviders says which values of --model the environment would allow.

@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/roster"
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/telemetry"
-	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/internal/toolbox"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -80,8 +82,8 @@ func (f *jobFlags) overrides(budgets organism.Budgets) (given value.Value, _ org
 // and its servers are shared among them.
 type crew struct {
 	flags  *jobFlags
-	box    *toolbox
-	roster *roster
+	box    *toolbox.Box
+	roster *roster.Roster
 }
 
 func (a *app) hire(f *jobFlags) (*crew, error) {
@@ -92,8 +94,8 @@ func (a *app) hire(f *jobFlags) (*crew, error) {
 	if err != nil {
 		return nil, err
 	}
-	roster, err := f.answers.roster(box)
-	return &crew{f, box, roster}, err
+	r, err := f.answers.roster(box)
+	return &crew{f, box, r}, err
 }
 
 // A job is an organism that is ready to run, any number of times and at once.
@@ -119,7 +121,7 @@ func (a *app) prepare(ctx context.Context, c *crew, path string) (*job, error) {
 }
 
 func (a *app) staff(ctx context.Context, c *crew, o *organism.Organism, p *project) (*job, error) {
-	tools, toolErr := c.box.executorsFor(o)
+	tools, toolErr := c.box.ExecutorsFor(o)
 	j, err := a.staffWith(ctx, c, o, p, tools)
 	if err = errors.Join(toolErr, err); err != nil {
 		return nil, err
@@ -133,36 +135,27 @@ func (a *app) staffWith(ctx context.Context, c *crew, o *organism.Organism, p *p
 	if err != nil {
 		return nil, err
 	}
-	casting, err := c.roster.cast(ctx, o, budgets)
+	casting, err := c.roster.Cast(ctx, o, budgets)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range casting.warnings {
+	for _, warning := range casting.Warnings {
 		a.stderr.line("warning: %s", flat(warning))
 	}
 	host := scheduler.Host{
-		Gate: c.flags.answers.gates(c.roster), Tools: tools,
-		Budgets: given, Prices: casting.prices, Concurrency: c.flags.concurrency,
+		Gate: c.roster.Gate, Tools: tools,
+		Budgets: given, Prices: casting.Prices, Concurrency: c.flags.concurrency,
 	}
-	if responses := c.roster.responses; responses != nil {
-		host.Recalled = func(r *scheduler.Request, answer scheduler.Answer) {
-			switch {
-			case answer.Status != "":
-			case r.Kind == receipt.KindModel:
-				c.skipResponse(r)
-			case answer.Executor == view.Scripted && r.Kind.IsDecision():
-				responses.Skip(r)
-			}
-		}
+	if c.roster.Responses != nil {
+		host.Recalled = c.roster.Recall
 	}
-	live := c.roster.usable(organism.Route{}) >= 0
-	if live || c.roster.responses != nil {
-		host.Model, host.Quote = c.roster.execute, c.roster.quote
+	if !c.roster.IsEmpty() {
+		host.Model, host.Quote = c.roster.Model, c.roster.Quote
 	}
 	// A queue is only meaningful in declared order. And with nothing slow to
 	// overlap, that order costs nothing, and makes even a failed run repeatable.
-	nothingSlow := !live && c.flags.answers.gateCmd == "" && len(tools) == 0
-	if nothingSlow || c.roster.responses != nil && c.roster.responses.HasQueues() {
+	nothingSlow := !c.roster.IsLive() && c.flags.answers.gateCmd == "" && len(tools) == 0
+	if nothingSlow || c.roster.Responses != nil && c.roster.Responses.HasQueues() {
 		host.Concurrency = 1
 	}
 	return &job{o, p, host, !nothingSlow}, nil
@@ -229,7 +222,7 @@ func drive(ctx context.Context, o *organism.Organism, host scheduler.Host, args 
 	if r == nil {
 		return run, err
 	}
-	run.receipt, run.waits = r, stillWaiting(r, run.waits)
+	run.receipt, run.waits = r, snapshot.StillWaiting(r, run.waits)
 	if err = errors.Join(err, journal.Finish(context.WithoutCancel(ctx), o.Manifest, r)); err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		run.unsaved = fmt.Errorf(`%s; once that is mended, "morphogen resume %s" goes on`, reason, run.id)

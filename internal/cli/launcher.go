@@ -117,7 +117,7 @@ func (l *launcher) inspect(ctx context.Context, flags [][2]string, manifests ...
 		}
 		o, p, err := e.load(ctx, path, c.flags.sources, c.box)
 		if err == nil {
-			found[i].Organism, found[i].Files = o, slices.Concat(o.Files(), c.box.files, []string{config.FileName})
+			found[i].Organism, found[i].Files = o, slices.Concat(o.Files(), c.box.Files, []string{config.FileName})
 			_, err = e.staff(ctx, c, o, p)
 		}
 		found[i].Err, found[i].Warnings = err, e.warnings()
@@ -170,7 +170,7 @@ func (l *launcher) Redo(ctx context.Context, from, manifest, cell string) (strin
 // keptManifest returns the digest under which the store has a run's manifest.
 func (l *launcher) keptManifest(ctx context.Context, id string) (string, error) {
 	if s, err := l.app.snapshotOf(ctx, id); err == nil { // only a run's end stores it
-		return s.manifest.Digest.String(), l.app.store.PutManifest(ctx, s.manifest)
+		return s.Organism.Manifest.Digest.String(), l.app.store.PutManifest(ctx, s.Organism.Manifest)
 	}
 	run, err := l.app.store.FindRun(ctx, id)
 	return run.Manifest.String(), err

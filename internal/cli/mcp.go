@@ -32,7 +32,7 @@ outputs and its receipt's digest.`,
 			if err != nil {
 				return err
 			}
-			tools, err := a.organismTools(cmd.Context(), crew, args[0], launch{note: newLaunchNote(cmd.Flags(), crew.box.secrets)})
+			tools, err := a.organismTools(cmd.Context(), crew, args[0], launch{note: newLaunchNote(cmd.Flags(), crew.box.Secrets)})
 			if err != nil {
 				return err
 			}

@@ -84,8 +84,8 @@ func (a *app) morphFeeds() (*feed.Client, *secret.Keeper, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		a.morphs.secrets = box.secrets
-		a.morphs.feeds = feed.New(feed.Config{Project: catalog.Folders().Project, Secrets: box.secrets, Keys: keys})
+		a.morphs.secrets = box.Secrets
+		a.morphs.feeds = feed.New(feed.Config{Project: catalog.Folders().Project, Secrets: box.Secrets, Keys: keys})
 	}
 	return a.morphs.feeds, a.morphs.secrets, nil
 }

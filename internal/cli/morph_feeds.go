@@ -41,11 +41,11 @@ func (a *app) openEngine(s *store.Store) (*engine.Engine, error) {
 
 // configuredServers reads the config afresh, and starts nothing.
 func configuredServers() (servers []*mcp.Server, trusted bool, err error) {
-	box := &toolbox{secrets: secret.NewKeeper(os.Environ())}
-	if err := box.readConfig(""); err != nil {
+	c, err := config.Find("", secret.NewKeeper(os.Environ()))
+	if err != nil {
 		return nil, false, err
 	}
-	return box.config.Servers, !box.held, nil
+	return c.Servers, !c.Held, nil
 }
 
 // viewFrames returns the frames of the runtime's morphs, until the command ends.

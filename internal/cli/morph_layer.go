@@ -68,7 +68,7 @@ func (a *app) shoot(ctx context.Context, screen *morphs.Screen, widths string) (
 func (a *app) govern(ctx context.Context, c *crew, j *job) error {
 	layer, err := a.agentLayer(ctx)
 	if err == nil {
-		j.organism, err = layer.Govern(j.organism, &j.host, agentlayer.Session{Locate: c.box.locate})
+		j.organism, err = layer.Govern(j.organism, &j.host, agentlayer.Session{Locate: c.box.Locate})
 	}
 	return err
 }
@@ -84,7 +84,7 @@ func (a *app) governAgain(ctx context.Context, c *crew, j *job, past *receipt.Re
 		return err
 	}
 	j.organism = j.organism.Under(had)
-	return layer.Resume(j.organism, &j.host, agentlayer.Session{Locate: c.box.locate})
+	return layer.Resume(j.organism, &j.host, agentlayer.Session{Locate: c.box.Locate})
 }
 
 // enforcer returns what puts a worker's runs under the guards of its own folder and user.
@@ -93,7 +93,7 @@ func (a *app) enforcer(ctx context.Context, c *crew) (func(*scheduler.Host), err
 	if err != nil {
 		return nil, err
 	}
-	return layer.Enforcer(agentlayer.Session{Locate: c.box.locate})
+	return layer.Enforcer(agentlayer.Session{Locate: c.box.Locate})
 }
 
 // refuseIfGuarded keeps a run from leaving for workers, which would not apply this project's guards.

@@ -68,7 +68,7 @@ func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate
 	if err != nil && !errors.Is(err, store.ErrFinished) {
 		return nil, err
 	}
-	for _, r := range s.waits {
+	for _, r := range s.Waits {
 		if !r.Kind.IsDecision() {
 			continue
 		}

@@ -192,7 +192,7 @@ func (p *pipelineProject) replaceRun(ctx context.Context, c *crew, j *job, args 
 	if _, err := p.openStore(); err != nil {
 		return err
 	}
-	journal, err := p.startJournal(ctx, launch{p.current.ID, newLaunchNote(p.flags.set, c.box.secrets)})
+	journal, err := p.startJournal(ctx, launch{p.current.ID, newLaunchNote(p.flags.set, c.box.Secrets)})
 	if err != nil {
 		return err
 	}

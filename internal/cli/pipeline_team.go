@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/forge"
+	"github.com/morphogen-go/morphogen/internal/roster"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism"
@@ -42,21 +43,21 @@ func (a *app) gatherTeam(ctx context.Context, f *pipelineFlags, repo *forge.Repo
 	if t.crew, err = a.hire(&f.job); err != nil {
 		return t, err
 	}
-	t.box.add(false, repo.Tools()...)
-	t.box.locate = repo.Locate
+	t.box.Add(repo.Tools()...)
+	t.box.Locate = repo.Locate
 	if t.project, err = a.newProject(ctx, ".", f.job.sources); err != nil {
 		return t, err
 	}
 	switch {
 	case recorded != nil:
 		if t.organism, err = verify.Organism(recorded, cells.Builtins()); err == nil {
-			err = t.box.reconnect(ctx, recorded)
+			err = t.box.Reconnect(ctx, recorded)
 		}
 	case f.manifests != "":
 		t.organism, t.project, err = a.load(ctx, filepath.Join(f.manifests, pipeline.RootFile), f.job.sources, t.box)
 	default:
 		var registry *organism.Registry
-		if registry, err = t.box.registry(); err == nil {
+		if registry, err = t.box.Registry(); err == nil {
 			t.organism, err = pipeline.Load(registry)
 		}
 	}
@@ -74,13 +75,11 @@ func (a *app) gatherTeam(ctx context.Context, f *pipelineFlags, repo *forge.Repo
 // has its name, or else the default one.
 func (t *team) castRoles(f *pipelineFlags) error {
 	r, names := t.roster, make([]string, len(t.roles))
-	hasDefault := len(r.executors) > 0 || r.responses != nil
-	r.roles = map[string]int{}
 	for i, role := range t.roles {
 		names[i] = role.Name
-		r.roles[role.Name] = max(0, r.routed(organism.Route{Preset: role.Name}))
+		r.AddRole(role.Name)
 	}
-	if !hasDefault {
+	if r.IsEmpty() {
 		t.uncast = slices.Clone(names)
 	}
 	for _, pair := range f.roles {
@@ -88,18 +87,15 @@ func (t *team) castRoles(f *pipelineFlags) error {
 		if !slices.Contains(names, role) {
 			return fmt.Errorf("--role %s: there is no such role; %s", pair, cmp.Or(document.Suggest(role, names), `see "morphogen pipeline team"`))
 		}
-		e, err := (&answers{model: model, agent: f.job.answers.agent}).chosenModel(t.box)
+		e, err := roster.Named(t.box, model, f.job.answers.agent)
 		if err != nil {
 			return fmt.Errorf("--role %s: %w", pair, err)
 		}
-		at := slices.IndexFunc(r.executors, func(other config.Executor) bool { return other.Name == e.Name })
-		if at < 0 {
-			at, r.executors = len(r.executors), append(r.executors, e)
-		}
-		r.roles[role], t.uncast = at, slices.DeleteFunc(t.uncast, func(name string) bool { return name == role })
+		r.Assign(role, e)
+		t.uncast = slices.DeleteFunc(t.uncast, func(name string) bool { return name == role })
 	}
-	for i := range r.executors {
-		r.executors[i].MaxOutputTokens = cmp.Or(r.executors[i].MaxOutputTokens, roleOutputTokens)
+	for i := range r.Executors {
+		r.Executors[i].MaxOutputTokens = cmp.Or(r.Executors[i].MaxOutputTokens, roleOutputTokens)
 	}
 	return nil
 }
@@ -116,14 +112,14 @@ func (p *pipelineProject) staffPipeline(ctx context.Context, recorded *receipt.R
 	case f.checkTimeout <= 0:
 		return nil, nil, errors.New("--check-timeout must be a time such as 90s or 20m")
 	}
-	p.repo.Secrets, p.repo.TimeLimit, p.repo.Env = t.box.secrets, f.checkTimeout, map[string]string{}
+	p.repo.Secrets, p.repo.TimeLimit, p.repo.Env = t.box.Secrets, f.checkTimeout, map[string]string{}
 	for _, name := range f.checkEnv {
-		if p.repo.Env[name] = t.box.secrets.Name(name); p.repo.Env[name] == "" {
+		if p.repo.Env[name] = t.box.Secrets.Name(name); p.repo.Env[name] == "" {
 			return nil, nil, fmt.Errorf("--check-env %s: the variable is not set", name)
 		}
 	}
 	j, err := p.staff(ctx, t.crew, t.organism, t.project)
-	if responses := t.roster.responses; err == nil && responses != nil {
+	if responses := t.roster.Responses; err == nil && responses != nil {
 		j.host.Model = freeIfScripted(j.host.Model)
 		if !responses.HasSharedQueues() {
 			j.host.Concurrency = f.job.concurrency
@@ -191,9 +187,9 @@ func (a *app) listTeam(ctx context.Context, f *pipelineFlags) (members []member,
 	t, err := a.gatherTeam(ctx, f, nil, nil)
 	for _, role := range t.roles {
 		m := member{Role: role}
-		if i := t.roster.usable(organism.Route{Preset: role.Name}); i >= 0 && !slices.Contains(t.uncast, role.Name) {
-			m.Model = t.roster.executors[i].String()
-		} else if t.roster.responses != nil {
+		if e := t.roster.For(organism.Route{Preset: role.Name}); e != nil && !slices.Contains(t.uncast, role.Name) {
+			m.Model = e.String()
+		} else if t.roster.Responses != nil {
 			m.Model = view.Scripted
 		}
 		members = append(members, m)

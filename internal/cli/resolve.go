@@ -66,7 +66,7 @@ func (a *app) resolve(ctx context.Context, run, path string, f resolveFlags) (*s
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.named(path, false)
+	r, err := waitNamed(s, path, false)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/morphs"
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 	"github.com/morphogen-go/morphogen/verify"
@@ -144,7 +143,7 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 	if err != nil {
 		return nil, err
 	}
-	if err := c.box.reconnect(ctx, header); err != nil {
+	if err := c.box.Reconnect(ctx, header); err != nil {
 		return nil, err
 	}
 	p, err := a.newProject(ctx, ".", c.flags.sources)
@@ -157,34 +156,4 @@ func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*jo
 	}
 	j.host.Budgets, j.host.Prices = header.Host.Get("budgets"), header.Prices()
 	return j, a.governAgain(ctx, c, j, header)
-}
-
-// reconnect makes ready the tools that a run began with.
-func (b *toolbox) reconnect(ctx context.Context, header *receipt.Receipt) error {
-	var names []string
-	for name := range header.Host.Get("tools").Members() {
-		names = append(names, name)
-	}
-	if err := errors.Join(b.connect(ctx, b.serversFor(names))...); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := sameSafety(b, name, header); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// sameSafety keeps a store from speaking for the config about what a tool may do.
-func sameSafety(box *toolbox, name string, header *receipt.Receipt) error {
-	entry, known := box.entries[name]
-	if !known {
-		return fmt.Errorf("the run uses the tool %q, which is no longer defined", name)
-	}
-	then, now := header.Host.Get("tools").Get(name), entry.Tool
-	if then.Get("effect").TextOrEmpty() != string(cmp.Or(now.Effect, organism.Write)) || now.Confirm && then.Get("confirm").IsZero() {
-		return fmt.Errorf(`the tool %q has another effect or confirm than when the run began; go on with "morphogen run --from"`, name)
-	}
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -102,7 +103,7 @@ func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Record
 		if err != nil {
 			return nil, "", err
 		}
-		r = s.receipt
+		r = s.Receipt
 	} else if r == nil {
 		if r, err = a.findReceipt(ctx, name); err != nil {
 			return nil, "", err
@@ -129,10 +130,10 @@ func (r *reusing) retireParent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.receipt.Digest != r.from.Digest {
+	if s.Receipt.Digest != r.from.Digest {
 		return fmt.Errorf("--from %s: the run has just gone on; try again", r.parentID)
 	}
-	if err = journal.Retire(ctx, s.manifest, s.receipt); err == nil {
+	if err = journal.Retire(ctx, s.Organism.Manifest, s.Receipt); err == nil {
 		r.app.stderr.line("the run %s had not ended; this one takes its place", r.parentID)
 	}
 	return err
@@ -174,16 +175,9 @@ func (r *reusing) wrap(j *job, c *crew) error {
 		r.cache.Wrap(&j.host)
 	}
 	if r.flags.from != "" || len(r.flags.set) > 0 {
-		r.redo.Wrap(&j.host, c.skipResponse)
+		r.redo.Wrap(&j.host, c.roster.Skip)
 	}
 	return nil
-}
-
-// skipResponse keeps a queue of scripted answers in step with a request that does not reach it.
-func (c *crew) skipResponse(request *scheduler.Request) {
-	if c.roster.responses != nil && c.roster.pick(request) == nil {
-		c.roster.responses.Skip(request)
-	}
 }
 
 // modelIdentities tells executors apart by all that defines them, since the
@@ -197,14 +191,13 @@ func (c *crew) modelIdentities() (func(*scheduler.Request) value.Value, error) {
 		return path + "\n" + os.ExpandEnv(string(text)) + string(text), err
 	}
 	answers := c.flags.answers
-	config, configErr := expanded(c.box.config.Path)
+	configText, configErr := expanded(c.box.Config.Path)
 	commands, commandsErr := expanded(answers.executors)
 	folder, folderErr := os.Getwd()
-	endpoints := []string{os.Getenv("OPENAI_BASE_URL"), os.Getenv("ANTHROPIC_BASE_URL"), os.Getenv("OLLAMA_HOST")}
-	setting := value.Sum(fmt.Appendf(nil, "%q %q %q %q %q", config, commands, answers.executorCmd, folder, endpoints))
+	setting := value.Sum(fmt.Appendf(nil, "%q %q %q %q %q", configText, commands, answers.executorCmd, folder, config.ProviderURLs()))
 	return func(request *scheduler.Request) value.Value {
 		// An outside agent has settings of its own, and may read and change files unseen.
-		if e := c.roster.pick(request); e != nil && e.Agent == nil {
+		if e := c.roster.Pick(request); e != nil && e.Agent == nil {
 			return value.Texts([]string{e.Name, e.Model, setting.String()})
 		}
 		return value.Value{}

@@ -99,12 +99,12 @@ func (a *app) ready(ctx context.Context, path string, f *runFlags, flags *pflag.
 	if f.job.answers.responses != "" {
 		f.arguments.defaultTo(path)
 	}
-	r.args, err = f.arguments.read(r.job.organism, a.fileKeeper(ctx, r.crew.box.secrets))
+	r.args, err = f.arguments.read(r.job.organism, a.fileKeeper(ctx, r.crew.box.Secrets))
 	r.open = func() (*store.Journal, error) {
 		if err := r.reusing.retireParent(ctx); err != nil {
 			return nil, err
 		}
-		return a.startJournal(ctx, launch{r.reusing.parentID, newLaunchNote(flags, r.crew.box.secrets)})
+		return a.startJournal(ctx, launch{r.reusing.parentID, newLaunchNote(flags, r.crew.box.Secrets)})
 	}
 	return r, err
 }
@@ -124,7 +124,7 @@ func (a *app) begin(ctx context.Context, r readied) (*store.Journal, error) {
 // can go wrong beforehand.
 func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusing *reusing, key ed25519.PrivateKey, args value.Value, open func() (*store.Journal, error)) error {
 	if answers := f.job.answers; f.output != "-" {
-		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), c.box.files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
+		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), c.box.Files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
 		if err := checkWritable(f.output, inputs...); err != nil {
 			return err
 		}
@@ -139,7 +139,7 @@ func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusin
 	}
 	// The receipt goes everywhere that it can, so that one fault loses nothing.
 	unwritten := a.deliver(ctx, run.receipt, f.output, key)
-	a.summarise(j.organism, run.receipt, c.roster.responses)
+	a.summarise(j.organism, run.receipt, c.roster.Responses)
 	reusing.report(a.stderr)
 	a.printNextSteps(ctx, run)
 	return cmp.Or(errors.Join(run.unsaved, unwritten), status)

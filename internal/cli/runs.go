@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -36,7 +37,7 @@ func (a *app) findReceipt(ctx context.Context, name string) (*receipt.Receipt, e
 	}
 	if a.warnOfCopies(ctx, run); run.Outcome == store.Running {
 		s, err := a.snapshotOf(ctx, run.ID)
-		return s.receipt, err
+		return s.Receipt, err
 	}
 	return a.store.Receipt(ctx, run.Digest)
 }
@@ -123,21 +124,19 @@ func (a *app) runsCommand() *cobra.Command {
 				return err
 			}
 			a.warnOfCopies(cmd.Context(), runs...)
-			return a.printRuns(runs, limit > 0 && len(runs) == limit)
+			return a.printRuns(cmd.Context(), runs, limit > 0 && len(runs) == limit)
 		},
 	}
 	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most this many; 0 for all")
 	return cmd
 }
 
-func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
+func (a *app) printRuns(ctx context.Context, runs []store.Run, mayBeMore bool) error {
 	if mayBeMore {
 		a.stderr.line("these are the newest %d; --limit 0 lists all", len(runs))
 	}
 	for i, run := range runs {
-		if run.Outcome == store.Running && !a.store.IsOwned(run.ID) {
-			runs[i].Outcome = store.Killed
-		}
+		runs[i].Outcome = a.outcomeOf(ctx, run)
 	}
 	if a.json {
 		return report(a.stdout, runs)
@@ -155,4 +154,14 @@ func (a *app) printRuns(runs []store.Run, mayBeMore bool) error {
 	}
 	a.stdout.table(rows)
 	return nil
+}
+
+// outcomeOf returns the outcome that people see.
+func (a *app) outcomeOf(ctx context.Context, run store.Run) receipt.Outcome {
+	isOwned, waits := run.Outcome == store.Running && a.store.IsOwned(run.ID), false
+	if isOwned {
+		s, _ := a.snapshotOf(ctx, run.ID) // a run that cannot be replayed is still listed
+		waits = len(snapshot.ForPerson(a.store, run.ID, s.Waits)) > 0
+	}
+	return snapshot.Outcome(run.Outcome, isOwned, waits)
 }

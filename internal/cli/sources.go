@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/cells/transport"
 	"github.com/morphogen-go/morphogen/internal/forge"
+	"github.com/morphogen-go/morphogen/internal/toolbox"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -106,21 +107,21 @@ func (a *app) readManifest(ctx context.Context, name string) (*document.Document
 }
 
 // load compiles a manifest file, and prints its warnings.
-func (a *app) load(ctx context.Context, path string, s sources, box *toolbox) (*organism.Organism, *project, error) {
+func (a *app) load(ctx context.Context, path string, s sources, box *toolbox.Box) (*organism.Organism, *project, error) {
 	p, err := a.openProject(ctx, path, s)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(box.config.Servers) > 0 {
+	if len(box.Config.Servers) > 0 {
 		// Only a server can say what its tools are, and only those that the tree
 		// names are started.
 		if sealed, err := p.loader.Seal(p.doc); err != nil {
 			return nil, nil, err
-		} else if err := errors.Join(box.connect(ctx, box.serversFor(sealed.ToolNames()))...); err != nil {
+		} else if err := box.ConnectFor(ctx, sealed.ToolNames()...); err != nil {
 			return nil, nil, err
 		}
 	}
-	if p.loader.Registry, err = box.registry(); err != nil {
+	if p.loader.Registry, err = box.Registry(); err != nil {
 		return nil, nil, err
 	}
 	o, err := p.loader.Load(p.doc)

@@ -204,7 +204,7 @@ func (s *studyRunner) recall(r *receipt.Receipt, p *post) (err error) {
 
 // cacheIdentity is like [crew.modelIdentities], where two teams may mean different things by one name.
 func (t *studyTeam) cacheIdentity(r *scheduler.Request) value.Value {
-	if e := t.roster.pick(r); e != nil && e.Agent == nil && t.scripts[e.Name] == nil {
+	if e := t.roster.Pick(r); e != nil && e.Agent == nil && t.scripts[e.Name] == nil {
 		return value.List(t.identity, value.Text(e.Name), value.Text(t.folder))
 	}
 	return value.Value{}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"github.com/morphogen-go/morphogen/cells/script"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/evidence"
+	"github.com/morphogen-go/morphogen/internal/roster"
+	"github.com/morphogen-go/morphogen/internal/toolbox"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -27,7 +28,7 @@ type studyHost struct {
 	*app
 	ctx    context.Context
 	flags  *jobFlags
-	box    *toolbox
+	box    *toolbox.Box
 	config *document.Document
 	keep   fileKeeper
 
@@ -50,9 +51,9 @@ func (a *app) newStudyHost(ctx context.Context, f *jobFlags, config *document.Do
 	if err != nil {
 		return nil, err
 	}
-	keep, kept := a.fileKeeper(ctx, c.box.secrets), map[string]value.Value{}
+	keep, kept := a.fileKeeper(ctx, c.box.Secrets), map[string]value.Value{}
 	h := &studyHost{app: a, ctx: ctx, flags: f, box: c.box, config: config, projects: map[value.Digest]*project{}, teams: map[*evidence.Team]*studyTeam{}}
-	h.files = append(slices.Clone(c.box.files), config.Name, f.answers.responses, f.answers.executors, f.sources.transports)
+	h.files = append(slices.Clone(c.box.Files), config.Name, f.answers.responses, f.answers.executors, f.sources.transports)
 	h.keep = func(path string) (_ value.Value, err error) {
 		if kept[path].IsZero() {
 			h.Reads(path)
@@ -74,10 +75,10 @@ func (h *studyHost) Load(manifest string) (*organism.Organism, error) {
 }
 
 func (h *studyHost) Signature(tool string) (value.Value, error) {
-	err := errors.Join(h.box.connect(h.ctx, h.box.serversFor([]string{tool}))...)
-	entry, known := h.box.entries[tool]
+	err := h.box.ConnectFor(h.ctx, tool)
+	entry, known := h.box.Entry(tool)
 	if err == nil && !known {
-		err = document.Problem{Message: fmt.Sprintf("there is no tool %q", tool), Hint: document.Suggest(tool, slices.Sorted(maps.Keys(h.box.entries)))}
+		err = document.Problem{Message: fmt.Sprintf("there is no tool %q", tool), Hint: document.Suggest(tool, h.box.Names())}
 	}
 	return entry.Tool.Signature(), err
 }
@@ -103,42 +104,41 @@ func (h *studyHost) Keep(o *organism.Organism, named value.Value, folder string)
 // Hire gives each team queues and prices of its own. The tools, and the limits
 // of morphogen.yaml's executors, are shared by all.
 func (h *studyHost) Hire(written *evidence.Team) error {
-	box, priced := *h.box, *h.box.config
-	box.config, priced.Prices = &priced, receipt.Prices{}
 	r, err := h.flags.answers.roster(h.box)
 	if err != nil {
 		return err
 	}
-	r.box = &box
+	r.Prices = receipt.Prices{}
 	t := &studyTeam{crew: &crew{h.flags, h.box, r}, scripts: map[string]*script.Responses{}}
 	if t.folder, err = filepath.Abs(filepath.Dir(h.config.Name)); err != nil {
 		return err
 	}
 	answers := h.flags.answers
-	identity := []string{os.Getenv("OPENAI_BASE_URL"), os.Getenv("ANTHROPIC_BASE_URL"), os.Getenv("OLLAMA_HOST")}
+	identity := config.ProviderURLs()
 	if len(written.Executors) == 0 {
-		t.isLive = r.usable(organism.Route{}) >= 0
+		t.isLive = r.IsLive()
 		t.folder, _ = os.Getwd() // it only tells cached answers apart
 		identity = append(identity, answers.executorCmd, answers.agent, contentOf(answers.responses), contentOf(answers.executors))
 	} else {
-		r.responses, r.executors, r.fromFlags = nil, nil, len(written.Executors)
+		r = r.Only(make([]config.Executor, len(written.Executors))...)
+		r.Responses, t.roster = nil, r
 	}
-	for _, w := range written.Executors {
+	for i, w := range written.Executors {
 		e, err := h.executor(w, t)
 		if err != nil {
 			return err
 		}
-		r.executors, identity = append(r.executors, e), append(identity, w.Command, contentOf(w.Responses), h.definitionOf(e.Name))
-		if price, known := h.box.config.Prices[e.Name]; known {
-			priced.Prices[w.Name] = price
+		r.Executors[i], identity = e, append(identity, w.Command, contentOf(w.Responses), h.definitionOf(e.Name))
+		if price, known := h.box.Config.Prices[e.Name]; known {
+			r.Prices[w.Name] = price
 		}
-		r.executors[len(r.executors)-1].Name = w.Name
+		r.Executors[i].Name = w.Name
 	}
-	for _, e := range r.executors {
+	for _, e := range r.Executors {
 		if identity = append(identity, e.Name, e.Model, h.definitionOf(e.Name)); e.Model != "" {
 			written.Models[e.Name] = e.Model
 		}
-		h.price(priced.Prices, e, t.scripts[e.Name] != nil)
+		h.price(r.Prices, e, t.scripts[e.Name] != nil)
 	}
 	t.identity, h.teams[written] = value.Text(value.Texts(identity).Digest().String()), t
 	return nil
@@ -155,17 +155,17 @@ func (h *studyHost) executor(w evidence.Executor, t *studyTeam) (config.Executor
 		return e, err
 	case w.Command != "":
 		t.isLive = true
-		e.Execute = command.Command{Name: w.Name, Shell: w.Command, Dir: filepath.Dir(h.config.Name), Secrets: h.box.secrets, Env: h.box.passEnv}.Model
+		e.Execute = command.Command{Name: w.Name, Shell: w.Command, Dir: filepath.Dir(h.config.Name), Secrets: h.box.Secrets, Env: h.box.Env}.Model
 		return e, nil
 	}
 	t.isLive = true
 	named := w.Model
-	for _, known := range h.box.config.Executors { // a gateway's own name for a model
+	for _, known := range h.box.Config.Executors { // a gateway's own name for a model
 		if _, id, _ := strings.Cut(known.Model, "/"); id == w.Model && strings.Contains(id, "/") {
 			named = known.Name
 		}
 	}
-	e, err := (&answers{model: named}).chosenModel(h.box)
+	e, err := roster.Named(h.box, named, "")
 	execute := e.Execute
 	e.Execute = func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 		answer, err := execute(ctx, r)
@@ -177,7 +177,7 @@ func (h *studyHost) executor(w evidence.Executor, t *studyTeam) (config.Executor
 
 // price lets a budget of money use the config's prices, before those of morphogen.yaml.
 func (h *studyHost) price(into receipt.Prices, e config.Executor, isScripted bool) {
-	if price, known := h.box.config.Prices[e.Name]; known || isScripted {
+	if price, known := h.box.Config.Prices[e.Name]; known || isScripted {
 		into[e.Name] = price
 	}
 	for _, key := range []string{e.Name, e.Model} {
@@ -189,7 +189,7 @@ func (h *studyHost) price(into receipt.Prices, e config.Executor, isScripted boo
 
 // definitionOf leaves out what may be changed before a study goes on, since it changes no answer.
 func (h *studyHost) definitionOf(executor string) string {
-	definition := h.box.config.Powers().Get("executors").Get(executor)
+	definition := h.box.Config.Powers().Get("executors").Get(executor)
 	for _, key := range []string{"price", "maxInFlight", "requestsPerMinute"} {
 		if definition.Kind() == value.KindObject {
 			definition = definition.With(key, value.Value{})
@@ -225,7 +225,7 @@ func (h *studyHost) post(e *evidence.Entrant) (*post, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.ID, err)
 	}
-	if cell := j.unanswered(); cell != nil {
+	if cell := t.roster.Unanswered(j.organism); cell != nil {
 		return nil, fmt.Errorf("%s: %s calls a model, and nothing would answer; give it executors, --model or --responses", e.ID, cell.ID)
 	}
 	posted := &post{job: j, team: t, isFree: !t.isLive && len(j.host.Tools) == 0}
@@ -237,7 +237,7 @@ func (h *studyHost) post(e *evidence.Entrant) (*post, error) {
 	if len(t.scripts) > 0 {
 		t.script(&j.host)
 	}
-	hasQueues := t.roster.responses != nil && t.roster.responses.HasQueues()
+	hasQueues := t.roster.Responses != nil && t.roster.Responses.HasQueues()
 	for _, responses := range t.scripts {
 		hasQueues = hasQueues || responses.HasQueues()
 	}
@@ -255,9 +255,9 @@ func (h *studyHost) post(e *evidence.Entrant) (*post, error) {
 func (t *studyTeam) script(host *scheduler.Host) {
 	scriptFor := func(r *scheduler.Request) *script.Responses {
 		if r.Kind == receipt.KindModel {
-			return t.scripts[t.roster.pick(r).Name]
+			return t.scripts[t.roster.Pick(r).Name]
 		}
-		for _, e := range t.roster.executors {
+		for _, e := range t.roster.Executors {
 			if responses := t.scripts[e.Name]; responses != nil && r.Kind.IsDecision() && responses.Covers(r) {
 				return responses
 			}
@@ -276,14 +276,4 @@ func (t *studyTeam) script(host *scheduler.Host) {
 			responses.Skip(r)
 		}
 	}
-}
-
-// unanswered returns a cell that calls a model, if the job has none.
-func (j *job) unanswered() *organism.Cell {
-	for cell := range j.organism.AllCells() {
-		if j.host.Model == nil && cell.Model != nil && cell.Kind != organism.KindGate {
-			return cell
-		}
-	}
-	return nil
 }

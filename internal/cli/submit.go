@@ -201,7 +201,7 @@ func (a *app) followAgain(ctx context.Context, id string, f *runFlags, flags *pf
 }
 
 func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f *runFlags) error {
-	o, err := a.organismOf(header)
+	o, err := a.snapshots.Compile(header)
 	if err != nil {
 		return err
 	}
@@ -233,7 +233,7 @@ func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f 
 	}
 	run := finished{id: id}
 	if s, err := a.snapshotOf(ctx, id); err == nil {
-		run.receipt, run.waits = s.receipt, s.waits
+		run.receipt, run.waits = s.Receipt, s.Waits
 	} else if run.receipt, err = a.findReceipt(ctx, id); err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/evidence"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/toolbox"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -42,7 +43,7 @@ func (e example) beside(kind string) string {
 func (a *app) prepareExample(ctx context.Context, e example, s sources) (*job, *crew, error) {
 	s.transports = cmp.Or(e.beside("transports"), s.transports)
 	crew, err := a.hire(&jobFlags{
-		sources: s, tools: toolFlags{tools: e.beside("tools"), withoutConfig: true},
+		sources: s, tools: toolFlags{file: e.beside("tools"), Options: toolbox.Options{WithoutConfig: true}},
 		answers: answers{responses: e.beside("responses")}, concurrency: 1,
 	})
 	if err != nil {
@@ -139,10 +140,10 @@ func (a *app) tryExample(ctx context.Context, e example, f suiteFlags) (result e
 	if e.beside("args") == "" && j.organism.RequireArgs(value.Object()) != nil {
 		return exampleResult{Status: "skipped", Detail: "it loads, and has no file of arguments"}, nil
 	}
-	if j.unanswered() != nil {
+	if crew.roster.Unanswered(j.organism) != nil {
 		return exampleResult{Status: "skipped", Detail: "it loads, and has no file of responses"}, nil
 	}
-	args, err := (&arguments{file: e.beside("args")}).read(j.organism, apart.fileKeeper(ctx, crew.box.secrets))
+	args, err := (&arguments{file: e.beside("args")}).read(j.organism, apart.fileKeeper(ctx, crew.box.Secrets))
 	if err != nil {
 		return result, err
 	}

@@ -76,7 +76,7 @@ func (a *app) connect(ctx context.Context, at remote.Address, withStore bool) er
 		return err
 	}
 	a.cleanups = append(a.cleanups, cluster.Close)
-	if a.mirror = (&remote.Mirror{Cluster: cluster, Compile: a.organismOf}); withStore {
+	if a.mirror = (&remote.Mirror{Cluster: cluster, Compile: a.snapshots.Compile}); withStore {
 		a.mirror.Local, err = a.openStore()
 	}
 	return err

@@ -153,7 +153,7 @@ func (a *app) recordAgain(ctx context.Context, c reuse.Case, f *jobFlags) (*rece
 			j.host.Budgets = j.host.Budgets.With(key, limit)
 		}
 	}
-	redo.Wrap(&j.host, crew.skipResponse)
+	redo.Wrap(&j.host, crew.roster.Skip)
 	j.host.Store = withSlots{j.host.Store, c.Recording.Slots(ctx)}
 	r, err := scheduler.Run(ctx, j.organism, old.Args, j.host)
 	if err == nil {

@@ -9,86 +9,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
-	"github.com/morphogen-go/morphogen/verify"
 )
 
-// A snapshot is a run as its journal and decisions now have it.
-type snapshot struct {
-	manifest *organism.Manifest
-	receipt  *receipt.Receipt
-	// waits are the requests that only a person can settle.
-	waits []*scheduler.Request
+func (a *app) snapshotOf(ctx context.Context, id string) (snapshot.Snapshot, error) {
+	return a.snapshots.Take(ctx, a.store, id)
 }
 
-// snapshotOf runs the scheduler on a journal, interrupted from the start, so
-// that nothing goes out. Whether a process is driving the run makes no difference.
-func (a *app) snapshotOf(ctx context.Context, id string) (snapshot, error) {
-	var s snapshot
-	journal, err := a.store.Peek(ctx, id)
-	if err != nil {
-		return s, fmt.Errorf("%s: %w", id, err)
-	}
-	header := journal.Header
-	o, err := a.organismOf(header)
-	if err != nil {
-		return s, fmt.Errorf("%s: %w", id, err)
-	}
-	s.manifest = o.Manifest
-	interrupted, interrupt := context.WithCancel(ctx)
-	interrupt()
-	s.receipt, err = scheduler.Run(interrupted, o, header.Args, scheduler.Host{
-		Journal: journal, Budgets: header.Host.Get("budgets"), Prices: header.Prices(),
-		Waiting: func(r *scheduler.Request) { s.waits = append(s.waits, r) },
-	})
-	if err == nil {
-		s.waits = stillWaiting(s.receipt, s.waits)
-	}
-	return s, err
-}
-
-// organismOf compiles a run's manifests once for all the runs that share them,
-// since that is most of what a snapshot costs.
-func (a *app) organismOf(header *receipt.Receipt) (*organism.Organism, error) {
-	key := [...]value.Digest{header.ManifestDigest, header.Manifests.Digest(), header.Host.Digest()}
-	known, _ := a.compiled.Load(key)
-	if o, ok := known.(*organism.Organism); ok {
-		return o, nil
-	}
-	o, err := verify.Organism(header, cells.Builtins())
-	if err == nil {
-		a.compiled.Store(key, o)
-	}
-	return o, err
-}
-
-// stillWaiting keeps the requests that need a person, and that the run did not
-// go on to settle, in the receipt's order.
-func stillWaiting(r *receipt.Receipt, parked []*scheduler.Request) (waits []*scheduler.Request) {
-	forPerson := map[receipt.EffectID]*scheduler.Request{}
-	for _, request := range parked {
-		if request.NeedsPerson() {
-			forPerson[request.EffectID] = request
-		}
-	}
-	for i := range r.Effects {
-		if e := &r.Effects[i]; e.Status == receipt.StatusWaiting && forPerson[e.EffectID] != nil {
-			waits = append(waits, forPerson[e.EffectID])
-		}
-	}
-	return waits
-}
-
-// named returns the one wait that a name stands for: its id, or its cell's path.
-func (s snapshot) named(name string, isDecision bool) (*scheduler.Request, error) {
+// waitNamed returns the one wait that a name stands for: its id, or its cell's path.
+func waitNamed(s snapshot.Snapshot, name string, isDecision bool) (*scheduler.Request, error) {
 	var ids []string
 	var found *scheduler.Request
-	for _, r := range s.waits {
+	for _, r := range s.Waits {
 		if r.Kind.IsDecision() != isDecision && r.String() == name {
 			return nil, fmt.Errorf("%s is settled another way: %s", name, howToSettle("RUN", r))
 		}
@@ -161,11 +98,8 @@ func (a *app) listWaits(ctx context.Context, named []string) (waits []wait, unre
 		if !errors.Is(err, store.ErrFinished) {
 			unread = errors.Join(unread, err)
 		}
-		live := a.store.IsOwnedHere(run.ID) // so its writes are in flight, not in doubt
-		for _, r := range s.waits {
-			if r.Kind.IsDecision() || !live {
-				waits = append(waits, wait{run.ID, run.Title, r.String(), r.Kind, r.Body, r.Body.Digest(), r})
-			}
+		for _, r := range snapshot.ForPerson(a.store, run.ID, s.Waits) {
+			waits = append(waits, wait{run.ID, run.Title, r.String(), r.Kind, r.Body, r.Body.Digest(), r})
 		}
 	}
 	return waits, unread

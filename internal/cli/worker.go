@@ -41,10 +41,10 @@ func (a *app) work(ctx context.Context, f *jobFlags) error {
 	if err != nil {
 		return err
 	}
-	if c.roster.responses != nil && c.roster.responses.HasQueues() {
+	if c.roster.Responses != nil && c.roster.Responses.HasQueues() {
 		return fmt.Errorf(`%s: a list of answers is used up by one run; give this file to "morphogen run"`, f.answers.responses)
 	}
-	if err := errors.Join(c.box.connect(ctx, c.box.config.Servers)...); err != nil {
+	if err := errors.Join(c.box.ConnectAll(ctx)...); err != nil {
 		return err
 	}
 	p, err := a.newProject(ctx, ".", f.sources)
@@ -62,7 +62,7 @@ func (a *app) work(ctx context.Context, f *jobFlags) error {
 		notice("stopping once the calls in flight have ended; a second signal would abandon them")
 	})()
 	return a.mirror.Serve(ctx, &workerStaff{crew: c, project: p, cluster: a.mirror, enforce: enforce}, f.concurrency, func(line string) {
-		notice("%s", c.box.secrets.Blank(line))
+		notice("%s", c.box.Secrets.Blank(line))
 	})
 }
 
@@ -77,7 +77,7 @@ type workerStaff struct {
 }
 
 func (s *workerStaff) Signatures(_ context.Context, names []string) (value.Value, error) {
-	registry, err := s.box.registry()
+	registry, err := s.box.Registry()
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -92,7 +92,7 @@ func (s *workerStaff) Signatures(_ context.Context, names []string) (value.Value
 }
 
 func (s *workerStaff) lacks(tool string) error {
-	if _, known := s.box.entries[tool]; known {
+	if _, known := s.box.Entry(tool); known {
 		return nil
 	}
 	return fmt.Errorf("it lacks the tool %q; define that in its morphogen.yaml or --tools, and start it again", tool)
@@ -103,22 +103,19 @@ func (s *workerStaff) Host(ctx context.Context, header *receipt.Receipt, o *orga
 		if host.Tools, err = s.tools(header, o); err != nil {
 			return host, terms, err
 		}
-		host.Gate, host.Find = s.flags.answers.gates(s.roster), s.find
-		terms.DecidesGates = s.flags.answers.gateCmd != "" || s.roster.responses != nil
+		host.Gate, host.Find = s.roster.Gate, s.find
+		terms.DecidesGates = s.flags.answers.gateCmd != "" || s.roster.Responses != nil
 	}
-	models := *s.roster
-	models.leaves = func(route organism.Route) bool { return duty.Routes.Queue(route) != duty.Queue }
+	models := s.roster.Leaving(func(route organism.Route) bool { return duty.Routes.Queue(route) != duty.Queue })
 	if duty.Scripted {
-		models = roster{responses: new(script.Responses), box: s.box}
+		models = s.roster.Only()
+		models.Responses = new(script.Responses)
 	}
-	if len(models.executors) == 0 && models.responses == nil {
-		for cell := range o.AllCells() {
-			if cell.Model != nil && cell.Kind != organism.KindGate && !models.leaves(cell.Model.Route) {
-				return host, terms, fmt.Errorf("it has no model for the cell %s; start it with --model, or give the run --responses", cell.ID)
-			}
-		}
-	} else {
-		host.Model = models.execute
+	if cell := models.Unanswered(o); cell != nil {
+		return host, terms, fmt.Errorf("it has no model for the cell %s; start it with --model, or give the run --responses", cell.ID)
+	}
+	if !models.IsEmpty() {
+		host.Model = models.Model
 	}
 	s.enforce(&host)
 	budgets := o.Budgets
@@ -127,8 +124,8 @@ func (s *workerStaff) Host(ctx context.Context, header *receipt.Receipt, o *orga
 			return host, terms, err
 		}
 	}
-	casting, err := models.cast(ctx, o, budgets)
-	host.Quote, terms.Prices, terms.Warnings = models.quote, casting.prices, casting.warnings
+	casting, err := models.Cast(ctx, o, budgets)
+	host.Quote, terms.Prices, terms.Warnings = models.Quote, casting.Prices, casting.Warnings
 	return host, terms, err
 }
 
@@ -138,11 +135,11 @@ func (s *workerStaff) tools(header *receipt.Receipt, o *organism.Organism) (map[
 		if err := s.lacks(name); err != nil {
 			return nil, err
 		}
-		if sameSafety(s.box, name, header) != nil {
+		if s.box.SameSafety(name, header) != nil {
 			return nil, fmt.Errorf("its tool %q has another effect or confirm than the run began with", name)
 		}
 	}
-	return s.box.executorsFor(o)
+	return s.box.ExecutorsFor(o)
 }
 
 // find gives the cluster the values of each bundle that a transport serves.

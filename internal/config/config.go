@@ -3,6 +3,8 @@
 package config
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/morphogen-go/morphogen/cells/mcp"
@@ -26,8 +28,29 @@ type Config struct {
 	Servers   []*mcp.Server
 	// The folders that the built-in tools may use.
 	ReadFolders, WriteFolders []string
+	// Held says that nothing in it may be used, since it is not trusted. [Find] sets it.
+	Held bool
 
 	content value.Value
+}
+
+// Find reads the file that the user has named, and so trusts. For "" it reads that
+// of the working folder, which need not be there.
+func Find(named string, secrets *secret.Keeper) (*Config, error) {
+	if named != "" {
+		return Read(named, secrets)
+	}
+	c, err := Read(FileName, secrets)
+	if errors.Is(err, fs.ErrNotExist) {
+		return new(Config), nil
+	} else if err != nil {
+		return nil, err
+	}
+	c.Held = !c.Trusted()
+	for i := range c.Executors {
+		c.Executors[i].Held = c.Held
+	}
+	return c, nil
 }
 
 // Read reads a config file. It runs nothing, and connects to nothing.

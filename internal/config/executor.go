@@ -11,6 +11,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/model"
 	"github.com/morphogen-go/morphogen/cells/model/outside"
 	"github.com/morphogen-go/morphogen/cells/secret"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -54,7 +55,7 @@ func readExecutor(name string, n document.Node, dir string, secrets *secret.Keep
 	r := executorReader{Checker: check, secrets: secrets}
 	var e Executor
 	switch {
-	case name == "scripted":
+	case name == view.Scripted:
 		check.Add(n.KeyProblem("this name marks scripted answers in receipts").WithHint("choose another"))
 	case n.Value.Kind() == value.KindText:
 		e = r.provider(name, n, document.Node{})

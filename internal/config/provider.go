@@ -32,6 +32,14 @@ var providers = map[string]provider{
 	"ollama":    {client: openai.New, urlVariable: "OLLAMA_HOST", baseURL: ollamaURL, maxTokensField: "max_tokens"},
 }
 
+// ProviderURLs returns what the environment says of where each provider is.
+func ProviderURLs() (urls []string) {
+	for _, name := range []string{"openai", "anthropic", "ollama"} { // the keys of cached answers depend on this order
+		urls = append(urls, os.Getenv(providers[name].urlVariable))
+	}
+	return urls
+}
+
 // Provider returns the executor for PROVIDER/ID. An endpoint with no BaseURL
 // takes that, and its key, from the provider's usual variables. One with a
 // BaseURL takes neither, so that a provider's key never goes to another server.

@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,6 +49,11 @@ func (c *Config) Trusted() bool {
 	}
 	fingerprint, err := os.ReadFile(record)
 	return err == nil && string(fingerprint) == c.Fingerprint().String()
+}
+
+// Untrusted is the error for something that is held with its config.
+func (c *Config) Untrusted(what string) error {
+	return fmt.Errorf(`%s: %s comes from this file, which is new or has changed; read it, and then run "morphogen trust"`, c.Path, what)
 }
 
 // Trust records the user's consent.
