@@ -15,6 +15,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/system"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -78,7 +79,7 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 	for _, pair := range f.pairs {
 		name, text, ok := strings.Cut(pair, "=")
 		if !ok {
-			return args, fmt.Errorf("--arg %s: write it as NAME=VALUE", flat(pair))
+			return args, fmt.Errorf("--arg %s: write it as NAME=VALUE", view.Flat(pair))
 		}
 		end, err := o.Argument(name)
 		if err != nil {

@@ -48,12 +48,12 @@ func (a *app) openChatOnce(ctx context.Context, flags *pflag.FlagSet) (_ *chat.C
 	}
 	unheard := runtime.Subscribe(func(u morphs.Update) {
 		for _, effect := range u.Effects {
-			notice("%s", flat(morphs.Describe(effect)))
+			notice("%s", view.Flat(morphs.Describe(effect)))
 		}
 	})
 	unwarned := runtime.Bus.Subscribe(func(e bus.Event) {
 		if e.Kind == bus.Notice && e.Morph == "" {
-			notice("warning: %s", flat(e.Text))
+			notice("warning: %s", view.Flat(e.Text))
 		}
 	})
 	settle := runtime.Listen()
@@ -285,7 +285,7 @@ func (a *app) awaitTurn(ctx context.Context, c *chat.Chat, id string) (chat.Tab,
 		return tab, err
 	}
 	card := tab.Card()
-	a.stderr.line("%s", flat(view.Joined(fmt.Sprintf("the tab %q is %s", tab.Title(), tab.Status), card.Progress, card.Cost, card.Said)))
+	a.stderr.line("%s", view.Flat(view.Joined(fmt.Sprintf("the tab %q is %s", tab.Title(), tab.Status), card.Progress, card.Cost, card.Said)))
 	for _, question := range tab.Questions {
 		a.stderr.line("  morphogen approve %s %s --choice approve | reject --resume", tab.Run, question.Gate)
 	}

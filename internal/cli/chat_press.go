@@ -10,6 +10,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/shell"
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/view"
 )
 
 // workPressed opens the desks that a press asks for, and does its runs in their
@@ -39,7 +40,7 @@ func (a *app) workPressed(ctx context.Context, flags *pflag.FlagSet, pressed *mo
 		case outcome.Report != "":
 			a.stderr.text(outcome.Report + "\n")
 		case tab.Turns == 0 || !order.Send || outcome.Stage != "" || outcome.Command != "":
-			a.stderr.line("the tab %q is open in the studio", flat(tab.Title()))
+			a.stderr.line("the tab %q is open in the studio", view.Flat(tab.Title()))
 		default:
 			if tab, err = a.awaitTurn(ctx, c, tab.ID); tab.Run != "" {
 				pressed.Runs = append(pressed.Runs, tab.Run)

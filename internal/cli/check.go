@@ -88,7 +88,7 @@ func (a *app) check(ctx context.Context, path string, s inspectFlags, explain bo
 		return report(a.stdout, checkReport{File: path, OK: true, Warnings: o.Warnings(), Facts: facts})
 	}
 	a.stdout.line("%s: ok, %s; a run takes at most %s and %s", path,
-		count(facts.Cells, "cell"), count(facts.MaxAgentCalls, "model call"), count(facts.MaxSteps, "step"))
+		view.Count(facts.Cells, "cell"), view.Count(facts.MaxAgentCalls, "model call"), view.Count(facts.MaxSteps, "step"))
 	a.printTightBudget("maxAgentCalls", budgets.Allowance.Calls, shape.AgentCalls, "model call")
 	a.printTightBudget("maxSteps", budgets.MaxSteps, shape.Steps, "step")
 	if explain {
@@ -103,7 +103,7 @@ func (a *app) printTightBudget(key string, budget, wanted int64, noun string) {
 	case wanted == organism.Unbounded:
 		a.stdout.line("  only budgets.%s (%d) bounds its %ss", key, budget, noun)
 	case wanted > budget:
-		a.stdout.line("  budgets.%s (%d) may stop it: the graph allows %s", key, budget, count(wanted, noun))
+		a.stdout.line("  budgets.%s (%d) may stop it: the graph allows %s", key, budget, view.Count(wanted, noun))
 	}
 }
 

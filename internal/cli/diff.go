@@ -7,6 +7,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
@@ -53,7 +54,7 @@ func (a *app) diff(first, second *receipt.Receipt) error {
 	const most = 50
 	for _, d := range differences[:min(most, len(differences))] {
 		x, y := reuse.Contrast(d.A, d.B)
-		a.stdout.line("%s\n  - %s\n  + %s", flat(cmp.Or(d.Path, "(run)")+": "+d.Field), x, y)
+		a.stdout.line("%s\n  - %s\n  + %s", view.Flat(cmp.Or(d.Path, "(run)")+": "+d.Field), x, y)
 	}
 	if len(differences) > most {
 		a.stdout.line("and %d more; --json lists them all", len(differences)-most)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -61,7 +62,7 @@ func parseKeep(text string) (store.Keep, error) {
 
 func (a *app) printGarbage(g store.Garbage, dryRun bool) error {
 	if g.Postponed > 0 {
-		a.stderr.line("a run is under way, so a later gc must remove %s", count(g.Postponed, "stored item"))
+		a.stderr.line("a run is under way, so a later gc must remove %s", view.Count(g.Postponed, "stored item"))
 	}
 	if a.json {
 		return report(a.stdout, g)
@@ -71,9 +72,9 @@ func (a *app) printGarbage(g store.Garbage, dryRun bool) error {
 		verb = "would remove"
 	}
 	if g.Reports > 0 {
-		a.stdout.line("%s the store's copy of %s", verb, count(g.Reports, "report"))
+		a.stdout.line("%s the store's copy of %s", verb, view.Count(g.Reports, "report"))
 	}
-	a.stdout.line("%s %s, %s, %s, %s, %s and %s: %s", verb, count(g.Runs, "run"), count(g.Receipts, "receipt"), count(g.Manifests, "manifest"),
-		count(g.Values, "value"), count(g.Files, "file"), count(g.Cached, "cached answer"), humanize.IBytes(uint64(g.Bytes)))
+	a.stdout.line("%s %s, %s, %s, %s, %s and %s: %s", verb, view.Count(g.Runs, "run"), view.Count(g.Receipts, "receipt"), view.Count(g.Manifests, "manifest"),
+		view.Count(g.Values, "value"), view.Count(g.Files, "file"), view.Count(g.Cached, "cached answer"), humanize.IBytes(uint64(g.Bytes)))
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/telemetry"
 	"github.com/morphogen-go/morphogen/internal/toolbox"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -140,7 +141,7 @@ func (a *app) staffWith(ctx context.Context, c *crew, o *organism.Organism, p *p
 		return nil, err
 	}
 	for _, warning := range casting.Warnings {
-		a.stderr.line("warning: %s", flat(warning))
+		a.stderr.line("warning: %s", view.Flat(warning))
 	}
 	host := scheduler.Host{
 		Gate: c.roster.Gate, Tools: tools,

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 )
 
@@ -40,7 +41,7 @@ func (a *app) printStanding(catalog *morphs.Catalog, id string) error {
 	case a.json:
 		return report(a.stdout, m)
 	}
-	a.stdout.line("%s", flat(m.Standing()))
+	a.stdout.line("%s", view.Flat(m.Standing()))
 	if m.IsLive() && !m.Trusted {
 		a.stderr.line(untrustedHint)
 	}
@@ -125,7 +126,7 @@ func printChanges(p *printer, changes []morphs.Change) {
 		} else if change.After == nil {
 			grant, verb = change.Before, "removed"
 		}
-		p.line("%s", flat(verb+" "+grant.Kind+": "+grant.Name))
+		p.line("%s", view.Flat(verb+" "+grant.Kind+": "+grant.Name))
 		lines("-", change.Before)
 		lines("+", change.After)
 	}
@@ -196,7 +197,7 @@ func (a *app) completeMorphs(_ *cobra.Command, given []string, _ string) (ids []
 	if catalog, err := a.catalog(); err == nil && len(given) == 0 {
 		if listing, err := catalog.List(); err == nil {
 			for _, m := range listing.Morphs {
-				ids = append(ids, cobra.CompletionWithDesc(m.ID, flat(m.Name)))
+				ids = append(ids, cobra.CompletionWithDesc(m.ID, view.Flat(m.Name)))
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -76,7 +77,7 @@ func (a *app) morphBoardCommand() *cobra.Command {
 				return err
 			}
 			for _, effect := range caughtUp.Effects { // of the triggers that the new rows fired
-				a.stderr.line("%s", flat(morphs.Describe(effect)))
+				a.stderr.line("%s", view.Flat(morphs.Describe(effect)))
 			}
 			if err != nil {
 				return a.refuse(err)
@@ -99,7 +100,7 @@ func (a *app) printBoard(screen *morphs.Screen, width int) error {
 		a.stdout.line("%s", screen.Helper)
 	}
 	if n := len(screen.Morph.Problems); n > 0 {
-		a.stderr.line(`the file has %s; see "morphogen morph check %s"`, count(n, "problem"), screen.Morph.ID)
+		a.stderr.line(`the file has %s; see "morphogen morph check %s"`, view.Count(n, "problem"), screen.Morph.ID)
 	}
 	a.stderr.line(`"morphogen show %s" explains this`, screen.Run)
 	return nil
@@ -173,7 +174,7 @@ func (a *app) confirmCalls(ctx context.Context, r *morphs.Runtime, pressed *morp
 	for _, call := range slices.Clone(pressed.Waiting) {
 		send := yes
 		if !yes {
-			a.stderr.text(flat(call.String()) + " [y/N] ")
+			a.stderr.text(view.Flat(call.String()) + " [y/N] ")
 			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 			send = slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 		}
@@ -333,7 +334,7 @@ func (a *app) morphWatchCommand() *cobra.Command {
 			quiet := true
 			err := r.Watch(ctx, m.ID, func(moment morphs.Moment) {
 				if quiet = false; !a.json {
-					a.stdout.line("%s", flat(moment.String()))
+					a.stdout.line("%s", view.Flat(moment.String()))
 				} else if report(a.stdout, moment) != nil {
 					stop()
 				}
@@ -357,6 +358,6 @@ func (a *app) morphEventsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printRuns(runs, false)
+			return a.printRuns(ctx, runs, false)
 		})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/starters"
 	"github.com/morphogen-go/morphogen/organism"
@@ -132,9 +133,9 @@ func (a *app) checkMorph(name string) (status exitStatus, _ error) {
 	case a.json:
 		return status, report(a.stdout, found)
 	case status == exitFailed:
-		a.stdout.line("%s: %s; the rest works", name, count(len(m.Problems), "problem"))
+		a.stdout.line("%s: %s; the rest works", name, view.Count(len(m.Problems), "problem"))
 	case status == 0:
-		a.stdout.line("%s: ok, nothing dropped; %s", name, count(len(p.Organisms()), "organism"))
+		a.stdout.line("%s: ok, nothing dropped; %s", name, view.Count(len(p.Organisms()), "organism"))
 	}
 	return status, nil
 }
@@ -203,7 +204,7 @@ func (a *app) printReach(name string) error {
 		}{m.ID, reach, m.Approval})
 	}
 	for _, line := range reach.Lines() {
-		a.stdout.line("%s", flat(line))
+		a.stdout.line("%s", view.Flat(line))
 	}
 	if m.Approval.IsHeld() {
 		a.stdout.line("\nheld until you approve it, with the fingerprint %s", m.Approval.Fingerprint)

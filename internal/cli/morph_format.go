@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests"
 	"github.com/morphogen-go/morphogen/manifests/a2ui"
 	"github.com/morphogen-go/morphogen/manifests/morph"
@@ -112,7 +113,7 @@ func (a *app) addImported(id string, location morphs.Location, text []byte) (pat
 
 func (a *app) nameLosses(lost []string) {
 	for _, loss := range lost {
-		a.stderr.line("lost: %s", flat(loss))
+		a.stderr.line("lost: %s", view.Flat(loss))
 	}
 }
 

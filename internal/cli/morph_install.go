@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/feed/install"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 func (a *app) morphInstallCommand() *cobra.Command {
@@ -91,13 +92,13 @@ func (a *app) listDirectories(directories []install.Directory) (status error) {
 	status = exitFailed
 	for _, directory := range directories {
 		if directory.Error != "" {
-			a.stderr.line("%s", flat(directory.Error))
+			a.stderr.line("%s", view.Flat(directory.Error))
 			continue
 		}
 		status = nil
-		a.stdout.line("%s", flat(directory.Host))
+		a.stdout.line("%s", view.Flat(directory.Host))
 		for _, entry := range directory.Entries {
-			a.stdout.line("  %s", clip(flat(fmt.Sprintf("%-20s %s", entry.ID(), view.Joined(entry.Name, entry.Author, entry.Description))), 200))
+			a.stdout.line("  %s", value.Clip(view.Flat(fmt.Sprintf("%-20s %s", entry.ID(), view.Joined(entry.Name, entry.Author, entry.Description))), 200))
 		}
 	}
 	return status

@@ -87,7 +87,7 @@ func (a *app) morphShotCommand() *cobra.Command {
 				return cmp.Or(err, report(a.stdout, paths))
 			}
 			for _, path := range paths {
-				a.stdout.line("%s", flat(path))
+				a.stdout.line("%s", view.Flat(path))
 			}
 			return nil
 		},

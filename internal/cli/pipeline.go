@@ -16,6 +16,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/forge"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -133,7 +134,7 @@ func (a *app) enterProject(ctx context.Context, flags *pflag.FlagSet) (*forge.Re
 	if file, err := repo.Tracked(ctx, store.DefaultFolder, pipelineFolder); err != nil {
 		return nil, err
 	} else if file != "" {
-		return nil, fmt.Errorf(`%s is in git, so it cannot be trusted to hold your own pipeline; move it away, and take it out with "git rm -r --cached"`, flat(file))
+		return nil, fmt.Errorf(`%s is in git, so it cannot be trusted to hold your own pipeline; move it away, and take it out with "git rm -r --cached"`, view.Flat(file))
 	}
 	dir := a.dir
 	if err := a.moveTo(repo.Root, flags); err != nil {
@@ -202,7 +203,7 @@ func (a *app) pipelineEjectCommand() *cobra.Command {
 			if err := os.CopyFS(folder, files); err != nil {
 				return err
 			}
-			a.stdout.line("wrote %s to %s", count(len(entries), "manifest"), folder)
+			a.stdout.line("wrote %s to %s", view.Count(len(entries), "manifest"), folder)
 			a.stderr.line("check them with \"morphogen check %s\", and use them with \"morphogen pipeline run --manifests %s\"", filepath.Join(folder, pipeline.RootFile), folder)
 			return nil
 		},

@@ -14,6 +14,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -302,18 +303,18 @@ func (p *pipelineProject) conclude(run finished, status error) error {
 	outcome, _ := value.To[pipeline.Outcome](r.Outputs.Get("outcome")) // without one, it has not shipped
 	switch {
 	case outcome.Status == pipeline.Shipped:
-		p.stdout.line("shipped %s on the branch %s; merge it with \"git merge %[2]s\"", flat(outcome.Version), flat(outcome.Branch))
+		p.stdout.line("shipped %s on the branch %s; merge it with \"git merge %[2]s\"", view.Flat(outcome.Version), view.Flat(outcome.Branch))
 	case r.Outcome == receipt.Waiting:
 		for _, gate := range run.waits {
 			p.stderr.line("%s waits for you: %s", gate.EffectID, howToSettle(run.id+p.storeFlag, gate))
 		}
 		p.stderr.line(`go on with "morphogen pipeline run"`)
 	case r.Failure != nil:
-		p.stderr.line("the pipeline stopped at %s", flat(fmt.Sprintf("%s: %v", r.Failure.Path, &r.Failure.Failure)))
+		p.stderr.line("the pipeline stopped at %s", view.Flat(fmt.Sprintf("%s: %v", r.Failure.Path, &r.Failure.Failure)))
 		p.stderr.line("nothing is lost; %s", howToGoOn(&r.Failure.Failure))
 		status = exitFailed
 	default:
-		p.stdout.line("not shipped: %s", flat(outcome.Reason))
+		p.stdout.line("not shipped: %s", view.Flat(outcome.Reason))
 		status = exitFailed
 	}
 	return cmp.Or(errors.Join(run.unsaved, unwritten), status)

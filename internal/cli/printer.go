@@ -52,7 +52,7 @@ func (p *printer) table(rows [][]string) {
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
-			row[i] = flat(row[i])
+			row[i] = view.Flat(row[i])
 		}
 		fmt.Fprintln(columns, strings.Join(row, "\t"))
 	}
@@ -93,8 +93,6 @@ func report[T any](p *printer, content T) error {
 	return err
 }
 
-func flat(text string) string { return view.Flat(text) }
-
 // labelled prints a value under a label: text as it reads, and the rest as JSON.
 func (p *printer) labelled(margin, label string, v value.Value) {
 	text, isText := v.Text()
@@ -108,10 +106,10 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 		}
 	}
 	if !strings.Contains(text, "\n") {
-		p.line("%s%s: %s", margin, flat(label), text)
+		p.line("%s%s: %s", margin, view.Flat(label), text)
 		return
 	}
-	p.line("%s%s:", margin, flat(label))
+	p.line("%s%s:", margin, view.Flat(label))
 	for line := range strings.Lines(text) {
 		p.line("%s", strings.TrimRight(margin+"  | "+line, " \n"))
 	}
@@ -121,8 +119,6 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 func notice(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, view.Inert(fmt.Sprintf(format, args...)))
 }
-
-func count[N int | int64](n N, noun string) string { return view.Count(n, noun) }
 
 // short abbreviates a digest to a prefix that commands accept.
 func short(d value.Digest) string {

@@ -151,7 +151,7 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 			err = p.app.decide(ctx, p.run, r, answer, note, "")
 		}
 		if err != nil {
-			p.out.line("  %s", flat(err.Error()))
+			p.out.line("  %s", view.Flat(err.Error()))
 		}
 		if err == nil || errors.Is(err, store.ErrDecided) {
 			return p.out.flush() == nil
@@ -162,7 +162,7 @@ func (p *prompter) ask(ctx context.Context, r *scheduler.Request) bool {
 func instructions(r *scheduler.Request) string {
 	output := &r.Question.Output
 	if output.Type == organism.Choice {
-		return "Type " + flat(strings.Join(output.Labels, " or ")) + ", and any remark after it."
+		return "Type " + view.Flat(strings.Join(output.Labels, " or ")) + ", and any remark after it."
 	}
 	how := "Type the " + string(output.Type) + ", or /edit to use your editor"
 	if !view.Prefill(r).IsZero() {

@@ -15,6 +15,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -236,7 +237,7 @@ func (r *reusing) report(p *printer) {
 	}
 	if r.flags.cache {
 		hits, fault := r.cache.Result()
-		if p.line("took %s from the cache", count(hits, "answer")); fault != nil {
+		if p.line("took %s from the cache", view.Count(hits, "answer")); fault != nil {
 			p.line("warning: the cache failed: %v", fault)
 		}
 	}
@@ -252,15 +253,15 @@ func printReused(p *printer, steps []reuse.Step) {
 			models[step.Executor] = true
 		}
 	}
-	reused := count(byAction[reuse.Reuse], "answer")
+	reused := view.Count(byAction[reuse.Reuse], "answer")
 	if len(models) > 0 {
 		reused += " (by " + some(slices.Sorted(maps.Keys(models))) + ")"
 	}
-	p.line("reused %s, asked for %d", flat(reused), byAction[reuse.Ask])
+	p.line("reused %s, asked for %d", view.Flat(reused), byAction[reuse.Ask])
 	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Reuse])) {
-		p.line("not repeated: the write of %s", flat(effect))
+		p.line("not repeated: the write of %s", view.Flat(effect))
 	}
 	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Hold])) {
-		p.line("not repeated: the write of %s, whose outcome is unknown", flat(effect))
+		p.line("not repeated: the write of %s, whose outcome is unknown", view.Flat(effect))
 	}
 }

@@ -107,7 +107,7 @@ func (a *app) completeRuns(cmd *cobra.Command, _ []string, _ string) ([]cobra.Co
 		names = append(names, "last")
 	}
 	for _, run := range runs {
-		names = append(names, cobra.CompletionWithDesc(run.ID, flat(run.Title+", "+string(run.Outcome))))
+		names = append(names, cobra.CompletionWithDesc(run.ID, view.Flat(run.Title+", "+string(run.Outcome))))
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }

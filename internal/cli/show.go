@@ -80,7 +80,7 @@ func (a *app) showRun(run *view.Run) error {
 			Cells          []*view.Cell     `json:"cells"`
 		}{r.Digest, r.ManifestDigest, run.Unverified == nil, r.Outcome, r.Failure, r.Outputs, r.Work, view.Spending(r), run.Cells})
 	}
-	a.stdout.line("%s, receipt %s", flat(cmp.Or(r.Title(), short(r.ManifestDigest))), short(r.Digest))
+	a.stdout.line("%s, receipt %s", view.Flat(cmp.Or(r.Title(), short(r.ManifestDigest))), short(r.Digest))
 	printOutcome(a.stdout, r)
 	rows := [][]string{{}, {"CELL", "KIND", "STATUS", "RESULT"}}
 	for _, cell := range run.Cells {
@@ -118,9 +118,9 @@ func (a *app) showCell(run *view.Run, path string) error {
 		return report(a.stdout, cell)
 	}
 	p := a.stdout
-	p.line("%s, %s", flat(strings.Join(strings.Fields(fmt.Sprint(cell.Path+": ", cell.Kind, " ", cell.Status)), " ")), count(cell.Work, "work unit"))
+	p.line("%s, %s", view.Flat(strings.Join(strings.Fields(fmt.Sprint(cell.Path+": ", cell.Kind, " ", cell.Status)), " ")), view.Count(cell.Work, "work unit"))
 	if cell.WhySkipped != "" {
-		p.line("  %s", flat(cell.WhySkipped))
+		p.line("  %s", view.Flat(cell.WhySkipped))
 	}
 	printSection(p, "inputs", cell.Inputs)
 	for _, effect := range cell.Effects {
@@ -149,7 +149,7 @@ func noSuchCell(run *view.Run, path string) error {
 
 func printSection(p *printer, title string, members value.Value) {
 	if members.Len() > 0 {
-		p.line("\n%s", flat(title))
+		p.line("\n%s", view.Flat(title))
 	}
 	for name, v := range members.Members() {
 		p.labelled("  ", name, v)
@@ -174,7 +174,7 @@ func printEffect(p *printer, e view.Effect) {
 	if e.Attempt > 0 {
 		title += fmt.Sprintf(", attempt %d", e.Attempt)
 	}
-	p.line("\n%s", flat("request ("+title+")"))
+	p.line("\n%s", view.Flat("request ("+title+")"))
 	for name, v := range e.Request.Members() {
 		// The rest names the request, or repeats the cell; --json has it all.
 		if name != "contract" && name != "cellId" && name != "path" && name != "kind" && name != "budget" {
@@ -186,7 +186,7 @@ func printEffect(p *printer, e view.Effect) {
 	}
 	switch label := strings.TrimSuffix("answer from "+e.Executor, " from "); {
 	case e.Status != "":
-		p.line("%s", flat(string(e.Status)))
+		p.line("%s", view.Flat(string(e.Status)))
 	case e.Error != nil:
 		p.labelled("", "error", value.Text(e.Error.Error()))
 	case !e.Output.IsZero():
@@ -199,7 +199,7 @@ func printEffect(p *printer, e view.Effect) {
 		p.labelled("", "raw reply", e.Raw)
 	}
 	if u := e.Usage; u != nil {
-		p.line("usage: %d tokens in, %d out%s", u.TokensIn, u.TokensOut, flat(describeUsage(u)))
+		p.line("usage: %d tokens in, %d out%s", u.TokensIn, u.TokensOut, view.Flat(describeUsage(u)))
 	}
 	if e.By != "" {
 		p.labelled("", "decided by", value.Text(e.By))

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
@@ -132,7 +133,7 @@ func askPassphrase(path string) ([]byte, error) {
 	if !term.IsTerminal(stdin) {
 		return nil, fmt.Errorf("%s: the key has a passphrase, and there is no terminal to ask for it; sign on a terminal, or use a key that has none", path)
 	}
-	fmt.Fprintf(os.Stderr, "Passphrase for %s: ", flat(path))
+	fmt.Fprintf(os.Stderr, "Passphrase for %s: ", view.Flat(path))
 	defer fmt.Fprintln(os.Stderr)
 	return term.ReadPassword(stdin)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -118,7 +119,7 @@ func (a *app) importSlots(ctx context.Context, file string, force bool) error {
 	case err != nil:
 		return err
 	}
-	a.stderr.line("imported %s", count(len(export.Slots), "slot value"))
+	a.stderr.line("imported %s", view.Count(len(export.Slots), "slot value"))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -91,7 +92,7 @@ func (a *app) checkStore(ctx context.Context) error {
 		a.stdout.line("the store in %s is whole", a.dir)
 	}
 	for _, piece := range damage {
-		a.stdout.line("%s", flat(piece))
+		a.stdout.line("%s", view.Flat(piece))
 	}
 	return verdict
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/evidence"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/document"
 )
 
@@ -84,7 +85,7 @@ func (a *app) trustStudy(path string, revoke bool) error {
 		return err
 	}
 	for place, spec := range evidence.Powers(doc.Root().Value).Members() {
-		a.stdout.line("  %s", flat(place+": "+spec.String()))
+		a.stdout.line("  %s", view.Flat(place+": "+spec.String()))
 	}
 	return nil
 }
@@ -160,10 +161,10 @@ func (a *app) study(ctx context.Context, kind evidence.Kind, path string, f *stu
 		return err
 	}
 	if n := runner.recalled.Load(); n > 0 {
-		a.stderr.line("%s had ended before, and cost nothing now", count(n, "run"))
+		a.stderr.line("%s had ended before, and cost nothing now", view.Count(n, "run"))
 	}
 	if f.cache {
-		a.stderr.line("took %s from the cache, and charged them as new", count(runner.cached.Load(), "answer"))
+		a.stderr.line("took %s from the cache, and charged them as new", view.Count(runner.cached.Load(), "answer"))
 	}
 	return a.deliverReport(ctx, runner.study, r, path, f)
 }
@@ -189,12 +190,12 @@ func (s *studyRunner) stopped(ctx context.Context, interrupted bool) error {
 	for _, run := range s.waiting[:min(most, len(s.waiting))] {
 		s.stderr.line("  %s", howToSettle(s.inHint(ctx, run.id), run.waits[0]))
 	}
-	s.stderr.line("%d of %s have ended; the same command goes on from here", s.done.Load(), count(s.expected.Load(), "run"))
+	s.stderr.line("%d of %s have ended; the same command goes on from here", s.done.Load(), view.Count(s.expected.Load(), "run"))
 	if interrupted {
 		return exitInterrupted
 	}
 	if len(s.faults) > 0 {
-		s.stderr.line("a provider's fault ended %s, such as %s", count(len(s.faults), "run"), flat(slices.Min(s.faults)))
+		s.stderr.line("a provider's fault ended %s, such as %s", view.Count(len(s.faults), "run"), view.Flat(slices.Min(s.faults)))
 		s.stderr.line("those are tried again then, unless you add --count-faults")
 		return exitFailed
 	}

@@ -181,7 +181,7 @@ func (a *app) packWinnerCommand() *cobra.Command {
 
 func printFigures(p *printer, r *evidence.Report) {
 	for i, round := range r.Generations {
-		p.line("generation %d: promoted %s of %s", i+1, flat(round.Promoted), count(len(round.Scores), "candidate"))
+		p.line("generation %d: promoted %s of %s", i+1, view.Flat(round.Promoted), view.Count(len(round.Scores), "candidate"))
 	}
 	header := []string{"SYSTEM", "PASSED", "RATE", "95% INTERVAL", "CALLS", "TOKENS", "COST", "FRONT", "AGAINST THE LEADER"}
 	if r.Holdout != nil {
@@ -206,10 +206,10 @@ func printFigures(p *printer, r *evidence.Report) {
 }
 
 func printFindings(p *printer, r *evidence.Report) {
-	p.line("%s", flat(r.Summary()))
+	p.line("%s", view.Flat(r.Summary()))
 	p.line("In all: %s", r.Total().Words())
 	for _, caveat := range r.Caveats() {
-		p.line("note: %s", clip(flat(caveat), 400))
+		p.line("note: %s", value.Clip(view.Flat(caveat), 400))
 	}
 }
 
@@ -222,12 +222,12 @@ func printMisses(p *printer, r *evidence.Report) {
 		for _, miss := range misses[:min(mostOfEach, len(misses))] {
 			why := miss.Reason
 			if why == "" {
-				why = "gave " + clip(r.Outputs(miss.Receipt).String(), 80)
+				why = "gave " + value.Clip(r.Outputs(miss.Receipt).String(), 80)
 				if expect := cases[miss.Case].Expect; !expect.IsZero() {
-					why += ", expected " + clip(expect.String(), 80)
+					why += ", expected " + value.Clip(expect.String(), 80)
 				}
 			}
-			rows = append(rows, []string{s.ID, miss.Case, string(miss.Verdict), short(miss.Receipt), clip(view.Squeezed(why), 200)})
+			rows = append(rows, []string{s.ID, miss.Case, string(miss.Verdict), short(miss.Receipt), value.Clip(view.Squeezed(why), 200)})
 		}
 	}
 	if len(rows) > 1 {

@@ -20,6 +20,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/remote"
 	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -178,7 +179,7 @@ func (a *app) admit(ctx context.Context, path string, o *organism.Organism, f *r
 		return s, err
 	}
 	for _, warning := range terms.Warnings {
-		a.stderr.line("warning: %s", flat(warning))
+		a.stderr.line("warning: %s", view.Flat(warning))
 	}
 	s.Header, s.AsksWorkers = scheduler.Header(o, args, scheduler.Options{Budgets: budgets, Prices: terms.Prices}), terms.DecidesGates
 	usesTools := o.Signatures().Get("tools").Len() > 0

@@ -17,6 +17,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/evidence"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/internal/toolbox"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -159,7 +160,7 @@ func (a *app) tryExample(ctx context.Context, e example, f suiteFlags) (result e
 	}
 	_, asked, err := apart.runVerified(ctx, j, args)
 	if result.Detail = "and again from the cache"; err == nil && asked > 0 {
-		err = fmt.Errorf("run again, it made %s that the cache did not answer", count(asked, "call"))
+		err = fmt.Errorf("run again, it made %s that the cache did not answer", view.Count(asked, "call"))
 	}
 	return result, err
 }

@@ -14,7 +14,7 @@ import (
 func printOutputs(p *printer, r *receipt.Receipt) {
 	for name, v := range r.Outputs.Members() {
 		if v.Size() > 8*receipt.MaxInline {
-			p.line("%s: %s, %d bytes; it is whole in the receipt", flat(name), v.Kind(), v.Size())
+			p.line("%s: %s, %d bytes; it is whole in the receipt", view.Flat(name), v.Kind(), v.Size())
 		} else {
 			p.labelled("", name, v)
 		}
@@ -39,10 +39,10 @@ func (a *app) summarise(o *organism.Organism, r *receipt.Receipt, responses *scr
 }
 
 func printOutcome(p *printer, r *receipt.Receipt) {
-	p.line("%s: %s, %s, %s", flat(string(r.Outcome)),
-		count(r.Work.Steps, "step"), count(r.Work.AgentCalls, "model call"), count(r.Work.Units, "work unit"))
+	p.line("%s: %s, %s, %s", view.Flat(string(r.Outcome)),
+		view.Count(r.Work.Steps, "step"), view.Count(r.Work.AgentCalls, "model call"), view.Count(r.Work.Units, "work unit"))
 	if f := r.Failure; f != nil {
-		p.line("  %s", flat(fmt.Sprintf("%s: %v", f.Path, &f.Failure)))
+		p.line("  %s", view.Flat(fmt.Sprintf("%s: %v", f.Path, &f.Failure)))
 	}
 	var skipped, caught, gates, scripted []string
 	for _, cell := range r.Cells {
@@ -70,7 +70,7 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 	list("failed, and the run went on", caught)
 	list("waiting for a decision", gates)
 	if len(scripted) > 0 {
-		p.line("  %s scripted", count(len(scripted), "answer"))
+		p.line("  %s scripted", view.Count(len(scripted), "answer"))
 	}
 	printSpending(p, view.Spending(r))
 }
@@ -93,11 +93,11 @@ func printSpending(p *printer, all []view.Spend) {
 		}
 		switch {
 		case s.Unknown > 0:
-			remark = "at least: the usage of " + count(s.Unknown, "call") + " is unknown"
+			remark = "at least: the usage of " + view.Count(s.Unknown, "call") + " is unknown"
 		case s.Estimated > 0:
-			remark = "the usage of " + count(s.Estimated, "call") + " is unknown, and estimated"
+			remark = "the usage of " + view.Count(s.Estimated, "call") + " is unknown, and estimated"
 		case s.Unpriced > 0 && s.HasCost():
-			remark = "at least: " + count(s.Unpriced, "call") + " had no price"
+			remark = "at least: " + view.Count(s.Unpriced, "call") + " had no price"
 		}
 		rows = append(rows, []string{"  " + s.Cell, fmt.Sprint(s.Calls), fmt.Sprint(s.TokensIn), fmt.Sprint(s.TokensOut), cost, remark})
 	}
@@ -108,7 +108,7 @@ func printSpending(p *printer, all []view.Spend) {
 func some(names []string) string {
 	const most = 6
 	if len(names) <= most {
-		return flat(strings.Join(names, ", "))
+		return view.Flat(strings.Join(names, ", "))
 	}
 	return fmt.Sprintf("%s and %d more", some(names[:most]), len(names)-most)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/remote"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -168,7 +169,7 @@ func (a *app) mirrorOf(ctx context.Context, run string) (*remote.Mirror, error) 
 // inHint returns what a command in a hint needs to find a run.
 func (a *app) inHint(ctx context.Context, run string) string {
 	copied, _ := a.store.Remote(context.WithoutCancel(ctx), run) // the command will say what it lacks
-	return strings.TrimSpace(run + " " + flat(copied.Place))
+	return strings.TrimSpace(run + " " + view.Flat(copied.Place))
 }
 
 // warnOfCopies says so if any of some runs may have gone on since it was copied.
@@ -178,7 +179,7 @@ func (a *app) warnOfCopies(ctx context.Context, runs ...store.Run) {
 			continue
 		}
 		if _, err := a.mirrorOf(ctx, run.ID); err != nil {
-			a.stderr.line("warning: %s is shown as it was last seen: %v", run.ID, flat(err.Error()))
+			a.stderr.line("warning: %s is shown as it was last seen: %v", run.ID, view.Flat(err.Error()))
 			return
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -187,18 +188,18 @@ func (a *app) printTests(results []testResult, gaps []reuse.Gaps, ok bool) error
 	p, tally := a.stdout, map[testStatus]int{}
 	for _, result := range results {
 		tally[result.Status]++
-		p.line("%-7s %s", result.Status, flat(result.Receipt))
+		p.line("%-7s %s", result.Status, view.Flat(result.Receipt))
 		for line := range strings.Lines(result.Problem) {
 			p.line("  %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
 	for _, g := range gaps {
-		p.line("no receipt covers, in %s:", flat(g.Manifest))
+		p.line("no receipt covers, in %s:", view.Flat(g.Manifest))
 		for _, cell := range g.Cells {
-			p.line("  cell %s", flat(cell))
+			p.line("  cell %s", view.Flat(cell))
 		}
 		for _, edge := range g.Edges {
-			p.line("  edge %s", flat(edge))
+			p.line("  edge %s", view.Flat(edge))
 		}
 	}
 	p.line("%d passed, %d failed, %d updated", tally[testPassed], tally[testFailed], tally[testUpdated])

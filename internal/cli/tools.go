@@ -91,7 +91,7 @@ func (a *app) listTools(ctx context.Context, f toolFlags) error {
 		}
 		signatures = append(signatures, tool.Signature().With("name", value.Text(tool.Name)).With("source", value.Text(source)))
 		sentence, _, _ := strings.Cut(strings.TrimSpace(tool.Description), "\n")
-		rows = append(rows, []string{tool.Name, string(tool.Effect), source, portList(tool.Inputs) + " -> " + portList(tool.Outputs), clip(sentence, 72)})
+		rows = append(rows, []string{tool.Name, string(tool.Effect), source, portList(tool.Inputs) + " -> " + portList(tool.Outputs), value.Clip(sentence, 72)})
 	}
 	if a.json {
 		return cmp.Or(report(a.stdout, signatures), unlisted)
@@ -108,11 +108,4 @@ func portList(ports []organism.Port) string {
 		}
 	}
 	return "(" + strings.Join(names, ", ") + ")"
-}
-
-func clip(text string, most int) string {
-	if characters := []rune(text); len(characters) > most {
-		return string(characters[:most-1]) + "…"
-	}
-	return text
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/config"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -83,7 +84,7 @@ func (a *app) trustConfig(c *config.Config, revoke bool) error {
 		a.stdout.line("%s is trusted as it stands, with the fingerprint %s", c.Path, short(c.Fingerprint()))
 		for _, part := range []string{"executors", "tools", "mcp", "folders"} {
 			for name, definition := range c.Powers().Get(part).Members() {
-				a.stdout.line("  %s", clip(flat(part+"."+name+": "+gistOfPower(definition).String()), 400))
+				a.stdout.line("  %s", value.Clip(view.Flat(part+"."+name+": "+gistOfPower(definition).String()), 400))
 			}
 		}
 	}

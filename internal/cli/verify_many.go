@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/morphogen-go/morphogen/internal/reuse"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -105,10 +106,10 @@ func (a *app) printVerdicts(verdicts []verdict) error {
 	for _, v := range verdicts {
 		switch {
 		case v.Result == nil:
-			a.stderr.line("%s:%s", flat(v.Run), strings.TrimPrefix(" "+v.Error, " "+v.Run+":")) // most name the file themselves
+			a.stderr.line("%s:%s", view.Flat(v.Run), strings.TrimPrefix(" "+v.Error, " "+v.Run+":")) // most name the file themselves
 			status = exitBadInput
 		case !v.OK:
-			a.stderr.line("%s: %v", flat(v.Run), v.Err())
+			a.stderr.line("%s: %v", view.Flat(v.Run), v.Err())
 			status = max(status, exitFailed)
 		default:
 			verified++
@@ -117,7 +118,7 @@ func (a *app) printVerdicts(verdicts []verdict) error {
 			return err
 		}
 	}
-	if a.stderr.line("verified %d of %s", verified, count(len(verdicts), "receipt")); status != 0 {
+	if a.stderr.line("verified %d of %s", verified, view.Count(len(verdicts), "receipt")); status != 0 {
 		return status
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/snapshot"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -72,7 +73,7 @@ func (a *app) gatesCommand() *cobra.Command {
 				a.stderr.line("nothing waits for a person")
 			}
 			for _, w := range waits {
-				a.stdout.line("%s  %s  %s", w.Run, w.Path, flat(w.Title))
+				a.stdout.line("%s  %s  %s", w.Run, w.Path, view.Flat(w.Title))
 				printQuestion(a.stdout, w.request)
 				a.stdout.line("  %s\n", howToSettle(a.inHint(cmd.Context(), w.Run), w.request))
 			}
@@ -109,7 +110,7 @@ func (a *app) listWaits(ctx context.Context, named []string) (waits []wait, unre
 func printQuestion(p *printer, r *scheduler.Request) {
 	shown := r.Data
 	if r.Question == nil {
-		p.line("  This call of %s went out, and its outcome is unknown.", flat(r.Tool.Name))
+		p.line("  This call of %s went out, and its outcome is unknown.", view.Flat(r.Tool.Name))
 	} else {
 		for line := range strings.Lines(r.Question.Prompt) {
 			p.line("  %s", strings.TrimRight(line, "\n"))
@@ -132,7 +133,7 @@ func howToSettle(run string, r *scheduler.Request) string {
 	case r.Question == nil:
 		return fmt.Sprintf("morphogen resolve %s %s --result JSON | --fail REASON | --retry", run, r.EffectID)
 	case r.Question.Output.Type == organism.Choice:
-		return fmt.Sprintf("morphogen approve %s %s --choice %s", run, r.EffectID, flat(strings.Join(r.Question.Output.Labels, " | ")))
+		return fmt.Sprintf("morphogen approve %s %s --choice %s", run, r.EffectID, view.Flat(strings.Join(r.Question.Output.Labels, " | ")))
 	}
 	return fmt.Sprintf("morphogen approve %s %s --value JSON | --edit", run, r.EffectID)
 }
