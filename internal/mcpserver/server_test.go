@@ -104,3 +104,18 @@ func TestCallsRunAtOnceUntilCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSchemasThatTheSDKWouldRefuse(t *testing.T) {
+	for _, schema := range []string{
+		`{"type": "object", "x-mcp-header": "Region"}`,
+		`{"type": "integer", "x-mcp-header": "no token"}`,
+		`{"maximum": 1` + strings.Repeat("0", 400) + `}`,
+	} {
+		manifest := `{"interface": {"inputs": {"n": "in.n"}, "outputs": {"n": "in.n"}},
+			"cells": [{"id": "in", "kind": "input", "outputs": {"n": {"type": "json", "optional": true, "schema": ` + schema + `}}}]}`
+		client, _ := serve(t.Context(), t, tool(t, manifest, scheduler.Host{}))
+		if got := call(t.Context(), client, `{}`); !strings.HasPrefix(got, "error false") {
+			t.Errorf("%s: got %s", schema, got)
+		}
+	}
+}

@@ -9,19 +9,20 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/morphogen-go/morphogen/cells/model/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/mcpserver"
 )
 
 // serverName is what an agent knows the cell's tools by.
-const serverName = "morphogen"
+const serverName = mcpserver.Name
 
 // serveTools is an MCP server until ctx ends. Only the folder of its socket keeps others out.
 func serveTools(ctx context.Context, socket string, tools []chat.Tool, call func(chat.Call) chat.Result) error {
-	server := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, nil)
+	server := mcpserver.New(ctx, "1")
 	for _, tool := range tools {
-		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
-			func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				result := call(chat.Call{Name: tool.Name, Arguments: string(r.Params.Arguments)})
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.Failed}, nil
+		server.Add(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
+			func(_ context.Context, arguments []byte) *mcp.CallToolResult {
+				result := call(chat.Call{Name: tool.Name, Arguments: string(arguments)})
+				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.Failed}
 			})
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
@@ -35,7 +36,7 @@ func serveTools(ctx context.Context, socket string, tools []chat.Tool, call func
 			if err != nil {
 				return
 			}
-			go server.Run(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}) //nolint:errcheck // the agent hears of a broken connection
+			go server.Serve(conn, conn) //nolint:errcheck // the agent hears of a broken connection
 		}
 	}()
 	return nil
