@@ -3,6 +3,7 @@ package organism
 import (
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -71,13 +72,13 @@ func rebase(schema value.Value, base string) value.Value {
 	}
 	within := func(part value.Value) value.Value { return rebase(part, base) }
 	if schema.Kind() == value.KindList {
-		return mapItems(schema, within)
+		return reshape.Parts(schema, within)
 	}
 	for keyword, part := range schema.Members() {
 		switch keyword {
 		case "const", "default", "enum", "examples": // data, whatever it looks like
 		case "$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties":
-			schema = schema.With(keyword, mapMembers(part, within))
+			schema = schema.With(keyword, reshape.Parts(part, within))
 		case "$ref":
 			if pointer, ok := strings.CutPrefix(part.TextOrEmpty(), "#"); ok && (pointer == "" || pointer[0] == '/') {
 				schema = schema.With(keyword, value.Text(base+pointer))

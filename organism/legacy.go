@@ -1,6 +1,9 @@
 package organism
 
-import "github.com/morphogen-go/morphogen/organism/value"
+import (
+	"github.com/morphogen-go/morphogen/internal/reshape"
+	"github.com/morphogen-go/morphogen/organism/value"
+)
 
 // legacyRef returns the digest that the original Morphogen gives a manifest,
 // which it takes after a normalisation of its own. It returns "" for a
@@ -15,7 +18,7 @@ func legacyRef(manifest value.Value) string {
 	for name, limit := range manifest.Get("budgets").Members() {
 		budgets = budgets.With(name, limit)
 	}
-	manifest = manifest.With("budgets", budgets).With("cells", mapItems(manifest.Get("cells"), legacyCell))
+	manifest = manifest.With("budgets", budgets).With("cells", reshape.Parts(manifest.Get("cells"), legacyCell))
 	manifest = withDefault(manifest, "edges", value.List())
 	if sides := manifest.Get("interface"); !sides.IsZero() {
 		sides = withDefault(withDefault(sides, "inputs", value.Object()), "outputs", value.Object())
@@ -27,7 +30,7 @@ func legacyRef(manifest value.Value) string {
 func legacyCell(cell value.Value) value.Value {
 	for _, side := range []string{"inputs", "outputs"} {
 		if ports := cell.Get(side); !ports.IsZero() {
-			cell = cell.With(side, mapMembers(ports, legacyPort))
+			cell = cell.With(side, reshape.Parts(ports, legacyPort))
 		}
 	}
 	kind, _ := cell.Get("kind").Text()
@@ -60,20 +63,4 @@ func withDefault(object value.Value, key string, fallback value.Value) value.Val
 func withoutFalse(object value.Value, key string) value.Value {
 	set, _ := object.Get(key).Bool()
 	return object.With(key, ifTrue(set))
-}
-
-func mapItems(list value.Value, change func(value.Value) value.Value) value.Value {
-	var items []value.Value
-	for item := range list.Items() {
-		items = append(items, change(item))
-	}
-	return value.List(items...)
-}
-
-func mapMembers(object value.Value, change func(value.Value) value.Value) value.Value {
-	var members []value.Member
-	for name, v := range object.Members() {
-		members = append(members, member(name, change(v)))
-	}
-	return value.Object(members...)
 }

@@ -191,8 +191,8 @@ func (p *Port) exprType() expr.Type {
 	return expr.Text
 }
 
-// Declaration returns the port's normal form, as a manifest would declare it.
-func (p *Port) Declaration() value.Value {
+// declaration returns the port's normal form, as a manifest would declare it.
+func (p *Port) declaration() value.Value {
 	var labels value.Value
 	if len(p.Labels) > 0 {
 		labels = value.Texts(p.Labels)
@@ -203,11 +203,11 @@ func (p *Port) Declaration() value.Value {
 		member("optional", ifTrue(p.Optional)), member("schema", p.Schema), member("type", value.Text(p.Type)))
 }
 
-// Declarations returns the normal form of a map of ports.
-func Declarations(ports []Port) value.Value {
+// declarations returns the normal form of a map of ports.
+func declarations(ports []Port) value.Value {
 	members := make([]value.Member, len(ports))
 	for i := range ports {
-		members[i] = member(ports[i].Name, ports[i].Declaration())
+		members[i] = member(ports[i].Name, ports[i].declaration())
 	}
 	return value.Object(members...)
 }

@@ -105,7 +105,7 @@ func (d *draft) readKind(cell *Cell, written *writtenCell) bool {
 	switch cell.Kind {
 	case KindInput:
 		cell.Outputs = d.ports(n.Get("outputs"), argumentKeys)
-		written.set("outputs", Declarations(cell.Outputs))
+		written.set("outputs", declarations(cell.Outputs))
 		return cell.Outputs != nil
 	case KindConst:
 		return d.readConst(cell, written)
@@ -150,7 +150,7 @@ func (d *draft) readConst(cell *Cell, written *writtenCell) bool {
 		if ref, ok := port.Default.Text(); ok && port.Type == Ref {
 			d.refs = append(d.refs, ref)
 		}
-		normal[i] = member(port.Name, port.Declaration().With("default", value.Value{}).With("value", port.Default))
+		normal[i] = member(port.Name, port.declaration().With("default", value.Value{}).With("value", port.Default))
 	}
 	written.set("outputs", value.Object(normal...))
 	return cell.Outputs != nil
@@ -216,7 +216,7 @@ func (d *draft) declaredInputs(cell *Cell, written *writtenCell) bool {
 	}
 	var normal value.Value
 	if len(cell.Inputs) > 0 {
-		normal = Declarations(cell.Inputs)
+		normal = declarations(cell.Inputs)
 	}
 	written.set("inputs", normal)
 	return declared.Missing() || cell.Inputs != nil
@@ -237,7 +237,7 @@ func (d *draft) readExpr(cell *Cell, written *writtenCell) bool {
 		out = d.port("out", output, key, []string{key, "labels", "schema"})
 	}
 	cell.Outputs = []Port{out}
-	written.set("output", out.Declaration())
+	written.set("output", out.declaration())
 	if !d.declaredInputs(cell, written) {
 		return false
 	}

@@ -113,7 +113,7 @@ func (d *draft) readContract(cell *Cell, written *writtenCell) {
 		model.OnMiss = d.label(onMiss, &out, ParseFailed)
 	}
 	model.Output = out
-	model.Fixed.Output = out.Declaration().With("type", value.Value{}).
+	model.Fixed.Output = out.declaration().With("type", value.Value{}).
 		With("kind", value.Text(out.Type)).With("onMiss", model.OnMiss)
 	written.set("output", model.Fixed.Output)
 	// Bind has applied the schema by the time that the port sees a value.

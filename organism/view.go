@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -52,7 +53,7 @@ func indices(n int) []int {
 func normalView(view value.Value) value.Value {
 	view = withoutFalse(withDefault(view, "inputs", allInputs), "graph")
 	if cells := view.Get("cells"); !cells.IsZero() {
-		view = view.With("cells", mapItems(cells, func(entry value.Value) value.Value {
+		view = view.With("cells", reshape.Parts(cells, func(entry value.Value) value.Value {
 			if entry.Kind() == value.KindObject && entry.Get("ports").IsZero() {
 				return entry.Get("cell")
 			}

@@ -4,18 +4,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // longestQuote is how many bytes of a name a message repeats.
 const longestQuote = 80
 
 // quote returns text from a file in a form that suits a message.
-func quote(s string) string {
-	if len(s) > longestQuote {
-		s = strings.ToValidUTF8(s[:longestQuote], "") + "…"
-	}
-	return strconv.Quote(s)
-}
+func quote(s string) string { return strconv.Quote(value.Clip(s, longestQuote)) }
 
 // isWord reports whether a key can stand in a path without quotes.
 func isWord(s string) bool {

@@ -112,9 +112,9 @@ func (e explainer) alternatives(path []step, keyword string, branches []*jsonsch
 	}
 	details := listSome(telling, mostAlternatives, " | ", func(f fault) string {
 		if len(f.path) == len(path) {
-			return clip(f.reason, longestDetail)
+			return value.Clip(f.reason, longestDetail)
 		}
-		return clip(f.String(), longestDetail)
+		return value.Clip(f.String(), longestDetail)
 	})
 	return []fault{{path, keyword, "fits none of the alternatives (" + details + ")"}}
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // How much of a failure is spelt out.
@@ -46,7 +48,7 @@ func formatPath(path []step) string {
 			text.WriteString("[" + quote(s.name) + "]")
 		}
 	}
-	return cmp.Or(clip(strings.TrimPrefix(text.String(), "."), longestDetail), "the top")
+	return cmp.Or(value.Clip(strings.TrimPrefix(text.String(), "."), longestDetail), "the top")
 }
 
 func compareFaults(a, b fault) int {

@@ -21,7 +21,7 @@ func (c *census) native(v value.Value, depth int) any {
 	case value.KindNumber:
 		return nativeNumber(v.String())
 	case value.KindText:
-		return textOf(v)
+		return v.TextOrEmpty()
 	case value.KindList:
 		items := []any{}
 		for item := range v.Items() {

@@ -59,7 +59,7 @@ func (s *subschema) refuse(reason string, steps ...string) error {
 
 func newOutline(schema value.Value) (*outline, error) {
 	o := &outline{byPointer: make(map[string]*subschema), byURL: make(map[string]*subschema)}
-	o.olderDraft, _ = lookUpDraft(textOf(schema.Get("$schema")))
+	o.olderDraft, _ = lookUpDraft(schema.Get("$schema").TextOrEmpty())
 	root := &subschema{value: schema, base: rootURL}
 	o.byURL[rootURL.String()] = root
 
@@ -122,7 +122,7 @@ func (o *outline) check(s *subschema) error {
 func (o *outline) objection(name string, argument value.Value) string {
 	switch name {
 	case "$schema":
-		if _, known := lookUpDraft(textOf(argument)); !known {
+		if _, known := lookUpDraft(argument.TextOrEmpty()); !known {
 			return "unknown draft " + argument.Excerpt() + "; leave it out, or name 2020-12, 2019-09, draft-07 or draft-06"
 		}
 	case "type":
@@ -136,7 +136,7 @@ func (o *outline) objection(name string, argument value.Value) string {
 			return `expected one schema, got a list; for a schema for each position, use "prefixItems"`
 		}
 	case "pattern":
-		return patternObjection(textOf(argument))
+		return patternObjection(argument.TextOrEmpty())
 	}
 	return ""
 }

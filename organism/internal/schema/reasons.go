@@ -50,7 +50,7 @@ func reason(keyword string, schema, v value.Value) string {
 	case "pattern":
 		return fmt.Sprintf("%s does not match the pattern %s", got, limit)
 	case "format":
-		return fmt.Sprintf("%s is not a valid %s", got, textOf(argument))
+		return fmt.Sprintf("%s is not a valid %s", got, argument.TextOrEmpty())
 
 	case "uniqueItems":
 		if first, second, found := firstRepeat(v); found {
@@ -87,7 +87,7 @@ func size(v value.Value) string {
 	n, one, many := v.Len(), "item", "items"
 	switch v.Kind() {
 	case value.KindText:
-		n, one, many = utf8.RuneCountInString(textOf(v)), "character", "characters"
+		n, one, many = utf8.RuneCountInString(v.TextOrEmpty()), "character", "characters"
 	case value.KindObject:
 		one, many = "property", "properties"
 	}
@@ -112,13 +112,6 @@ func describe(v value.Value) string {
 }
 
 func quote(s string) string { return value.Text(s).Excerpt() }
-
-func clip(s string, most int) string {
-	if len(s) <= most {
-		return s
-	}
-	return strings.ToValidUTF8(s[:most], "") + "…"
-}
 
 func listChoices(enum value.Value) string {
 	return listFirst(enum.Len(), mostListed, ", ", func(i int) string { return enum.Index(i).Excerpt() })

@@ -16,7 +16,7 @@ const (
 // resolve returns the resource that a keyword of s names, and the fragment.
 func (s *subschema) resolve(keyword string) (resource *url.URL, fragment string, err error) {
 	written := s.value.Get(keyword)
-	ref, err := url.Parse(textOf(written))
+	ref, err := url.Parse(written.TextOrEmpty())
 	if err != nil {
 		return nil, "", s.refuse(written.Excerpt()+" is not a valid URI", keyword)
 	}

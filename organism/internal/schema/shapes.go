@@ -31,7 +31,7 @@ var (
 		return f > 0
 	}}
 	anAnchor = shape{"a name of letters, digits and -_.", func(v value.Value) bool {
-		return anchorPattern.MatchString(textOf(v))
+		return anchorPattern.MatchString(v.TextOrEmpty())
 	}}
 	someItems = shape{"a list that is not empty", func(v value.Value) bool {
 		return v.Kind() == value.KindList && v.Len() > 0
@@ -78,12 +78,6 @@ func firstRepeat(list value.Value) (first, second int, found bool) {
 	return 0, 0, false
 }
 
-// textOf returns "" for anything but text.
-func textOf(v value.Value) string {
-	text, _ := v.Text()
-	return text
-}
-
 // textsOf reads an argument that is one text or a list of them.
 func textsOf(v value.Value) []string {
 	if text, ok := v.Text(); ok {
@@ -91,7 +85,7 @@ func textsOf(v value.Value) []string {
 	}
 	var texts []string
 	for item := range v.Items() {
-		texts = append(texts, textOf(item))
+		texts = append(texts, item.TextOrEmpty())
 	}
 	return texts
 }
