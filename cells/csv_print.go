@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -71,7 +72,7 @@ func csvField(v value.Value) string {
 	if v.Kind() <= value.KindNull {
 		return ""
 	}
-	text := render(v)
+	text := reshape.AsText(v)
 	if formula.MatchString(text) && !negativeNumber.MatchString(text) {
 		text = "'" + text
 	}

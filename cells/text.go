@@ -10,24 +10,17 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// render leaves text as it is, and prints anything else as canonical JSON.
-func render(v value.Value) string {
-	if text, ok := v.Text(); ok {
-		return text
-	}
-	return v.String()
-}
-
 func format(in organism.Inputs) (value.Value, error) {
-	return value.Text(in.Text("prefix") + render(in.Get("value"))), nil
+	return value.Text(in.Text("prefix") + reshape.AsText(in.Get("value"))), nil
 }
 
 func tag(in organism.Inputs) (value.Value, error) {
-	return value.Text(upper(in.Text("tag")) + ": " + render(in.Get("value"))), nil
+	return value.Text(upper(in.Text("tag")) + ": " + reshape.AsText(in.Get("value"))), nil
 }
 
 func upper(s string) string {
@@ -66,7 +59,7 @@ func join(in organism.Inputs) (value.Value, error) {
 	before := ""
 	for item := range in.Get("items").Items() {
 		joined.add(before)
-		joined.add(render(item))
+		joined.add(reshape.AsText(item))
 		before = sep
 	}
 	return joined.value()
@@ -93,7 +86,7 @@ func template(in organism.Inputs) (value.Value, error) {
 		if v.IsZero() {
 			return value.Value{}, fmt.Errorf("the data has no field %s", value.Text(strings.TrimSpace(field)).Excerpt())
 		}
-		filled.add(render(v))
+		filled.add(reshape.AsText(v))
 		rest = after
 	}
 	return filled.value()

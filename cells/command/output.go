@@ -3,7 +3,6 @@ package command
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -46,8 +45,8 @@ func (c Command) readJSON(as role, stdout []byte) (value.Value, error) {
 
 // readText drops the last line break, as a shell's $(…) does.
 func (c Command) readText(stdout []byte) (value.Value, error) {
-	decoded, err := document.Decode(stdout)
-	if err != nil || !utf8.Valid(decoded) {
+	decoded, ok := document.DecodeText(stdout)
+	if !ok {
 		return value.Value{}, organism.Failf(organism.ToolFailed, "the command's output is not UTF-8 text")
 	}
 	text := strings.TrimSuffix(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\n")

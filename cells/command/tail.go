@@ -12,11 +12,10 @@ type Tail struct {
 }
 
 func (t *Tail) Write(p []byte) (int, error) {
-	const size = 64 << 10 // far more than is quoted, so that a secret is whole when it is blanked
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.data = append(t.data, p[max(0, len(p)-size):]...)
-	t.data = t.data[max(0, len(t.data)-size):]
+	t.data = append(t.data, p[max(0, len(p)-kept):]...)
+	t.data = t.data[max(0, len(t.data)-kept):]
 	return len(p), nil
 }
 

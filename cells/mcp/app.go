@@ -74,7 +74,7 @@ type Page struct {
 
 // Page reads an app.
 func (a *App) Page(ctx context.Context, uri string) (Page, error) {
-	result, err := a.Resource(ctx, uri)
+	result, err := a.read(ctx, uri)
 	if err != nil {
 		return Page{}, err
 	}
@@ -88,9 +88,10 @@ func (a *App) Page(ctx context.Context, uri string) (Page, error) {
 		if err != nil {
 			return Page{}, a.server.blame(fmt.Errorf("%s is not in base64", uri))
 		}
-		page.HTML = a.server.secrets.BlankAnswer(string(html))
+		page.HTML = string(html)
 	}
-	policy := content.Get("_meta").Get("ui").Get("csp")
+	page.HTML = a.server.secrets.BlankAnswer(page.HTML) // only now, since blanking would break the base64
+	policy := a.server.secrets.BlankAnswerValue(content.Get("_meta").Get("ui").Get("csp"))
 	for domain := range policy.Get("connectDomains").Items() {
 		page.ConnectDomains = append(page.ConnectDomains, domain.TextOrEmpty())
 	}
@@ -131,7 +132,12 @@ func (a *App) Call(ctx context.Context, tool string, arguments value.Value) (val
 
 // Resource returns the result of resources/read.
 func (a *App) Resource(ctx context.Context, uri string) (value.Value, error) {
-	return a.answer(ctx, func(ctx context.Context) (value.Value, error) {
+	result, err := a.read(ctx, uri)
+	return a.server.secrets.BlankAnswerValue(result), err
+}
+
+func (a *App) read(ctx context.Context, uri string) (value.Value, error) {
+	return a.inTime(ctx, func(ctx context.Context) (value.Value, error) {
 		return asValue(a.session.client.ReadResource(ctx, &sdk.ReadResourceParams{URI: uri}))
 	})
 }
@@ -144,6 +150,11 @@ func (a *App) Resources(ctx context.Context, cursor string) (value.Value, error)
 }
 
 func (a *App) answer(ctx context.Context, ask func(context.Context) (value.Value, error)) (value.Value, error) {
+	result, err := a.inTime(ctx, ask)
+	return a.server.secrets.BlankAnswerValue(result), err
+}
+
+func (a *App) inTime(ctx context.Context, ask func(context.Context) (value.Value, error)) (value.Value, error) {
 	ctx, cancel := a.server.calling(ctx)
 	defer cancel()
 	result, err := ask(ctx)
@@ -153,7 +164,7 @@ func (a *App) answer(ctx context.Context, ask func(context.Context) (value.Value
 	if err != nil {
 		return value.Value{}, a.server.blame(err)
 	}
-	return a.server.secrets.BlankAnswerValue(result), nil
+	return result, nil
 }
 
 func asValue[T any](result T, err error) (value.Value, error) {

@@ -3,13 +3,14 @@ package mcp
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/morphogen-go/morphogen/cells/internal/redirect"
 )
 
 func (s *Server) dial(headers map[string]string, t *tap) (sdk.Transport, error) {
@@ -23,27 +24,20 @@ func (s *Server) dial(headers map[string]string, t *tap) (sdk.Transport, error) 
 	}
 	return &sdk.StreamableClientTransport{
 		Endpoint:             address,
-		HTTPClient:           &http.Client{Transport: courier{origin, headers, t.agreedProtocol}},
+		HTTPClient:           &http.Client{Transport: courier{headers, t.agreedProtocol}, CheckRedirect: redirect.Check},
 		DisableStandaloneSSE: true,
 		MaxRetries:           1, // at resuming a broken stream with a GET; a call is never posted again
 		MaxEventSize:         maxMessageSize,
 	}, nil
 }
 
-// A courier carries requests, with the configured headers, to one origin only.
+// A courier carries requests with the configured headers.
 type courier struct {
-	origin   *url.URL
 	headers  map[string]string
 	protocol func() string
 }
 
 func (c courier) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Scheme != c.origin.Scheme || !strings.EqualFold(r.URL.Host, c.origin.Host) {
-		if r.Body != nil {
-			r.Body.Close()
-		}
-		return nil, errors.New("it redirects to another origin; if you trust that, make it the url")
-	}
 	ctx := r.Context()
 	if r.Method == http.MethodDelete { // ending the session is a courtesy
 		var cancel context.CancelFunc

@@ -14,7 +14,7 @@ import (
 // outputs turns the result of a call into an object by port.
 func (t remoteTool) outputs(ctx context.Context, result value.Value, blobs scheduler.Blobs) (value.Value, error) {
 	content, data := result.Get("content"), result.Get("structuredContent")
-	text := textOf(content)
+	text := contentText(content)
 	switch {
 	case result.Kind() != value.KindObject:
 		return t.fail("returned %s in the place of a result", result.Kind())
@@ -41,8 +41,8 @@ func (t remoteTool) outputs(ctx context.Context, result value.Value, blobs sched
 	return value.Object(outputs...), nil
 }
 
-// textOf gives a line to each text, embedded text and link.
-func textOf(content value.Value) string {
+// contentText gives a line to each text, embedded text and link.
+func contentText(content value.Value) string {
 	var lines []string
 	for block := range content.Items() {
 		if text, ok := firstPresent(block.Get("text"), block.Get("resource").Get("text"), block.Get("uri")).Text(); ok {

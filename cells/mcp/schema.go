@@ -2,12 +2,11 @@ package mcp
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -39,7 +38,7 @@ var negating = regexp.MustCompile(`"(oneOf|not|if|maxContains)":`)
 func admissible(schema value.Value) value.Value {
 	candidates := []value.Value{schema}
 	if !negating.MatchString(schema.String()) {
-		candidates = append(candidates, rewrite(schema, dropForeignPattern))
+		candidates = append(candidates, reshape.Objects(schema, dropForeignPattern))
 	}
 	for _, candidate := range append(candidates, value.Object().With("type", schema.Get("type"))) {
 		if normal, admitted := read(candidate.String()); admitted && normal.Len() > 0 {
@@ -71,14 +70,14 @@ func standAlone(part, root value.Value) value.Value {
 		if names[ref] == "" {
 			name := freeName(path.Base(ref), func(name string) bool { return !defs.Get(name).IsZero() })
 			names[ref], defs = name, defs.With(name, value.Bool(true)) // first, for a part that refers to itself
-			if target := follow(root, ref); !target.IsZero() {
-				copied := rewrite(withoutRootKeywords(target), localise)
+			if target := reshape.Follow(root, ref); !target.IsZero() {
+				copied := reshape.Objects(withoutRootKeywords(target), localise)
 				defs = defs.With(name, copied)
 			}
 		}
 		return schema.With("$ref", value.Text("#/$defs/"+names[ref]))
 	}
-	if part = rewrite(part, localise); defs.IsZero() {
+	if part = reshape.Objects(part, localise); defs.IsZero() {
 		return part
 	}
 	return part.With("$defs", defs)
@@ -91,38 +90,4 @@ func withoutRootKeywords(schema value.Value) value.Value {
 		}
 	}
 	return schema
-}
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// follow returns what a reference such as #/$defs/a names, or nothing.
-func follow(v value.Value, ref string) value.Value {
-	for _, step := range strings.Split(ref, "/")[1:] {
-		step, _ = url.PathUnescape(step)
-		if i, err := strconv.Atoi(step); err == nil && v.Kind() == value.KindList {
-			v = v.Index(i)
-		} else {
-			v = v.Get(pointerEscapes.Replace(step))
-		}
-	}
-	return v
-}
-
-// rewrite replaces each object in v, from the inside out, by what f makes of it.
-func rewrite(v value.Value, f func(value.Value) value.Value) value.Value {
-	switch v.Kind() {
-	case value.KindList:
-		var items []value.Value
-		for item := range v.Items() {
-			items = append(items, rewrite(item, f))
-		}
-		return value.List(items...)
-	case value.KindObject:
-		var members []value.Member
-		for name, member := range v.Members() {
-			members = append(members, value.Member{Name: name, Value: rewrite(member, f)})
-		}
-		return f(value.Object(members...))
-	}
-	return v
 }

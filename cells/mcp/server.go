@@ -103,8 +103,7 @@ func (s *Server) entries(ctx context.Context, session *session) ([]tools.Entry, 
 	var entries []tools.Entry
 	names := slices.Sorted(maps.Keys(listed))
 	for _, name := range names {
-		tool := describe(listed[name], s.policy(name))
-		tool.Description = s.secrets.Blank(tool.Description) // it goes to the model, and into the receipt
+		tool := describe(s.blanked(listed[name]), s.policy(name))
 		// Only a name of a length that the protocol forbids can still be refused.
 		if _, err := new(organism.Registry).With(tool.Tool); err == nil {
 			entries = append(entries, tools.Entry{
@@ -120,6 +119,13 @@ func (s *Server) entries(ctx context.Context, session *session) ([]tools.Entry, 
 		}
 	}
 	return entries, unknown.Err()
+}
+
+// blanked is for a listing that goes to the model, and into the receipt.
+func (s *Server) blanked(l listing) listing {
+	l.Description = s.secrets.Blank(l.Description)
+	l.InputSchema, l.OutputSchema = []byte(s.secrets.BlankAnswer(string(l.InputSchema))), []byte(s.secrets.BlankAnswer(string(l.OutputSchema)))
+	return l
 }
 
 // policy ignores a tool's annotations: a server's word that a tool only reads is

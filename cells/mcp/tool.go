@@ -3,16 +3,18 @@ package mcp
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 const (
-	maxPorts           = 256
-	maxPortDescription = 2_000
-	maxToolDescription = 8_000
+	maxPorts = 256
+
+	// These count bytes, which are never fewer than the characters of a ceiling,
+	// and leave room for an ellipsis.
+	maxPortDescription = 2_000 - 1
+	maxToolDescription = 8_000 - 1
 
 	// wholePort is the one input of a tool whose schema does not split into ports.
 	wholePort = "arguments"
@@ -38,7 +40,7 @@ type remoteTool struct {
 
 func describe(l listing, policy organism.Tool) remoteTool {
 	t := remoteTool{Tool: policy, name: l.Name}
-	t.Description, t.Inputs, t.InputOrder = clip(l.Description, maxToolDescription), nil, nil
+	t.Description, t.Inputs, t.InputOrder = value.Clip(l.Description, maxToolDescription), nil, nil
 
 	input := normalForm(l.InputSchema)
 	if splits(input) {
@@ -88,7 +90,7 @@ func propertyPorts(schema value.Value, beside []organism.Port) (ports []organism
 		})
 		port := organism.Port{Name: name, Type: organism.JSON, Optional: !slices.Contains(required, property)}
 		if own := schema.Get("properties").Get(property); own.Kind() == value.KindObject {
-			port.Description = clip(own.Get("description").TextOrEmpty(), maxPortDescription)
+			port.Description = value.Clip(own.Get("description").TextOrEmpty(), maxPortDescription)
 			port.Schema = admissible(standAlone(own.With("description", value.Value{}), schema))
 		}
 		ports, properties[name] = append(ports, port), property
@@ -128,14 +130,6 @@ func texts(list value.Value) (all []string) {
 		all = append(all, item.TextOrEmpty())
 	}
 	return all
-}
-
-// clip counts bytes, which are never fewer than the characters of a ceiling.
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most-len("…")], "") + "…"
 }
 
 func firstPresent(values ...value.Value) value.Value {

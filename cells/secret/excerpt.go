@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/morphogen-go/morphogen/organism/value"
+)
 
 // excerptSize is how many bytes of a program's or a server's words a failure quotes.
 const excerptSize = 800
@@ -8,11 +12,7 @@ const excerptSize = 800
 // Head returns the start of some output, fit for a message. It blanks before it
 // cuts, since half a secret would not be recognised.
 func (k *Keeper) Head(output []byte) string {
-	text := strings.TrimSpace(k.Blank(string(output)))
-	if len(text) > excerptSize {
-		text = text[:excerptSize] + "…"
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return value.Clip(strings.ToValidUTF8(strings.TrimSpace(k.Blank(string(output))), "\uFFFD"), excerptSize)
 }
 
 // Tail is like [Keeper.Head], but returns the end.

@@ -3,6 +3,7 @@ package secret
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -26,7 +27,7 @@ func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
 			defer s.flush()
 			r.Stream = s.write
 		}
-		answer, err := execute(ctx, r)
+		answer, err := execute(context.WithValue(ctx, guardKey{}, k), r)
 		inMessages, inAnswers := k.known()
 		answer.Output = inAnswers.blankValue(answer.Output)
 		answer.Calls = inAnswers.blankValue(answer.Calls)
@@ -39,6 +40,19 @@ func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
 		}
 		return answer, inMessages.blankError(err)
 	}
+}
+
+type guardKey struct{}
+
+// BlankWhole is for a guarded executor that answers with a part of a text, since
+// the guard would not recognise a part of a secret. Each line keeps its number.
+func BlankWhole(ctx context.Context, text string) string {
+	k, guarded := ctx.Value(guardKey{}).(*Keeper)
+	if !guarded {
+		return text
+	}
+	_, secrets := k.known()
+	return secrets.replace(text, func(found string) string { return Marker + strings.Repeat("\n", strings.Count(found, "\n")) })
 }
 
 // GuardBlobs refuses to store a file that holds a secret. From the store it

@@ -2,6 +2,7 @@ package secret_test
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,9 @@ func TestWhatIsBlanked(t *testing.T) {
 		{`PGPASSWORD=a"b<c/d\e1`, `a\"b\u003cc/d\\e1`, true, true},
 		{"DATABASE_URL=postgres://me:p%40ssw0rd!@db/app", "p@ssw0rd!", true, true},
 		{"OTEL_EXPORTER_OTLP_HEADERS=a=b,team=hc-1234567", "hc-1234567", true, true},
+		{"A_TOKEN=s3cret???~~~", "czNjcmV0Pz8/fn5+", true, true},
+		{"A_TOKEN=s3cret???~~~", "czNjcmV0Pz8_fn5-", true, true},
+		{"A_TOKEN=sk-1234567", "c2stMTIzNDU2Nw==", true, true},
 		{"DB_PASSWORD=postgres", "postgres", true, false},
 		{"PIN_SECRET=12345678", "12345678", true, false},
 		{"USE_TOKEN=true", "true", false, false},
@@ -90,6 +94,30 @@ func TestSecretSplitAcrossAStream(t *testing.T) {
 		})(t.Context(), &scheduler.Request{Stream: func(text string) { got.WriteString(text) }})
 		if err != nil || got.String() != want {
 			t.Errorf("chunks of %d gave %q, %v", size, &got, err)
+		}
+	}
+}
+
+func TestSecretInsideWrappedBase64(t *testing.T) {
+	key := "sk-" + value.Sum(nil).String()
+	k := secret.NewKeeper([]string{"A_KEY=" + key})
+	for before := range 60 {
+		var wrapped strings.Builder
+		for line := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(strings.Repeat(".", before)+key+"\n")), 76) {
+			fmt.Fprintf(&wrapped, "%s\r\n", line)
+		}
+		var streamed strings.Builder
+		answer, _ := k.Guard(func(_ context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			for chunk := range slices.Chunk([]byte(wrapped.String()), 1+before) {
+				r.Stream(string(chunk))
+			}
+			return scheduler.Answer{Output: value.List(value.Text(wrapped.String()))}, nil
+		})(t.Context(), &scheduler.Request{Stream: func(text string) { streamed.WriteString(text) }})
+		for _, got := range []string{answer.Output.Index(0).TextOrEmpty(), streamed.String()} {
+			// What stays is the dots, the line break after the key, and a letter shared with each.
+			if left := strings.Join(strings.Fields(got), ""); !strings.Contains(left, secret.Marker) || len(left) > before*4/3+len(secret.Marker)+6 {
+				t.Errorf("after %d bytes: got %q", before, got)
+			}
 		}
 	}
 }

@@ -2,11 +2,14 @@ package secret
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -25,41 +28,85 @@ type spelling struct {
 func (s spellings) with(secret string) spellings {
 	htmlSafe, _ := json.Marshal(secret) // a string cannot fail
 	more := slices.Clone(s)
-	for _, text := range []string{
+	for _, text := range append(inBase64(secret),
 		secret, inJSON(secret), strings.ReplaceAll(inJSON(secret), "/", `\/`), unquote(htmlSafe),
 		url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"),
-	} {
+	) {
 		more = append(more, spelling{text, inJSON(text)})
 	}
 	slices.SortFunc(more, func(a, b spelling) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.text, b.text)) })
 	return slices.Compact(more)
 }
 
+// inBase64 spells a secret that is encoded alone, and one within a longer text, as
+// in Basic authentication. There it may start at any of three places in a group, and
+// the letters that it shares with its neighbours, four bits of it at most, are left out.
+func inBase64(secret string) (texts []string) {
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
+		texts = append(texts, encoding.EncodeToString([]byte(secret)))
+		for before := range 3 {
+			letters := encoding.EncodeToString(append(make([]byte, before), secret...))
+			texts = append(texts, letters[(8*before+5)/6:8*(before+len(secret))/6])
+		}
+	}
+	return texts
+}
+
 func inJSON(text string) string    { return unquote(value.AppendText(nil, text)) }
 func unquote(quoted []byte) string { return string(quoted[1 : len(quoted)-1]) }
 
 func (s spellings) blank(text string) string {
+	return s.replace(text, func(string) string { return Marker })
+}
+
+// replace puts in the place of each secret what mark makes of it.
+func (s spellings) replace(text string, mark func(found string) string) string {
 	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret.text, Marker)
+		if strings.Contains(text, secret.text) {
+			text = strings.ReplaceAll(text, secret.text, mark(secret.text))
+		}
+	}
+	if len(s) == 0 || !strings.Contains(text, "\n") {
+		return text
+	}
+	// Encoders wrap their lines, and most keys are longer than one.
+	joined := without(text, "\r", "\n")
+	for _, secret := range s {
+		if strings.Contains(joined, secret.text) {
+			text = secret.wrapped().ReplaceAllStringFunc(text, mark)
+		}
 	}
 	return text
+}
+
+func without(text, cr, lf string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, cr, ""), lf, "")
+}
+
+// wrapped matches the spelling with line breaks anywhere inside it.
+func (s spelling) wrapped() *regexp.Regexp {
+	var letters []string
+	for _, letter := range s.text {
+		letters = append(letters, regexp.QuoteMeta(string(letter)))
+	}
+	return regexp.MustCompile(strings.Join(letters, `[\r\n]*`))
+}
+
+func (s spellings) standIn(canonical string) bool {
+	return slices.ContainsFunc(s, func(secret spelling) bool { return strings.Contains(canonical, secret.inJSON) })
 }
 
 // blankValue rebuilds only the parts of v that hold a secret.
 func (s spellings) blankValue(v value.Value) value.Value {
 	canonical := v.String()
-	if !slices.ContainsFunc(s, func(secret spelling) bool { return strings.Contains(canonical, secret.inJSON) }) {
+	if len(s) == 0 || !s.standIn(canonical) && (!strings.Contains(canonical, `\n`) || !s.standIn(without(canonical, `\r`, `\n`))) {
 		return v
 	}
 	switch v.Kind() {
 	case value.KindText:
 		return value.Text(s.blank(v.TextOrEmpty()))
 	case value.KindList:
-		var items []value.Value
-		for item := range v.Items() {
-			items = append(items, s.blankValue(item))
-		}
-		return value.List(items...)
+		return reshape.Parts(v, s.blankValue)
 	case value.KindObject:
 		var members []value.Member
 		for name, member := range v.Members() {
@@ -73,6 +120,16 @@ func (s spellings) blankValue(v value.Value) value.Value {
 // undecided returns where the part of text begins that more text could make a
 // secret.
 func (s spellings) undecided(text string) int {
+	joined, start := without(text, "\r", "\n"), len(text)
+	for letters := len(joined) - s.undecidedInLine(joined); letters > 0; start-- {
+		if c := text[start-1]; c != '\r' && c != '\n' {
+			letters--
+		}
+	}
+	return min(start, s.undecidedInLine(text)) // a secret may have line breaks of its own
+}
+
+func (s spellings) undecidedInLine(text string) int {
 	start := len(text)
 	for _, secret := range s {
 		for i := max(0, len(text)-len(secret.text)+1); i < start; i++ {

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"path"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 )
@@ -43,6 +42,6 @@ func MediaType(name string, data []byte) string {
 
 // asText returns data in UTF-8, if it is text. A PDF is not, even if it is all ASCII.
 func asText(data []byte) ([]byte, bool) {
-	text, err := document.Decode(data)
-	return text, err == nil && utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 && !bytes.HasPrefix(data, []byte("%PDF-"))
+	text, ok := document.DecodeText(data)
+	return text, ok && bytes.IndexByte(text, 0) < 0 && !bytes.HasPrefix(data, []byte("%PDF-"))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -78,7 +79,7 @@ func checkURL(t template) error {
 func (a address) fill(inputs value.Value) (*url.URL, error) {
 	text := a.url.literals[0]
 	for i, name := range a.url.inputs {
-		input := render(inputs.Get(name))
+		input := reshape.AsText(inputs.Get(name))
 		switch {
 		case strings.Contains(text, "?"):
 			text += url.QueryEscape(input)

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -24,25 +25,12 @@ func (r *toolReader) checkBody(n document.Node) {
 // fillBody keeps the type of an input that stands alone, and leaves out a text
 // whose input is missing.
 func fillBody(body, inputs value.Value) value.Value {
-	switch body.Kind() {
-	case value.KindText:
-		t := parseTemplate(body.TextOrEmpty())
-		if text, complete := t.fill(inputs); complete && t.soleInput() == "" {
-			return value.Text(text)
-		}
-		return inputs.Get(t.soleInput())
-	case value.KindList:
-		var items []value.Value
-		for item := range body.Items() {
-			items = append(items, fillBody(item, inputs))
-		}
-		return value.List(items...)
-	case value.KindObject:
-		var members []value.Member
-		for name, member := range body.Members() {
-			members = append(members, value.Member{Name: name, Value: fillBody(member, inputs)})
-		}
-		return value.Object(members...)
+	if body.Kind() != value.KindText {
+		return reshape.Parts(body, func(part value.Value) value.Value { return fillBody(part, inputs) })
 	}
-	return body
+	t := parseTemplate(body.TextOrEmpty())
+	if text, complete := t.fill(inputs); complete && t.soleInput() == "" {
+		return value.Text(text)
+	}
+	return inputs.Get(t.soleInput())
 }

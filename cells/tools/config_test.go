@@ -103,14 +103,14 @@ func TestHTTPTools(t *testing.T) {
 		{"get", `{"a":"moved"}`, `{"body":{"id":9007199254740993,"more":1},"status":200}`},
 		{"get", `{"a":"@x/y?z#${CRM}"}`, `{"body":"GET /@x%2Fy%3Fz%23$%7BCRM%7D once ","status":200}`},
 		{"get", `{"a":"x/../y"}`, `the input a goes in the path of a URL, so it cannot be empty, "." or ".."`},
-		{"get", `{"a":"away"}`, "the request failed: the server redirects to another origin; put that in the tool's url if you trust it"},
+		{"get", `{"a":"away"}`, "the request failed: the server redirects to another origin; if you trust that, give its address instead"},
 		{"get", `{"a":"broken"}`, `the response is not valid JSON: the key "a" is repeated; keep one (at byte 7)`},
 		{"get", `{"a":"denied"}`, "TOOL_FAILED: the server answered 401 Unauthorized: Bearer [secret]" + strings.Repeat("x", 785) + "…"},
 		{"get", `{"a":"huge"}`, "BUDGET_EXHAUSTED: the response is over the ceiling of 16 MiB a value"},
 		{"field", `{}`, `{"id":9007199254740993}`},
 		{"post", `{"a":"/&=","n":7}`, `{"body":"POST /%C3%A9/%2F&=?a=%2F%26%3D&n=7&v=2 once {\"all\":[7,\"n is 7\"],\"fixed\":true}"}`},
 		{"post", `{"a":"x"}`, `{"body":"POST /%C3%A9/x?a=x&v=2 once {\"all\":[],\"fixed\":true}"}`},
-		{"put", `{"a":"moved"}`, "the request failed: the server's redirect would turn the PUT into a GET; correct the tool's url"},
+		{"put", `{"a":"moved"}`, "the request failed: the server's redirect would turn the PUT into a GET; correct the address"},
 		{"slow", `{}`, "BUDGET_EXHAUSTED: the server gave no answer in 0.05 s, and its work may be partly done; " +
 			"allow it more with the cell's budget.maxEffectMs, or timeoutMs in morphogen.yaml"},
 	}.run(t, configured(t, "BASE="+base))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/cells/command"
+	"github.com/morphogen-go/morphogen/cells/internal/redirect"
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -59,26 +60,13 @@ func (r *toolReader) endpoint(tool document.Node, timeout time.Duration) *endpoi
 }
 
 func newClient(effect organism.Effect) *http.Client {
-	client := &http.Client{CheckRedirect: checkRedirect}
+	client := &http.Client{CheckRedirect: redirect.Check}
 	if effect == organism.Write {
 		// When a reused connection breaks, package http sends a request that has an
 		// Idempotency-Key again. Nobody has said that this server honours the key.
 		client.Transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	}
 	return client
-}
-
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	const most = 5
-	switch first := earlier[0]; {
-	case next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host:
-		return errors.New("the server redirects to another origin; put that in the tool's url if you trust it")
-	case next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther:
-		return fmt.Errorf("the server's redirect would turn the %s into a GET; correct the tool's url", first.Method)
-	case len(earlier) > most:
-		return fmt.Errorf("the server redirects more than %d times", most)
-	}
-	return nil
 }
 
 func (e *endpoint) entry() Entry {

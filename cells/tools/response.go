@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -66,8 +65,8 @@ func (e *endpoint) read(response *http.Response) ([]byte, error) {
 	case len(data) > value.MaxSize:
 		return nil, organism.Failf(organism.BudgetExhausted, "the response is %v", value.ErrTooLarge)
 	}
-	text, err := document.Decode(data)
-	if err != nil || !utf8.Valid(text) {
+	text, ok := document.DecodeText(data)
+	if !ok {
 		return nil, errors.New("the response is not UTF-8 text")
 	}
 	return text, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -84,15 +85,7 @@ func (t template) fill(inputs value.Value) (string, bool) {
 			return "", false
 		}
 		filled.WriteString(t.literals[i])
-		filled.WriteString(render(input))
+		filled.WriteString(reshape.AsText(input))
 	}
 	return filled.String() + t.literals[len(t.inputs)], true
-}
-
-// render leaves text as it is, and prints anything else as JSON.
-func render(v value.Value) string {
-	if text, ok := v.Text(); ok {
-		return text
-	}
-	return v.String()
 }

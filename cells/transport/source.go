@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
+
+	"github.com/morphogen-go/morphogen/cells/internal/redirect"
 )
 
 type folder string
@@ -47,24 +49,9 @@ func (s server) open(ctx context.Context, file string) (io.ReadCloser, error) {
 	return nil, fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
 }
 
-const (
-	timeLimit    = time.Minute // for one whole download
-	maxRedirects = 5
-)
+const timeLimit = time.Minute // for one whole download
 
-var client = &http.Client{Timeout: timeLimit, CheckRedirect: checkRedirect}
-
-func checkRedirect(next *http.Request, earlier []*http.Request) error {
-	switch last := earlier[len(earlier)-1].URL; {
-	case next.URL.Host != last.Host:
-		return errors.New("the server redirects to another host; name that host in the transport if you trust it")
-	case last.Scheme == "https" && next.URL.Scheme != "https":
-		return errors.New("the server redirects from https to http")
-	case len(earlier) > maxRedirects:
-		return fmt.Errorf("the server redirects more than %d times", maxRedirects)
-	}
-	return nil
-}
+var client = &http.Client{Timeout: timeLimit, CheckRedirect: redirect.Check}
 
 var quoted = regexp.MustCompile(` ?"(\\.|[^"\\])*"`)
 

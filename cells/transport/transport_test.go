@@ -125,7 +125,7 @@ func TestServers(t *testing.T) {
 			}
 		}},
 		"redirect":           {handler: redirectTo("/moved")},
-		"redirect elsewhere": {redirectTo(elsewhere.URL + "?token=" + secret), "another host"},
+		"redirect elsewhere": {redirectTo(elsewhere.URL + "?token=" + secret), "another origin"},
 		"redirect loop":      {redirectTo("/again"), "more than 5 times"},
 		"broken redirect":    {redirectTo("/%zz?token=" + secret), "Location header"},
 		"refusal":            {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }, "403 Forbidden"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -20,7 +21,7 @@ func (t *tree) edit(ctx context.Context, r *scheduler.Request) (value.Value, err
 	if err != nil {
 		return value.Value{}, err
 	}
-	data, err := file.edited(r)
+	data, err := file.edited(ctx, r)
 	if r.InDoubt {
 		if made, err := wasMade(ctx, r, file.data, data); made || err != nil {
 			return changedFile(name), err
@@ -36,9 +37,9 @@ func (t *tree) edit(ctx context.Context, r *scheduler.Request) (value.Value, err
 }
 
 // edited returns what a call makes of the file.
-func (f textFile) edited(r *scheduler.Request) ([]byte, error) {
+func (f textFile) edited(ctx context.Context, r *scheduler.Request) ([]byte, error) {
 	old, replacement := withLF(r.Data.Get("old").TextOrEmpty()), withLF(r.Data.Get("new").TextOrEmpty())
-	places, err := find(withLF(f.text), old, replacement, isSet(r, "all"))
+	places, err := find(ctx, withLF(f.text), old, replacement, isSet(r, "all"))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (f textFile) edited(r *scheduler.Request) ([]byte, error) {
 }
 
 // find returns the offsets of the passages to replace.
-func find(text, old, replacement string, all bool) ([]int, error) {
+func find(ctx context.Context, text, old, replacement string, all bool) ([]int, error) {
 	switch old {
 	case "":
 		return nil, errors.New("old is empty; to add text, give the line next to it as old and both as new, or use " + Write)
@@ -71,7 +72,7 @@ func find(text, old, replacement string, all bool) ([]int, error) {
 	}
 	switch {
 	case len(places) == 0:
-		return nil, notFound(text, old, replacement)
+		return nil, notFound(secret.BlankWhole(ctx, text), old, replacement)
 	case len(places) > 1 && !all:
 		return nil, ambiguous(text, places)
 	}

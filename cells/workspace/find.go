@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -49,7 +50,7 @@ func (t *tree) search(ctx context.Context, r *scheduler.Request) (value.Value, e
 		source = regexp.QuoteMeta(source)
 	}
 	if _, err := regexp.Compile(source); err != nil {
-		return value.Value{}, fmt.Errorf("%s; for plain text, set literal", clip(err.Error(), maxMatchBytes))
+		return value.Value{}, fmt.Errorf("%s; for plain text, set literal", abridge(err.Error(), maxMatchBytes))
 	}
 	s := searcher{pattern: regexp.MustCompile("(?m)" + source)}
 	err := t.walk(ctx, r, func(name string, entry fs.DirEntry) error {
@@ -60,7 +61,9 @@ func (t *tree) search(ctx context.Context, r *scheduler.Request) (value.Value, e
 		case errors.Is(err, errTooLarge):
 			s.note = value.Text("Files of over 16 MiB were not searched, such as " + name + ".")
 		case err == nil:
-			return s.scan(name, withLF(file.text))
+			if text := withLF(file.text); s.pattern.MatchString(text) {
+				return s.scan(name, secret.BlankWhole(ctx, text))
+			}
 		}
 		return nil
 	})
@@ -104,10 +107,10 @@ func (s *searcher) scan(name, text string) error {
 func around(line string, match int) string {
 	from := match - maxMatchBytes/4
 	if len(line) <= maxMatchBytes || from <= 0 {
-		return clip(line, maxMatchBytes)
+		return abridge(line, maxMatchBytes)
 	}
 	for !utf8.RuneStart(line[from]) {
 		from--
 	}
-	return "…" + clip(line[from:], maxMatchBytes)
+	return "…" + abridge(line[from:], maxMatchBytes)
 }

@@ -33,7 +33,7 @@ func notFound(text, old, replacement string) error {
 	lines, wanted := slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(strings.TrimSpace(old)))
 	start, alike := nearest(lines, wanted)
 	end := min(start+len(wanted), len(lines))
-	quote := clip(strings.Join(lines[start:end], ""), maxQuoteBytes)
+	quote := abridge(strings.Join(lines[start:end], ""), maxQuoteBytes)
 	switch at := strings.Index(text, replacement); {
 	case alike > 0 && squeeze(strings.Join(lines[start:end], "")) == squeeze(old):
 		return fmt.Errorf("old differs from the file in its spaces, tabs or line breaks. From line %d, the file has:\n%s", start+1, quote)

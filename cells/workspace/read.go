@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
-func (t *tree) read(_ context.Context, r *scheduler.Request) (value.Value, error) {
+func (t *tree) read(ctx context.Context, r *scheduler.Request) (value.Value, error) {
 	text, err := t.text(pathIn(r))
 	if err != nil {
 		return value.Value{}, err
@@ -18,13 +19,13 @@ func (t *tree) read(_ context.Context, r *scheduler.Request) (value.Value, error
 	var shown strings.Builder
 	var next value.Value
 	total := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(secret.BlankWhole(ctx, text)) {
 		switch total++; {
 		case total < start || !next.IsZero():
 		case total-start == most || total > start && shown.Len()+len(line) > maxResultBytes:
 			next = value.Int(total)
 		default:
-			shown.WriteString(clip(line, maxResultBytes))
+			shown.WriteString(abridge(line, maxResultBytes))
 		}
 	}
 	if start > max(total, 1) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -40,8 +39,8 @@ func (t *tree) load(name string) (textFile, error) {
 	case len(data) > maxFileBytes:
 		return textFile{}, errTooLarge
 	}
-	text, err := document.Decode(data)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+	text, ok := document.DecodeText(data)
+	if !ok || bytes.IndexByte(text, 0) >= 0 {
 		return textFile{}, errNotText
 	}
 	return textFile{data, string(text)}, nil
@@ -78,12 +77,12 @@ func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") 
 // lineAt returns the number of the line in which a byte of text stands.
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
 
-const clipMarker = "[… and "
+const abridgedMarker = "[… and "
 
-// clip cuts text to about most bytes, and says so.
-func clip(text string, most int) string {
+// abridge cuts text to about most bytes, and says so.
+func abridge(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	return fmt.Sprintf("%s%s%d more bytes]", strings.ToValidUTF8(text[:most], ""), clipMarker, len(text)-most)
+	return fmt.Sprintf("%s%s%d more bytes]", strings.ToValidUTF8(text[:most], ""), abridgedMarker, len(text)-most)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -90,7 +91,7 @@ func (p *project) send(tool string, r *scheduler.Request) string {
 	r.Data, r.Blobs = r.Data.With("tree", value.Text("tree")), p.blobs
 	for _, entry := range workspace.Tools(func(name string) (string, error) { return filepath.Join(p.outer, name), nil }) {
 		if entry.Tool.Name == "workspace."+tool {
-			answer, err := entry.Execute(p.Context(), r)
+			answer, err := secret.NewKeeper([]string{"A_KEY=" + key, "B_KEY=" + longKey}).Guard(entry.Execute)(p.Context(), r)
 			if err != nil {
 				return err.Error()
 			}
@@ -98,6 +99,23 @@ func (p *project) send(tool string, r *scheduler.Request) string {
 		}
 	}
 	return "no such tool"
+}
+
+const key, longKey = "sk-0123456789abcdef", "first-line-1234\nsecond-line-5678"
+
+func TestNoPartOfASecretIsShown(t *testing.T) {
+	start := "a" + strings.Repeat(" ", 229) // so that a match is cut inside the key
+	p := newProject(t, files{"wide": start + key, "tall": "one\n" + longKey + "\nfour\n"})
+	for _, c := range [][3]string{
+		{"search", `{"pattern":"^a"}`, `{"matches":["wide:1:` + start + `[secret]"]}`},
+		{"search", `{"pattern":"line|four"}`, `{"matches":["tall:4:four"]}`},
+		{"read", `{"path":"tall","lines":2}`, `{"next":3,"text":"one\n[secret]\n","total":4}`},
+		{"edit", `{"path":"tall","old":"one\ntwo","new":"x"}`, "\"tall\": old is not in the file. The nearest passage, from line 1, is:\none\n[secret]\n"},
+	} {
+		if got := p.call(c[0], c[1]); got != c[2] {
+			t.Errorf("%s %s\n got %s\nwant %s", c[0], c[1], got, c[2])
+		}
+	}
 }
 
 func TestReading(t *testing.T) {

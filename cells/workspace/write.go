@@ -41,7 +41,7 @@ func (t *tree) write(_ context.Context, r *scheduler.Request) (value.Value, erro
 // checkStandIns refuses a file that is written back as it was shown, where a
 // secret or the end of a long line was left out. That part would be lost.
 func checkStandIns(old, text string) error {
-	for _, standIn := range []string{secret.Marker, clipMarker} {
+	for _, standIn := range []string{secret.Marker, abridgedMarker} {
 		if strings.Count(text, standIn) > strings.Count(old, standIn) {
 			return fmt.Errorf("the text holds %q, which stands for a part of the file that you were not shown; use %s, which keeps that part", standIn, Edit)
 		}

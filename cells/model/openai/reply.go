@@ -30,7 +30,7 @@ func (*format) Assemble(stream *http.Response, show func(string)) (body value.Va
 		choice := chunk.Get("choices").Index(0)
 		draft.Add(value.Object().With("choice", choice).With("error", chunk.Get("error")).
 			With("model", chunk.Get("model")).With("usage", chunk.Get("usage")))
-		if text := textOf(choice.Get("delta")); text != "" {
+		if text := messageText(choice.Get("delta")); text != "" {
 			show(text)
 		}
 	}
@@ -76,7 +76,7 @@ func tidy(message value.Value) value.Value {
 
 func (*format) Read(raw value.Value) chat.Reply {
 	message, reason := raw.Get("message"), raw.Get("finish_reason").TextOrEmpty()
-	reply := chat.Reply{Text: textOf(message), Stop: stops[reason], Reason: reason, Refusal: message.Get("refusal").TextOrEmpty()}
+	reply := chat.Reply{Text: messageText(message), Stop: stops[reason], Reason: reason, Refusal: message.Get("refusal").TextOrEmpty()}
 	if reply.Refusal != "" {
 		reply.Stop = chat.Refused
 	}
@@ -91,8 +91,8 @@ func (*format) Read(raw value.Value) chat.Reply {
 	return reply
 }
 
-// textOf takes content that is a string or, from some servers, a list of parts.
-func textOf(message value.Value) string {
+// messageText takes content that is a string or, from some servers, a list of parts.
+func messageText(message value.Value) string {
 	var text strings.Builder
 	text.WriteString(message.Get("content").TextOrEmpty())
 	for part := range message.Get("content").Items() {

@@ -8,7 +8,6 @@ import (
 	"mime"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -38,10 +37,11 @@ func (c *composer) attach(ctx context.Context, files []organism.FileRef) error {
 			c.add(Part{Name: file.Name, MediaType: mediaType, Base64: base64.StdEncoding.EncodeToString(data)})
 			continue
 		}
-		if data, err = document.Decode(data); err != nil || !utf8.Valid(data) {
+		text, ok := document.DecodeText(data)
+		if !ok {
 			return Rejectf("the file %q is of type %q, but is not valid Unicode", file.Name, file.MediaType)
 		}
-		c.say(heading + "\n" + fenced(string(data)))
+		c.say(heading + "\n" + fenced(string(text)))
 	}
 	return nil
 }

@@ -7,12 +7,13 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/morphogen-go/morphogen/cells/internal/redirect"
 )
 
 const (
 	maxReplyBytes = 64 << 20 // a stream takes some hundred bytes for a token
 	maxErrorBytes = 64 << 10
-	maxRedirects  = 5
 )
 
 var httpClient = &http.Client{
@@ -23,10 +24,9 @@ var httpClient = &http.Client{
 		IdleConnTimeout:     90 * time.Second,
 		MaxIdleConnsPerHost: 1024, // the default of 2 would have most parallel calls connect anew
 	},
-	// net/http would take custom headers and the prompt to any host, and the key to a subdomain.
 	CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || len(via) > maxRedirects {
-			return http.ErrUseLastResponse
+		if redirect.Check(next, via) != nil {
+			return http.ErrUseLastResponse // whose status says that another attempt would be no use
 		}
 		return nil
 	},

@@ -3,6 +3,7 @@ package contract
 import (
 	"slices"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -20,11 +21,7 @@ func dropNulls(root, v value.Value, schemas []value.Value) value.Value {
 	switch v.Kind() {
 	case value.KindList:
 		schemas := within(func(schema value.Value) value.Value { return schema.Get("items") })
-		var items []value.Value
-		for item := range v.Items() {
-			items = append(items, dropNulls(root, item, schemas))
-		}
-		return value.List(items...)
+		return reshape.Parts(v, func(item value.Value) value.Value { return dropNulls(root, item, schemas) })
 	case value.KindObject:
 		var members []value.Member
 		for name, member := range v.Members() {
@@ -50,7 +47,7 @@ func admitsNull(root value.Value, schemas ...value.Value) bool {
 func alternatives(root value.Value, schemas ...value.Value) (leaves []value.Value) {
 	for _, schema := range schemas {
 		if ref, ok := schema.Get("$ref").Text(); ok {
-			leaves = append(leaves, alternatives(root, resolve(root, ref))...)
+			leaves = append(leaves, alternatives(root, reshape.Follow(root, ref))...)
 		} else if _, branches := branchesOf(schema); branches != nil {
 			leaves = append(leaves, alternatives(root, branches...)...)
 		} else {

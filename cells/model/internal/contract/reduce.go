@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -116,7 +117,7 @@ func (r *reducer) reference(ref string) (value.Value, error) {
 		return value.Object().With("$ref", value.Text("#/$defs/"+r.defName(ref))), nil
 	}
 	r.following = append(r.following, ref)
-	reduced, err := r.reduce(resolve(r.root, ref))
+	reduced, err := r.reduce(reshape.Follow(r.root, ref))
 	r.following = r.following[:len(r.following)-1]
 	if slices.Contains(r.recurring, ref) {
 		r.defs = r.defs.With(r.defName(ref), reduced)

@@ -1,33 +1,10 @@
 package contract
 
 import (
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// resolve returns the part of root that a $ref points to. It is absent if the
-// reference is no JSON Pointer.
-func resolve(root value.Value, ref string) value.Value {
-	pointer, err := url.PathUnescape(ref)
-	steps := strings.Split(pointer, "/")
-	if err != nil || steps[0] != "#" {
-		return value.Value{}
-	}
-	for _, step := range steps[1:] {
-		if i, err := strconv.Atoi(step); err == nil && root.Kind() == value.KindList {
-			root = root.Index(i)
-		} else {
-			root = root.Get(pointerEscapes.Replace(step))
-		}
-	}
-	return root
-}
 
 // branchesOf returns the alternatives of a schema that only offers a choice
 // among others, and the keyword that holds them.
