@@ -9,16 +9,23 @@ import (
 
 // Blob returns the bytes of a file.
 func (s *Store) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
-	found, err := s.record(ctx, `SELECT digest, body FROM blobs WHERE digest = ?`, digest.String())
+	found, err := s.blob(ctx, digest.String())
 	switch {
 	case err != nil:
 		return nil, err
 	case found == nil:
 		return nil, scheduler.NoBlob(digest)
-	case !found.intact():
-		return nil, damaged("the file " + digest.String())
 	}
 	return found.body, nil
+}
+
+// blob returns nil if there is no such file.
+func (s *Store) blob(ctx context.Context, digest string) (*record, error) {
+	found, err := s.record(ctx, `SELECT digest, body FROM blobs WHERE digest = ?`, digest)
+	if found != nil && !found.intact() {
+		return nil, damaged("the file " + digest)
+	}
+	return found, err
 }
 
 // PutBlob keeps the bytes of a file. It mends a damaged copy.

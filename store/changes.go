@@ -53,7 +53,7 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 		}
 		isFree := func(id string) bool { return !s.IsOwnedHere(id) }
 		if version != seen || slices.ContainsFunc(driven, isFree) {
-			if driven, err = list(ctx, s, scanID, `SELECT id FROM runs WHERE id IN (`+resumable+`) AND outcome = ?`, Running); err != nil {
+			if driven, err = list(ctx, s, scanText, `SELECT id FROM runs WHERE id IN (`+resumable+`) AND outcome = ?`, Running); err != nil {
 				return err
 			}
 			seen, driven, changedAt = version, slices.DeleteFunc(driven, isFree), time.Now()
@@ -72,20 +72,16 @@ func (s *Store) Watch(ctx context.Context, changed func()) error {
 	}
 }
 
-func scanID(rows *sql.Rows) (id string, err error) {
-	err = rows.Scan(&id)
-	return id, err
-}
-
 // Revisions returns, for each run that has not ended, a number that grows with
 // each answer and decision. What was worked out from a journal holds until then.
 func (s *Store) Revisions(ctx context.Context) (map[string]int64, error) {
 	revisions := map[string]int64{}
-	_, err := list(ctx, s, func(rows *sql.Rows) (id string, err error) {
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		var id string
 		var revision int64
-		err = rows.Scan(&id, &revision)
+		err := rows.Scan(&id, &revision)
 		revisions[id] = revision
-		return id, err
+		return err
 	}, `SELECT run, count(*) + (SELECT count(*) FROM decisions WHERE decisions.run = journal.run) FROM journal GROUP BY run`)
 	return revisions, err
 }

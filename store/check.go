@@ -10,14 +10,15 @@ import (
 var checksummed = []struct{ table, columns string }{
 	{"receipts", `'the receipt ' || digest, checksum, body`},
 	{"manifests", `'the manifest ' || ref, checksum, body`},
-	{"stored_values", `'the value ' || digest, digest, body`},
-	{"blobs", `'the file ' || digest, digest, body`},
+	{"stored_values", `'the value ' || digest, digest AS checksum, body`},
+	{"blobs", `'the file ' || digest, digest AS checksum, body`},
 	{"slots", `'the slot ' || json_quote(name) || iif(key = '', '', ' under the key ' || json_quote(key)), checksum, body`},
 	{"journal", `'entry ' || entry || ' in the journal of the run ' || run, checksum, body`},
 	{"run_times", `'the record of times of the run ' || run, checksum, body`},
 	{"decisions", `'the decision on ' || effect || ' in the run ' || run, checksum, body`},
 	{"tabs", `'the tab ' || id, checksum, body`},
 	{"tab_parts", `'the part ' || key || ' of the tab ' || tab, checksum, body`},
+	{"studies", `'the report of ' || id, checksum, body`},
 	{"effect_cache", `'the cached answer ' || key, checksum, body`},
 }
 
@@ -31,6 +32,17 @@ const (
 			WHERE outcome != '` + string(Running) + `' AND source = '' AND manifest NOT IN (SELECT ref FROM manifests)
 		UNION ALL SELECT 'the run ' || id || ' lacks its journal' FROM runs
 			WHERE outcome = '` + string(Running) + `' AND id NOT IN (` + resumable + `)`
+	// A normal form names each child by digest, as a cell's manifest or among its modules.
+	missingChildren = `
+		WITH cells AS (
+			SELECT ref, value AS cell FROM manifests, json_each(iif(json_valid(CAST(body AS TEXT)), CAST(body AS TEXT), '{}'), '$.cells')
+			WHERE ref LIKE '` + digestScheme + `%' AND type = 'object'
+		), children AS (
+			SELECT ref, cell ->> 'manifest' AS child FROM cells
+			UNION SELECT ref, value FROM cells, json_each(cell, '$.modules')
+		)
+		SELECT 'the manifest ' || ref || ' lacks its child ' || child FROM children
+			WHERE child NOT NULL AND child NOT IN (SELECT ref FROM manifests)`
 )
 
 // Check reads all of the store in a folder, and describes each piece of damage.
@@ -46,13 +58,12 @@ func Check(ctx context.Context, dir string) ([]string, error) {
 
 	var damage []string
 	look := func(where, query string, scan func(*sql.Rows) (finding string, err error)) error {
-		// Nothing is listed, so that the findings before a broken page are not lost.
-		_, err := list(ctx, s, func(rows *sql.Rows) (struct{}, error) {
+		err := s.each(ctx, func(rows *sql.Rows) error {
 			finding, err := scan(rows)
 			if finding != "" {
 				damage = append(damage, finding)
 			}
-			return struct{}{}, err
+			return err
 		}, query)
 		if errors.Is(err, errDamaged) {
 			damage = append(damage, where+" cannot be read to the end")
@@ -60,16 +71,11 @@ func Check(ctx context.Context, dir string) ([]string, error) {
 		}
 		return err
 	}
-	err = errors.Join(look("the database", unsoundPages, scanFinding), look("the table runs", missingParts, scanFinding))
+	err = errors.Join(look("the database", unsoundPages, scanText), look("the table runs", missingParts, scanText))
 	for _, documents := range checksummed {
-		err = errors.Join(err, look("the table "+documents.table, `SELECT `+documents.columns+` FROM `+documents.table, scanDocument))
+		err = errors.Join(err, look("the table "+documents.table, `SELECT `+documents.columns+` FROM `+documents.table+` WHERE checksum NOT NULL`, scanDocument))
 	}
-	return damage, err
-}
-
-func scanFinding(rows *sql.Rows) (finding string, err error) {
-	err = rows.Scan(&finding)
-	return finding, err
+	return damage, errors.Join(err, look("the tree of manifests", missingChildren, scanText))
 }
 
 func scanDocument(rows *sql.Rows) (finding string, err error) {

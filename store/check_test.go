@@ -40,9 +40,12 @@ func TestCheckNamesEachPieceOfDamage(t *testing.T) {
 		`DELETE FROM manifests`:                 "the run old lacks its manifest",
 		`DELETE FROM journal`:                   "the run killed lacks its journal",
 
-		`UPDATE manifests SET body = x'30' WHERE ref LIKE 'sha256:%'`:   "the manifest sha256:",
-		`INSERT INTO decisions VALUES (1, 'killed', 'ask', 0, '', x'')`: "the decision on ask in the run killed",
-		`INSERT INTO effect_cache VALUES ('k', 0, '', x'')`:             "the cached answer k",
+		`UPDATE manifests SET body = x'30' WHERE ref LIKE 'sha256:%'`:                        "the manifest sha256:",
+		`INSERT INTO decisions VALUES (1, 'killed', 'ask', 0, '', x'')`:                      "the decision on ask in the run killed",
+		`INSERT INTO studies VALUES ('study-a', '', '', 0, '', '', x'')`:                     "the report of study-a",
+		`INSERT INTO studies (id, subject, title, started_ns) VALUES ('study-a', '', '', 0)`: "",
+		`DELETE FROM manifests WHERE title = 'Inner'`:                                        "the manifest blake3:",
+		`INSERT INTO effect_cache VALUES ('k', 0, '', x'')`:                                  "the cached answer k",
 	} {
 		t.Run(harm, func(t *testing.T) {
 			dir := wholeStore(t)
@@ -67,5 +70,18 @@ func TestCheckFindsAnyPageOverwritten(t *testing.T) {
 		if damage, err := store.Check(t.Context(), dir); err != nil || len(damage) == 0 {
 			t.Errorf("page %d: got %q, %v; want damage", start/pageSize+1, damage, err)
 		}
+	}
+}
+
+func TestCheckFindsAMissingModule(t *testing.T) {
+	dir := t.TempDir()
+	must(t, open(t, dir).PutManifest(t.Context(), load(t, `
+cells:
+  - id: grow
+    kind: spawn
+    modules: {part: {name: Part, cells: [], interface: {inputs: {}, outputs: {}}}}`).Manifest))
+	execute(t, dir, `DELETE FROM manifests WHERE title = 'Part'`)
+	if damage, err := store.Check(t.Context(), dir); err != nil || len(damage) != 1 || !strings.Contains(damage[0], "lacks its child") {
+		t.Errorf("got %q, %v", damage, err)
 	}
 }

@@ -19,6 +19,9 @@ var (
 
 var errDamaged = errors.New("the store is damaged, or is no store at all; restore it from a backup, or move it aside to start a new one")
 
+// maxRow is the ceiling that SQLite was compiled with.
+const maxRow = sqlite3.SQLITE_MAX_LENGTH
+
 // explain words SQLite's errors for people. It names no file, since the error
 // of an effect enters a receipt.
 func explain(err error) error {
@@ -27,6 +30,8 @@ func explain(err error) error {
 		return errDamaged
 	case sqlite3.SQLITE_BUSY:
 		return fmt.Errorf("another process has held the store for %.0f s; let it finish, or end it", patience.Seconds())
+	case sqlite3.SQLITE_TOOBIG:
+		return fmt.Errorf("the store cannot hold a document of over %d bytes", maxRow)
 	case sqlite3.SQLITE_FULL:
 		return errors.New("the store's disk is full")
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:

@@ -46,12 +46,12 @@ func (s *Store) Record(ctx context.Context, e Event) error {
 		if err := insertRun(ctx, tx, run, nil); err != nil {
 			return err
 		}
-		c := collector{ctx: ctx, tx: tx}
-		c.exec(`UPDATE runs SET receipt_size = ? WHERE id = ?`, len(r.Bytes()), e.ID)
-		for c.number(`SELECT count(*) > ?2 OR count(*) > 1 AND sum(receipt_size) > ?3 `+ofSource, e.Source, MaxEvents, MaxEventBytes) == 1 && c.err == nil {
-			c.dropEvents(`SELECT min(seq) `+ofSource, e.Source)
+		q := sequence{ctx: ctx, tx: tx}
+		q.exec(`UPDATE runs SET receipt_size = ? WHERE id = ?`, len(r.Bytes()), e.ID)
+		for q.number(`SELECT count(*) > ?2 OR count(*) > 1 AND sum(receipt_size) > ?3 `+ofSource, e.Source, MaxEvents, MaxEventBytes) == 1 && q.err == nil {
+			q.dropEvents(`SELECT min(seq) `+ofSource, e.Source)
 		}
-		return c.err
+		return q.err
 	})
 }
 
@@ -59,11 +59,11 @@ func (s *Store) Record(ctx context.Context, e Event) error {
 const ofSource = `FROM runs INDEXED BY events_by_source WHERE source = ?1 AND source != ''`
 
 // dropEvents removes the events whose seq a query selects, with their receipts.
-func (c *collector) dropEvents(query, source string) {
+func (q *sequence) dropEvents(query, source string) {
 	var digests []string
-	c.each(`DELETE FROM runs WHERE seq IN (`+query+`) RETURNING digest`, func(digest string) { digests = append(digests, digest) }, source)
+	q.each(`DELETE FROM runs WHERE seq IN (`+query+`) RETURNING digest`, func(digest string) { digests = append(digests, digest) }, source)
 	for _, digest := range digests {
-		c.exec(`DELETE FROM receipts WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE digest = ?1)`, digest)
+		q.exec(`DELETE FROM receipts WHERE digest = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE digest = ?1)`, digest)
 	}
 }
 
@@ -76,11 +76,11 @@ func (s *Store) Events(ctx context.Context, source string, limit int) ([]Run, er
 // Forget removes the events of a source, and the named slots under all their keys.
 func (s *Store) Forget(ctx context.Context, source string, slots ...string) error {
 	return s.write(ctx, func(tx *writer) error {
-		c := collector{ctx: ctx, tx: tx}
-		c.dropEvents(`SELECT seq `+ofSource, source)
+		q := sequence{ctx: ctx, tx: tx}
+		q.dropEvents(`SELECT seq `+ofSource, source)
 		for _, name := range slots {
-			c.exec(`DELETE FROM slots WHERE name = ?`, name)
+			q.exec(`DELETE FROM slots WHERE name = ?`, name)
 		}
-		return c.err
+		return q.err
 	})
 }

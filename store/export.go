@@ -67,15 +67,11 @@ func (s *Store) addReferent(ctx context.Context, e *Export, ref string) (value.V
 	if !v.IsZero() {
 		e.Values[v.Digest().String()] = v
 	}
-	file, err := s.record(ctx, `SELECT digest, body FROM blobs WHERE digest = ?`, ref)
-	switch {
-	case file == nil:
-		return v, err
-	case !file.intact():
-		return v, damaged("the file " + ref)
+	file, err := s.blob(ctx, ref)
+	if file != nil {
+		e.Files[ref] = file.body
 	}
-	e.Files[ref] = file.body
-	return v, nil
+	return v, err
 }
 
 // ParseExport reads an export, and checks all that is in it.

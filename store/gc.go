@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -29,6 +28,9 @@ type Garbage struct {
 	// Postponed counts the manifests, values and files that stay for now, because
 	// a run was under way.
 	Postponed int64 `json:"postponed,omitzero"`
+	// Killed lists the old runs that stay only because they were killed, and so
+	// can be resumed. Once one is cancelled, it goes like any other.
+	Killed []string `json:"killed,omitzero"`
 }
 
 var errDryRun = errors.New("rolled back")
@@ -38,15 +40,14 @@ var errDryRun = errors.New("rolled back")
 func (s *Store) Collect(ctx context.Context, keep Keep, dryRun bool) (Garbage, error) {
 	var garbage Garbage
 	err := s.write(ctx, func(tx *writer) error {
-		c := collector{ctx: ctx, tx: tx}
+		q := sequence{ctx: ctx, tx: tx}
 		if !dryRun {
-			c.each(`SELECT id FROM runs WHERE id NOT IN (`+resumable+`)`, s.runLockRemover())
+			q.each(`SELECT id FROM runs WHERE id NOT IN (`+resumable+`)`, s.runLockRemover())
 		}
-		// A run that starts after this look has to wait for the transaction.
-		if garbage = c.collect(keep, s.isDriven()); c.err == nil && dryRun {
+		if garbage = s.collect(&q, keep); q.err == nil && dryRun {
 			return errDryRun
 		}
-		return c.err
+		return q.err
 	})
 	switch {
 	case errors.Is(err, errDryRun):
@@ -60,40 +61,49 @@ func (s *Store) Collect(ctx context.Context, keep Keep, dryRun bool) (Garbage, e
 const (
 	resumable = `SELECT run FROM journal WHERE entry = 0`
 	runless   = `digest NOT IN (SELECT digest FROM runs)` // of a receipt
+	// isOld is true of a run that a [Keep] does not ask for: ?1 is its time and ?2 its number.
+	isOld     = `started_ns < ?1 AND seq NOT IN (SELECT seq FROM runs` + notEvents + newestFirst + ` LIMIT ?2)`
 	usedBytes = `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 )
 
-func (c *collector) collect(keep Keep, driven bool) (g Garbage) {
-	before, now := c.number(usedBytes), time.Now()
-	g.Reports = c.exec(`
+func (s *Store) collect(q *sequence, keep Keep) (g Garbage) {
+	driven := s.isDriven() // a run that starts after this look has to wait for the transaction
+	before, since := q.number(usedBytes), time.Now().Add(-keep.Within).UnixNano()
+	g.Reports = q.exec(`
 		DELETE FROM studies WHERE started_ns < ? AND checksum NOT NULL
 			AND id NOT IN (SELECT id FROM studies WHERE checksum NOT NULL ORDER BY started_ns DESC LIMIT ?)`,
-		now.Add(-keep.Within).UnixNano(), keep.Newest)
-	g.Runs = c.exec(`
-		DELETE FROM runs WHERE started_ns < ? AND outcome != ?
+		since, keep.Newest)
+	g.Runs = q.exec(`
+		DELETE FROM runs WHERE `+isOld+` AND outcome != ?3
 			AND source NOT IN (SELECT id FROM studies WHERE checksum IS NULL)
-			AND seq NOT IN (SELECT seq FROM runs`+notEvents+newestFirst+` LIMIT ?)
 			AND id NOT IN (`+resumable+` UNION SELECT parent FROM runs WHERE id IN (`+resumable+`))`,
-		now.Add(-keep.Within).UnixNano(), receipt.Waiting, keep.Newest)
-	c.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
-	c.exec(`DELETE FROM decisions WHERE run NOT IN (SELECT id FROM runs)`)
-	c.exec(`DELETE FROM run_times WHERE run NOT IN (SELECT id FROM runs)`)
-	g.Cached = c.exec(`DELETE FROM effect_cache WHERE used_ns < (SELECT coalesce(min(started_ns), ?) FROM runs)`, now.Add(-keep.Within).UnixNano())
+		since, keep.Newest, receipt.Waiting)
+	q.each(`SELECT id FROM runs WHERE id IN (`+resumable+`) AND `+isOld+` AND outcome = ?3 AND source = ''
+		AND id NOT IN (SELECT run FROM remote_runs) ORDER BY seq`, func(id string) {
+		if !s.IsOwnedHere(id) {
+			g.Killed = append(g.Killed, id)
+		}
+	}, since, keep.Newest, Running)
+	q.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
+	q.exec(`DELETE FROM decisions WHERE run NOT IN (SELECT id FROM runs)`)
+	q.exec(`DELETE FROM run_times WHERE run NOT IN (SELECT id FROM runs)`)
+	// An old run that stays has its answers in its journal, and must not hold the cache for ever.
+	g.Cached = q.exec(`DELETE FROM effect_cache WHERE used_ns < (SELECT coalesce(min(started_ns), ?1) FROM runs WHERE NOT (`+isOld+`))`, since, keep.Newest)
 
-	c.findUnneeded()
+	q.findUnneeded()
 	if driven {
 		// A live run may have stored any of them again, and not yet said so in its
 		// journal. One receipt stays for each, to lead the next collection to it.
-		g.Postponed = c.number(`SELECT count(*) FROM unneeded`)
-		g.Receipts = c.exec(`DELETE FROM receipts WHERE ` + runless + ` AND digest NOT IN (SELECT receipt FROM unneeded)`)
+		g.Postponed = q.number(`SELECT count(*) FROM unneeded`)
+		g.Receipts = q.exec(`DELETE FROM receipts WHERE ` + runless + ` AND digest NOT IN (SELECT receipt FROM unneeded)`)
 	} else {
-		g.Receipts = c.exec(`DELETE FROM receipts WHERE ` + runless)
-		g.Manifests = c.exec(`DELETE FROM manifests WHERE ref IN (SELECT ref FROM unneeded)`)
-		g.Values = c.exec(`DELETE FROM stored_values WHERE digest IN (SELECT ref FROM unneeded)`)
-		g.Files = c.exec(`DELETE FROM blobs WHERE digest IN (SELECT ref FROM unneeded)`)
+		g.Receipts = q.exec(`DELETE FROM receipts WHERE ` + runless)
+		g.Manifests = q.exec(`DELETE FROM manifests WHERE ref IN (SELECT ref FROM unneeded)`)
+		g.Values = q.exec(`DELETE FROM stored_values WHERE digest IN (SELECT ref FROM unneeded)`)
+		g.Files = q.exec(`DELETE FROM blobs WHERE digest IN (SELECT ref FROM unneeded)`)
 	}
-	c.exec(`DROP TABLE unneeded`)
-	g.Bytes = max(before-c.number(usedBytes), 0)
+	q.exec(`DROP TABLE unneeded`)
+	g.Bytes = max(before-q.number(usedBytes), 0)
 	return g
 }
 
@@ -108,51 +118,4 @@ func (s *Store) shrink(ctx context.Context) error {
 		return fmt.Errorf("the old runs are gone, but their space could not be given back: %w", explain(err))
 	}
 	return nil
-}
-
-// A collector works in one transaction, and does nothing after its first error.
-type collector struct {
-	ctx context.Context
-	tx  *writer
-	err error
-}
-
-// exec returns how many rows the statement changed.
-func (c *collector) exec(statement string, args ...any) (changed int64) {
-	if c.err != nil {
-		return 0
-	}
-	var result sql.Result
-	if result, c.err = c.tx.exec(c.ctx, statement, args...); c.err == nil {
-		changed, c.err = result.RowsAffected()
-	}
-	return changed
-}
-
-func (c *collector) number(query string, args ...any) (n int64) {
-	if c.err == nil {
-		c.err = c.tx.QueryRowContext(c.ctx, query, args...).Scan(&n)
-	}
-	return n
-}
-
-// each visits the one column of a query, and holds only one row at a time.
-func (c *collector) each(query string, visit func(string), args ...any) {
-	if c.err != nil {
-		return
-	}
-	var rows *sql.Rows
-	if rows, c.err = c.tx.query(c.ctx, query, args...); c.err != nil {
-		return
-	}
-	defer rows.Close()
-	for c.err == nil && rows.Next() {
-		var column string
-		if c.err = rows.Scan(&column); c.err == nil {
-			visit(column)
-		}
-	}
-	if c.err == nil {
-		c.err = rows.Err()
-	}
 }

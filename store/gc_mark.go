@@ -24,29 +24,29 @@ const spellings = `SELECT ?1 UNION ALL SELECT digest FROM stored_values WHERE le
 // files that a receipt without a run mentions, and that nothing kept leads to.
 // What no such receipt mentions is someone's own, and is never a candidate.
 // The sets are tables, so that they can outgrow memory.
-func (c *collector) findUnneeded() {
-	c.exec(`CREATE TEMP TABLE unneeded (ref TEXT PRIMARY KEY, receipt TEXT NOT NULL)`)
-	c.each(`SELECT digest FROM receipts WHERE `+runless, c.suspectMentioned)
-	if c.number(`SELECT count(*) FROM unneeded`) == 0 {
+func (q *sequence) findUnneeded() {
+	q.exec(`CREATE TEMP TABLE unneeded (ref TEXT PRIMARY KEY, receipt TEXT NOT NULL)`)
+	q.each(`SELECT digest FROM receipts WHERE `+runless, q.suspectMentioned)
+	if q.number(`SELECT count(*) FROM unneeded`) == 0 {
 		return
 	}
 
-	c.exec(`CREATE TEMP TABLE spared (seq INTEGER PRIMARY KEY, ref TEXT UNIQUE)`)
+	q.exec(`CREATE TEMP TABLE spared (seq INTEGER PRIMARY KEY, ref TEXT UNIQUE)`)
 	// A journal names a spawned manifest as it arrived, not as it is stored.
-	c.exec(`INSERT INTO spared (ref) SELECT ref FROM unneeded JOIN manifests USING (ref)
+	q.exec(`INSERT INTO spared (ref) SELECT ref FROM unneeded JOIN manifests USING (ref)
 		WHERE EXISTS (SELECT 1 FROM journal WHERE entry > 0 AND instr(body, CAST('"kind":"spawn"' AS BLOB)))`)
-	c.each(keptBodies, c.spareMentioned)
-	for next := int64(1); next <= c.number(`SELECT coalesce(max(seq), 0) FROM spared`); next++ {
-		c.each(`SELECT body FROM spared JOIN stored_values ON digest = ref WHERE seq = ?1
-			UNION ALL SELECT body FROM spared JOIN manifests USING (ref) WHERE seq = ?1`, c.spareMentioned, next)
+	q.each(keptBodies, q.spareMentioned)
+	for next := int64(1); next <= q.number(`SELECT coalesce(max(seq), 0) FROM spared`); next++ {
+		q.each(`SELECT body FROM spared JOIN stored_values ON digest = ref WHERE seq = ?1
+			UNION ALL SELECT body FROM spared JOIN manifests USING (ref) WHERE seq = ?1`, q.spareMentioned, next)
 	}
-	c.exec(`DELETE FROM unneeded WHERE ref IN (SELECT ref FROM spared); DROP TABLE spared`)
+	q.exec(`DELETE FROM unneeded WHERE ref IN (SELECT ref FROM spared); DROP TABLE spared`)
 }
 
-func (c *collector) suspectMentioned(receipt string) {
-	c.each(`SELECT body FROM receipts WHERE digest = ?`, func(body string) {
+func (q *sequence) suspectMentioned(receipt string) {
+	q.each(`SELECT body FROM receipts WHERE digest = ?`, func(body string) {
 		for ref := range value.Mentions(body) {
-			c.exec(`INSERT OR IGNORE INTO unneeded
+			q.exec(`INSERT OR IGNORE INTO unneeded
 				SELECT digest, ?2 FROM stored_values WHERE digest = ?1 OR legacy_ref = ?1
 				UNION ALL SELECT ref, ?2 FROM manifests WHERE ref = ?1
 				UNION ALL SELECT digest, ?2 FROM blobs WHERE digest = ?1`, ref, receipt)
@@ -54,8 +54,8 @@ func (c *collector) suspectMentioned(receipt string) {
 	}, receipt)
 }
 
-func (c *collector) spareMentioned(body string) {
+func (q *sequence) spareMentioned(body string) {
 	for ref := range value.Mentions(body) {
-		c.exec(`INSERT OR IGNORE INTO spared (ref) SELECT ref FROM unneeded WHERE ref IN (`+spellings+`)`, ref)
+		q.exec(`INSERT OR IGNORE INTO spared (ref) SELECT ref FROM unneeded WHERE ref IN (`+spellings+`)`, ref)
 	}
 }

@@ -3,6 +3,7 @@ package store_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ func collects(t *testing.T, s *store.Store, keep store.Keep, want store.Garbage)
 	t.Helper()
 	for _, dryRun := range []bool{true, false} {
 		got, err := s.Collect(t.Context(), keep, dryRun)
-		if got.Bytes = 0; err != nil || got != want {
+		if got.Bytes = 0; err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("dry run %t: got %+v, %v; want %+v", dryRun, got, err, want)
 		}
 	}
@@ -75,8 +76,10 @@ func TestCollectSparesAResumableRun(t *testing.T) {
 	must(t, err)
 	must(t, j.Append(ctx, []receipt.Effect{{Kind: receipt.KindTool, Answer: receipt.Answer{Output: answered}}}))
 	j.Close()
+	must(t, s.CacheAnswer(ctx, value.Digest{}, value.Null())) // since the killed run began
 
-	collects(t, s, store.Keep{}, store.Garbage{Runs: 1, Receipts: 1})
+	collects(t, s, store.Keep{Newest: 3}, store.Garbage{})
+	collects(t, s, store.Keep{}, store.Garbage{Runs: 1, Receipts: 1, Cached: 1, Killed: []string{"killed"}})
 	_, err = s.FindRun(ctx, "parent")
 	must(t, err)
 	j, err = s.Adopt(ctx, "killed")
@@ -95,7 +98,7 @@ func TestCollectSparesManifestsForARunThatHasSpawned(t *testing.T) {
 	must(t, err)
 	must(t, j.Append(ctx, []receipt.Effect{{Kind: receipt.KindSpawn}}))
 	j.Close()
-	collects(t, s, store.Keep{}, store.Garbage{Runs: 1, Receipts: 1})
+	collects(t, s, store.Keep{}, store.Garbage{Runs: 1, Receipts: 1, Killed: []string{"spawner"}})
 }
 
 func TestCollectWaitsForWhatALiveRunMayHaveStored(t *testing.T) {

@@ -24,7 +24,7 @@ func (s *Store) lockFolder() string { return filepath.Join(s.dir, "locks") }
 
 // lockName hashes the name, which may have come from a store that is not ours.
 func lockName(kind, name string) string {
-	return kind + "-" + value.Sum([]byte(name)).String()[len("blake3:"):][:32]
+	return kind + "-" + value.Sum([]byte(name)).String()[len(digestScheme):][:32]
 }
 
 func (s *Store) lockFor(kind, name string) (*flock.Flock, error) {

@@ -103,11 +103,7 @@ func (s *Store) manifestRefs(ctx context.Context, prefix string) ([]string, erro
 	if ours == digestScheme || legacy == legacyScheme {
 		return nil, nil // no digit was given
 	}
-	scan := func(rows *sql.Rows) (ref string, err error) {
-		err = rows.Scan(&ref)
-		return ref, err
-	}
-	return list(ctx, s, scan, `SELECT ref FROM manifests WHERE ref BETWEEN ? AND ? OR ref BETWEEN ? AND ? ORDER BY ref LIMIT ?`,
+	return list(ctx, s, scanText, `SELECT ref FROM manifests WHERE ref BETWEEN ? AND ? OR ref BETWEEN ? AND ? ORDER BY ref LIMIT ?`,
 		ours, pastPrefix(ours), legacy, pastPrefix(legacy), maxCandidates+1)
 }
 

@@ -9,23 +9,39 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
+// each visits the rows of a query.
+func (s *Store) each(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return explain(rows.Err())
+}
+
 // list returns what scan makes of each row. The result is never nil, so that
 // it is a list in JSON.
 func list[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := s.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, explain(err)
-	}
-	defer rows.Close()
 	items := []T{}
-	for rows.Next() {
+	err := s.each(ctx, func(rows *sql.Rows) error {
 		item, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
 		items = append(items, item)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
 	}
-	return items, explain(rows.Err())
+	return items, nil
+}
+
+func scanText(rows *sql.Rows) (text string, err error) {
+	err = rows.Scan(&text)
+	return text, err
 }
 
 // pastPrefix sorts after every text that starts with prefix. A range up to it

@@ -45,17 +45,17 @@ func (s *Store) OpenStudy(ctx context.Context, subject, title string) (id string
 // Either way, it removes those of its runs that have not ended, which nothing would resume.
 func (s *Store) EndStudy(ctx context.Context, id, summary string, report []byte) error {
 	return s.write(ctx, func(tx *writer) error {
-		c := collector{ctx: ctx, tx: tx}
+		q := sequence{ctx: ctx, tx: tx}
 		const unfinished = `SELECT id FROM runs WHERE source = ?1 AND id IN (` + resumable + `)`
-		c.exec(`DELETE FROM decisions WHERE run IN (`+unfinished+`)`, id)
-		c.exec(`DELETE FROM runs WHERE id IN (`+unfinished+`)`, id)
-		c.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
+		q.exec(`DELETE FROM decisions WHERE run IN (`+unfinished+`)`, id)
+		q.exec(`DELETE FROM runs WHERE id IN (`+unfinished+`)`, id)
+		q.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
 		if report == nil {
-			c.exec(`DELETE FROM studies WHERE id = ?`, id)
+			q.exec(`DELETE FROM studies WHERE id = ?`, id)
 		} else {
-			c.exec(`UPDATE studies SET summary = ?, checksum = ?, body = ? WHERE id = ?`, summary, value.Sum(report).String(), report, id)
+			q.exec(`UPDATE studies SET summary = ?, checksum = ?, body = ? WHERE id = ?`, summary, value.Sum(report).String(), report, id)
 		}
-		return c.err
+		return q.err
 	})
 }
 

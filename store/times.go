@@ -91,20 +91,19 @@ func (j *Journal) keepTimes(ctx context.Context, tx *writer, waits bool) (err er
 	return err
 }
 
-// Times says when the effects of a run happened, as far as it has come. It has
-// none for a run that is older than the store's record of times.
+// Times says when the effects of a run happened, as far as it has come.
 func (s *Store) Times(ctx context.Context, run string) (map[receipt.EffectID]Span, error) {
 	spans := map[receipt.EffectID]Span{}
-	_, err := list(ctx, s, func(rows *sql.Rows) (none struct{}, err error) {
+	err := s.each(ctx, func(rows *sql.Rows) error {
 		var found record
 		var entry int64
 		if err := rows.Scan(&entry, &found.checksum, &found.body); err != nil {
-			return none, err
+			return err
 		}
 		if entry == 0 && !found.intact() || !readMarks(found.body, spans) {
-			return none, damaged("the record of times of the run " + run)
+			return damaged("the record of times of the run " + run)
 		}
-		return none, nil
+		return nil
 	}, `SELECT 0, checksum, body FROM run_times WHERE run = ?1
 		UNION ALL SELECT entry, '', times FROM journal WHERE run = ?1 AND entry > 0 ORDER BY 1`, run)
 	return spans, err
