@@ -67,7 +67,6 @@ const (
 )
 
 func (s *Store) collect(q *sequence, keep Keep) (g Garbage) {
-	driven := s.isDriven() // a run that starts after this look has to wait for the transaction
 	before, since := q.number(usedBytes), time.Now().Add(-keep.Within).UnixNano()
 	g.Reports = q.exec(`
 		DELETE FROM studies WHERE started_ns < ? AND checksum NOT NULL
@@ -84,14 +83,26 @@ func (s *Store) collect(q *sequence, keep Keep) (g Garbage) {
 			g.Killed = append(g.Killed, id)
 		}
 	}, since, keep.Newest, Running)
-	q.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
-	q.exec(`DELETE FROM decisions WHERE run NOT IN (SELECT id FROM runs)`)
-	q.exec(`DELETE FROM run_times WHERE run NOT IN (SELECT id FROM runs)`)
+	q.dropPartsOfRemovedRuns()
 	// An old run that stays has its answers in its journal, and must not hold the cache for ever.
 	g.Cached = q.exec(`DELETE FROM effect_cache WHERE used_ns < (SELECT coalesce(min(started_ns), ?1) FROM runs WHERE NOT (`+isOld+`))`, since, keep.Newest)
 
-	q.findUnneeded()
-	if driven {
+	s.sweep(q, &g, nil)
+	g.Bytes = max(before-q.number(usedBytes), 0)
+	return g
+}
+
+func (q *sequence) dropPartsOfRemovedRuns() {
+	for _, table := range []string{"journal", "decisions", "run_times"} {
+		q.exec(`DELETE FROM ` + table + ` WHERE run NOT IN (SELECT id FROM runs)`)
+	}
+}
+
+// sweep removes the receipts that have no run, and what only they needed. Those
+// of the given files that nothing needs go too.
+func (s *Store) sweep(q *sequence, g *Garbage, files []string) {
+	q.findUnneeded(files)
+	if s.isDriven() { // a run that starts after this look has to wait for the transaction
 		// A live run may have stored any of them again, and not yet said so in its
 		// journal. One receipt stays for each, to lead the next collection to it.
 		g.Postponed = q.number(`SELECT count(*) FROM unneeded`)
@@ -103,8 +114,6 @@ func (s *Store) collect(q *sequence, keep Keep) (g Garbage) {
 		g.Files = q.exec(`DELETE FROM blobs WHERE digest IN (SELECT ref FROM unneeded)`)
 	}
 	q.exec(`DROP TABLE unneeded`)
-	g.Bytes = max(before-q.number(usedBytes), 0)
-	return g
 }
 
 // shrink gives free pages back to the system.

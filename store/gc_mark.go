@@ -22,11 +22,14 @@ const spellings = `SELECT ?1 UNION ALL SELECT digest FROM stored_values WHERE le
 
 // findUnneeded fills the temporary table unneeded with the manifests, values and
 // files that a receipt without a run mentions, and that nothing kept leads to.
-// What no such receipt mentions is someone's own, and is never a candidate.
+// Anything else is someone's own, and no candidate unless it is among the given files.
 // The sets are tables, so that they can outgrow memory.
-func (q *sequence) findUnneeded() {
+func (q *sequence) findUnneeded(files []string) {
 	q.exec(`CREATE TEMP TABLE unneeded (ref TEXT PRIMARY KEY, receipt TEXT NOT NULL)`)
 	q.each(`SELECT digest FROM receipts WHERE `+runless, q.suspectMentioned)
+	for _, file := range files {
+		q.exec(`INSERT OR IGNORE INTO unneeded SELECT digest, '' FROM blobs WHERE digest = ?`, file)
+	}
 	if q.number(`SELECT count(*) FROM unneeded`) == 0 {
 		return
 	}

@@ -133,3 +133,28 @@ func TestCollectGivesSpaceBack(t *testing.T) {
 		t.Errorf("got the locks %v, %v; want none", locks, err)
 	}
 }
+
+func TestEmptyTabRemovesWhatOnlyItNeeded(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	s := open(t, dir)
+	own, shared := stored(t, s, value.Int(1)), stored(t, s, value.Int(2))
+	saveOldRun(t, s, "turn", value.List(own, shared))
+	saveOldRun(t, s, "other", shared)
+	for _, id := range []string{"gone", "kept"} {
+		file, err := s.PutBlob(ctx, []byte(id))
+		must(t, err)
+		_, err = s.ChangeTab(ctx, id, func(store.Tab) (value.Value, []value.Member, error) {
+			return value.Object(), []value.Member{{Name: "attached", Value: value.Text(file.String())}}, nil
+		})
+		must(t, err)
+	}
+	must(t, s.EmptyTab(ctx, "gone", []string{"turn"}))
+	for table, want := range map[string]int{"tabs": 2, "tab_parts": 1, "runs": 1, "receipts": 1, "stored_values": 1, "blobs": 1} {
+		if got := rowsIn(t, dir, table); got != want {
+			t.Errorf("%s has %d rows, want %d", table, got, want)
+		}
+	}
+	holds(t, value.Int(2))(s.Value(ctx, shared.TextOrEmpty()))
+	_, err := s.Blob(ctx, value.Sum([]byte("kept")))
+	must(t, err)
+}

@@ -46,10 +46,8 @@ func (s *Store) OpenStudy(ctx context.Context, subject, title string) (id string
 func (s *Store) EndStudy(ctx context.Context, id, summary string, report []byte) error {
 	return s.write(ctx, func(tx *writer) error {
 		q := sequence{ctx: ctx, tx: tx}
-		const unfinished = `SELECT id FROM runs WHERE source = ?1 AND id IN (` + resumable + `)`
-		q.exec(`DELETE FROM decisions WHERE run IN (`+unfinished+`)`, id)
-		q.exec(`DELETE FROM runs WHERE id IN (`+unfinished+`)`, id)
-		q.exec(`DELETE FROM journal WHERE run NOT IN (SELECT id FROM runs)`)
+		q.exec(`DELETE FROM runs WHERE source = ? AND id IN (`+resumable+`)`, id)
+		q.dropPartsOfRemovedRuns()
 		if report == nil {
 			q.exec(`DELETE FROM studies WHERE id = ?`, id)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -66,4 +67,20 @@ func (s *Store) TabParts(ctx context.Context, id string) ([]value.Member, error)
 		part.Value, err = found.parse("the part " + part.Name + " of the tab " + id)
 		return part, err
 	}, `SELECT key, checksum, body FROM tab_parts WHERE tab = ? ORDER BY key`, id)
+}
+
+// EmptyTab removes the parts of a tab, the runs of its turns, and what only they
+// needed. Its head stays, so that other processes can be told that it has gone.
+func (s *Store) EmptyTab(ctx context.Context, id string, runs []string) error {
+	return s.write(ctx, func(tx *writer) error {
+		q := sequence{ctx: ctx, tx: tx}
+		var attached []string // which may have outlived the runs that were given them
+		q.each(`DELETE FROM tab_parts WHERE tab = ? RETURNING body`, func(body string) {
+			attached = slices.AppendSeq(attached, value.Mentions(body))
+		}, id)
+		q.exec(`DELETE FROM runs WHERE id IN (SELECT value FROM json_each(?))`, value.Texts(runs).String())
+		q.dropPartsOfRemovedRuns()
+		s.sweep(&q, new(Garbage), attached)
+		return q.err
+	})
 }
