@@ -58,8 +58,7 @@ func (o *Organism) ArgumentName(end End) string {
 
 // SetArgument returns args with the value of one input port set.
 func (o *Organism) SetArgument(args value.Value, end End, v value.Value) value.Value {
-	id := o.Cells[end.Cell].ID
-	return args.With(id, args.Get(id).With(o.Port(end).Name, v))
+	return args.WithAt([]string{o.Cells[end.Cell].ID, o.Port(end).Name}, v)
 }
 
 // ArgsByName turns an object keyed as [Organism.Argument] expects into arguments.

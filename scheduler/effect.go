@@ -12,11 +12,12 @@ import (
 type effect struct {
 	receipt.Effect
 	at      place
-	state   effectState
 	request *Request     // until it is answered
 	then    func(Answer) // what the cell does with an answer from the world
 	wrote   value.Digest // of the large value that a store or a slot was given
+	wokenBy *nest
 
+	state effectState
 	// stale marks an effect of the first pass that the second has not reached.
 	stale bool
 	// overdrawn marks a new effect of the second pass while there are stale ones.
@@ -24,7 +25,6 @@ type effect struct {
 	overdrawn bool
 
 	holdsPermits bool
-	wokenBy      *nest
 }
 
 type effectState uint8

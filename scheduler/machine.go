@@ -57,6 +57,8 @@ type scratch struct {
 	inputs organism.Inputs
 	items  []value.Value
 	limits requestLimits
+	// idleConversation has ended, and serves the next model call.
+	idleConversation *conversation
 	// The first pass's root, which a pooled machine need not allocate.
 	firstRoot  frame
 	firstCells []cellState
@@ -121,7 +123,9 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 // forget keeps nothing of the run but the room that its lists have grown.
 func (m *Machine) forget() {
 	*m = Machine{
-		scratch: scratch{inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, firstCells: emptied(m.firstRoot.cells)},
+		scratch: scratch{
+			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, idleConversation: m.idleConversation, firstCells: emptied(m.firstRoot.cells),
+		},
 		pass: pass{
 			ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
 			open: emptied(m.open), effects: emptied(m.effects),

@@ -211,7 +211,7 @@ func (d *driver) afford(r *Request) {
 
 func (d *driver) runID() string {
 	if d.RunID == "" {
-		d.RunID = unnamedRuns.process() + strconv.FormatInt(unnamedRuns.count.Add(1), 10)
+		d.RunID = unnamedRuns.process() + string(strconv.AppendInt(make([]byte, 0, 20), unnamedRuns.count.Add(1), 36))
 	}
 	return d.RunID
 }

@@ -108,29 +108,42 @@ func lastOfEachName(members []Member) []Member {
 
 // With returns the object v with one member set, or removed if member is
 // absent. If v is no object, it counts as an empty one.
-func (v Value) With(name string, member Value) Value {
+func (v Value) With(name string, member Value) Value { return v.WithAt([]string{name}, member) }
+
+// WithAt is [Value.With] at the end of a path of one or more names. It copies
+// the member once, however long the path is.
+func (v Value) WithAt(path []string, member Value) Value {
 	if err := cmp.Or(v.broken(), member.broken()); err != nil {
 		return unsound(err)
 	}
-	if v.Kind() != KindObject {
-		return Object(Member{name, member})
+	size := len(v.text) + len(member.text)
+	for _, name := range path {
+		size += len(name) + len(`{"":}`)
 	}
-	before, after := v.around(name)
-	text := make([]byte, 0, len(before)+len(name)+len(member.text)+len(after)+len(`{,"":,}`))
-	text = append(append(text, '{'), before...)
-	isUTF8 := true
-	if !member.IsZero() {
-		text, isUTF8 = appendText(appendComma(text, 1), name)
-		text = append(append(text, ':'), member.text...)
-	}
-	if after != "" {
-		text = append(appendComma(text, 1), after...)
-	}
-	return fromText(append(text, '}'), isUTF8)
+	return fromText(v.appendWith(make([]byte, 0, size), path, member))
 }
 
-// around returns the text of the members that come before a name, and of those after it.
-func (v Value) around(name string) (before, after string) {
+func (v Value) appendWith(text []byte, path []string, member Value) (_ []byte, isUTF8 bool) {
+	if len(path) == 0 {
+		return append(text, member.text...), true
+	}
+	before, own, after := v.around(path[0])
+	start, nameIsUTF8, restIsUTF8 := len(text)+1, true, true
+	if text = append(append(text, '{'), before...); len(path) > 1 || !member.IsZero() {
+		text, nameIsUTF8 = appendText(appendComma(text, start), path[0])
+		text, restIsUTF8 = own.appendWith(append(text, ':'), path[1:], member)
+	}
+	if after != "" {
+		text = append(appendComma(text, start), after...)
+	}
+	return append(text, '}'), nameIsUTF8 && restIsUTF8
+}
+
+// around returns the member of a name, and the text of those before and after it.
+func (v Value) around(name string) (before string, own Value, after string) {
+	if v.Kind() != KindObject {
+		return "", own, ""
+	}
 	beforeEnd, ownEnd := 1, 1
 	for c := v.walk(); c.next(); {
 		order := CompareNames(c.part.Name, name)
@@ -138,11 +151,12 @@ func (v Value) around(name string) (before, after string) {
 			break
 		}
 		if ownEnd = v.Offset(c.part.Value) + c.part.Value.Size(); order == 0 {
+			own = c.part.Value
 			break
 		}
 		beforeEnd = ownEnd
 	}
-	return v.text[1:beforeEnd], strings.TrimPrefix(v.text[ownEnd:len(v.text)-1], ",")
+	return v.text[1:beforeEnd], own, strings.TrimPrefix(v.text[ownEnd:len(v.text)-1], ",")
 }
 
 // Append returns the list v with one more item. If v is no list, it counts as

@@ -234,6 +234,22 @@ func TestAFilledFormIsTheObjectOfAllItsMembers(t *testing.T) {
 	}
 }
 
+func TestSettingAPathIsSettingEachName(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var got, want value.Value
+		for range 8 {
+			path := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", `"`}), 1, 2).Draw(t, "path")
+			member := rapid.SampledFrom([]value.Value{{}, value.Int(1), value.Object()}).Draw(t, "member")
+			if got = got.WithAt(path, member); len(path) == 2 {
+				member = want.Get(path[0]).With(path[1], member)
+			}
+			if want = want.With(path[0], member); !got.Equal(want) {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
+}
+
 func TestALargeValueHasThePartsThatItWasMadeOf(t *testing.T) {
 	large := value.Text(strings.Repeat("x", 10_000))
 	rapid.Check(t, func(t *rapid.T) {
