@@ -28,8 +28,8 @@ import (
 const (
 	// Contract is the version of the format.
 	Contract = "morphogen.run.v2"
-	// MaxSize is the ceiling on a receipt, in bytes.
-	MaxSize = 1 << 30
+	// MaxSize is the ceiling on a receipt, in bytes. It fits in a row of SQLite.
+	MaxSize = 900 << 20
 	// MaxInline is the size above which a receipt holds only the digest of what
 	// a replay can rebuild.
 	MaxInline = 4 << 10

@@ -79,7 +79,7 @@ const (
 // countBytes cuts a run before its receipt is too large to be read again.
 func (m *Machine) countBytes(at place, n int) {
 	if m.ledger.bytes += n; m.ledger.bytes > receipt.MaxSize {
-		m.overrun(at, "the run would pass the ceiling of %d GiB a receipt; split it into several runs", receipt.MaxSize>>30)
+		m.overrun(at, "the run would pass the ceiling of %d MiB a receipt; split it into several runs", receipt.MaxSize>>20)
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 // This file is about the requests that have no answer for now.
 
 // pollInterval is how soon a live run learns of a decision made elsewhere.
-const pollInterval = 20 * time.Millisecond
+// One that has long had nothing else to do looks less often.
+const pollInterval, idlePollInterval = 20 * time.Millisecond, 200 * time.Millisecond
 
 type parking struct {
 	request     *Request
@@ -93,13 +94,13 @@ func (d *driver) awaitsDecisions() bool { return d.Journal != nil && d.undecided
 // linger waits for a decision for as long as the host expects one, and reports
 // whether one came.
 func (d *driver) linger(ctx context.Context) bool {
-	for d.awaitsDecisions() {
+	for since := time.Now(); d.awaitsDecisions(); {
 		stay := ctx.Err() == nil && d.Linger != nil && d.Linger()
 		if decided := d.poll(ctx); decided || !stay {
 			return decided
 		}
 		d.Journal.UnlockSlots() // a person may take hours
-		time.Sleep(pollInterval)
+		time.Sleep(min(pollInterval+time.Since(since)/100, idlePollInterval))
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package agentlayer
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,24 +8,19 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/morphogen-go/morphogen/internal/mcpserver"
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // ServeMCP offers the cells tool to one client, until it closes in or ctx ends.
 // To start this server is to let morphs reach that client's agent.
 func (l *Layer) ServeMCP(ctx context.Context, version string, in io.ReadCloser, out io.WriteCloser) error {
-	server := mcp.NewServer(&mcp.Implementation{Name: "morphogen", Version: version},
-		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
-	tool := cellsDefinition()
-	server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
-		func(call context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			call, cancel := context.WithCancel(call)
-			defer cancel()
-			defer context.AfterFunc(ctx, cancel)() // the SDK would wait for the call to finish
+	server, tool := mcpserver.New(ctx, version), cellsDefinition()
+	server.Add(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
+		func(ctx context.Context, arguments []byte) *mcp.CallToolResult {
 			var answer mcp.CallToolResult
-			result, err := l.serveCells(call, r.Params.Arguments)
+			result, err := l.serveCells(ctx, arguments)
 			if answer.IsError = err != nil; answer.IsError { // so that the client's model sees it
 				result = CellsResult{Text: err.Error()}
 			}
@@ -34,10 +28,9 @@ func (l *Layer) ServeMCP(ctx context.Context, version string, in io.ReadCloser, 
 			for _, picture := range result.Pictures {
 				answer.Content = append(answer.Content, &mcp.ImageContent{Data: picture.PNG, MIMEType: "image/png"})
 			}
-			return &answer, nil
+			return &answer
 		})
-	err := server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: document.MaxSize})
-	return cmp.Or(ctx.Err(), err)
+	return server.Serve(in, out)
 }
 
 // serveCells checks the call itself, since the client may have no hook.
