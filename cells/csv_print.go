@@ -24,10 +24,7 @@ func printCSV(in organism.Inputs) (value.Value, error) {
 		}
 		rows = append(rows, maps.Collect(row.Members()))
 	}
-	var columns []string
-	for name := range in.Get("columns").Items() {
-		columns = append(columns, name.TextOrEmpty())
-	}
+	columns := reshape.Texts(in.Get("columns"))
 	if columns == nil {
 		columns = allKeys(rows)
 	}

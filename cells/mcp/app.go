@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -92,12 +93,7 @@ func (a *App) Page(ctx context.Context, uri string) (Page, error) {
 	}
 	page.HTML = a.server.secrets.BlankAnswer(page.HTML) // only now, since blanking would break the base64
 	policy := a.server.secrets.BlankAnswerValue(content.Get("_meta").Get("ui").Get("csp"))
-	for domain := range policy.Get("connectDomains").Items() {
-		page.ConnectDomains = append(page.ConnectDomains, domain.TextOrEmpty())
-	}
-	for domain := range policy.Get("resourceDomains").Items() {
-		page.ResourceDomains = append(page.ResourceDomains, domain.TextOrEmpty())
-	}
+	page.ConnectDomains, page.ResourceDomains = reshape.Texts(policy.Get("connectDomains")), reshape.Texts(policy.Get("resourceDomains"))
 	return page, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -81,7 +82,7 @@ func splits(schema value.Value) bool {
 func propertyPorts(schema value.Value, beside []organism.Port) (ports []organism.Port, properties map[string]string) {
 	names := propertyNames(schema)
 	names = names[:min(len(names), maxPorts-len(beside))]
-	required := texts(schema.Get("required"))
+	required := reshape.Texts(schema.Get("required"))
 	properties = map[string]string{}
 	for _, property := range names {
 		name := freeName(property, func(name string) bool {
@@ -101,12 +102,12 @@ func propertyPorts(schema value.Value, beside []organism.Port) (ports []organism
 // propertyNames lists the properties as they were written, and then those that
 // are only required.
 func propertyNames(schema value.Value) []string {
-	names := texts(schema.Get("propertyOrder"))
+	names := reshape.Texts(schema.Get("propertyOrder"))
 	for name := range schema.Get("properties").Members() {
 		names = append(names, name)
 	}
 	seen := map[string]bool{}
-	return slices.DeleteFunc(append(names, texts(schema.Get("required"))...), func(name string) bool {
+	return slices.DeleteFunc(append(names, reshape.Texts(schema.Get("required"))...), func(name string) bool {
 		repeated := seen[name]
 		seen[name] = true
 		return repeated
@@ -123,13 +124,6 @@ func (t remoteTool) arguments(inputs value.Value) value.Value {
 		members = append(members, value.Member{Name: t.parameters[port], Value: v})
 	}
 	return value.Object(members...)
-}
-
-func texts(list value.Value) (all []string) {
-	for item := range list.Items() {
-		all = append(all, item.TextOrEmpty())
-	}
-	return all
 }
 
 func firstPresent(values ...value.Value) value.Value {

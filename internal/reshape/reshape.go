@@ -1,4 +1,4 @@
-// Package reshape makes one value from another.
+// Package reshape holds the walks over values that several packages need.
 package reshape
 
 import (
@@ -44,6 +44,17 @@ func AsText(v value.Value) string {
 		return text
 	}
 	return v.String()
+}
+
+// Texts returns the items of a list, with "" for any that is no text. One text stands for a list of it.
+func Texts(v value.Value) (texts []string) {
+	if text, ok := v.Text(); ok {
+		return []string{text}
+	}
+	for item := range v.Items() {
+		texts = append(texts, item.TextOrEmpty())
+	}
+	return texts
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")

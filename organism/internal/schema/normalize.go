@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -35,7 +36,7 @@ func Normalize(n document.Node, c *document.Checker) value.Value {
 
 func checkOrder(order document.Node, properties value.Value, c *document.Checker) {
 	isStranger := func(name string) bool { return properties.Get(name).IsZero() }
-	names := textsOf(order.Value)
+	names := reshape.Texts(order.Value)
 	if !isNames(order.Value) || len(names) != properties.Len() || slices.ContainsFunc(names, isStranger) {
 		c.Add(order.Problem(`expected a list that names each of the "properties" once`).
 			WithHint("leave it out to keep the order in which they are written"))
@@ -59,7 +60,7 @@ func checkSpelling(n document.Node, c *document.Checker) {
 
 // checkConstants reports a "const" or a member of "enum" that "type" rules out.
 func checkConstants(n document.Node, c *document.Checker) {
-	types := textsOf(n.Value.Get("type"))
+	types := reshape.Texts(n.Value.Get("type"))
 	if len(types) == 0 || slices.ContainsFunc(types, func(name string) bool { return !isTypeName(name) }) {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -126,7 +127,7 @@ func (o *outline) objection(name string, argument value.Value) string {
 			return "unknown draft " + argument.Excerpt() + "; leave it out, or name 2020-12, 2019-09, draft-07 or draft-06"
 		}
 	case "type":
-		for _, typ := range textsOf(argument) {
+		for _, typ := range reshape.Texts(argument) {
 			if !isTypeName(typ) {
 				return "unknown type " + quote(typ) + "; " + document.Suggest(typ, typeNames)
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -22,7 +23,7 @@ func reason(keyword string, schema, v value.Value) string {
 	case "false":
 		return "is not allowed"
 	case "type":
-		return fmt.Sprintf("expected %s, got %s", describeTypes(textsOf(argument)), got)
+		return fmt.Sprintf("expected %s, got %s", describeTypes(reshape.Texts(argument)), got)
 	case "const":
 		return fmt.Sprintf("expected %s, got %s", limit, v.Excerpt())
 	case "enum":
@@ -70,7 +71,7 @@ func reason(keyword string, schema, v value.Value) string {
 }
 
 func lacking(object, names value.Value) []string {
-	return slices.DeleteFunc(textsOf(names), func(name string) bool { return !object.Get(name).IsZero() })
+	return slices.DeleteFunc(reshape.Texts(names), func(name string) bool { return !object.Get(name).IsZero() })
 }
 
 func unmetDependencies(object, dependencies value.Value) string {

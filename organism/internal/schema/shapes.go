@@ -77,15 +77,3 @@ func firstRepeat(list value.Value) (first, second int, found bool) {
 	}
 	return 0, 0, false
 }
-
-// textsOf reads an argument that is one text or a list of them.
-func textsOf(v value.Value) []string {
-	if text, ok := v.Text(); ok {
-		return []string{text}
-	}
-	var texts []string
-	for item := range v.Items() {
-		texts = append(texts, item.TextOrEmpty())
-	}
-	return texts
-}

@@ -3,6 +3,7 @@ package contract
 import (
 	"slices"
 
+	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -36,12 +37,7 @@ func typesOf(schema value.Value) []string {
 	var types []string
 	switch named := schema.Get("type"); {
 	case !named.IsZero():
-		for name := range named.Items() {
-			types = append(types, name.TextOrEmpty())
-		}
-		if name, ok := named.Text(); ok {
-			types = append(types, name)
-		}
+		types = reshape.Texts(named)
 	case !schema.Get("properties").IsZero():
 		types = []string{"object"}
 	case !schema.Get("items").IsZero():
