@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 func format(in organism.Inputs) (value.Value, error) {

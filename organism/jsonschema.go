@@ -3,8 +3,8 @@ package organism
 import (
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // ObjectSchema returns the JSON Schema of an object with a member for each

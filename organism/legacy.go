@@ -1,8 +1,8 @@
 package organism
 
 import (
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // legacyRef returns the digest that the original Morphogen gives a manifest,

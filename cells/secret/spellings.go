@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // Marker stands in the place of a secret.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // An address is a URL with inputs in its path and in the values of its query.

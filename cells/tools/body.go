@@ -1,9 +1,9 @@
 package tools
 
 import (
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // checkBody checks the templates in the texts of a JSON body.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // A template is text with places for inputs. It is split once, when it is read,

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // Normalize returns the normal form of a schema, which is its own normal form.

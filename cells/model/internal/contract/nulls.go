@@ -3,8 +3,8 @@ package contract
 import (
 	"slices"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // dropNulls removes the nulls that stand for properties left out: those that

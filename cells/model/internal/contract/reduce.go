@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // errOpen is for a schema that leaves room which structured output would close:

@@ -3,8 +3,8 @@ package contract
 import (
 	"slices"
 
-	"github.com/morphogen-go/morphogen/internal/reshape"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // branchesOf returns the alternatives of a schema that only offers a choice
