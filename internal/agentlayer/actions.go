@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,21 +31,11 @@ func (u *use) list(ctx context.Context) (string, error) {
 				said = append(said, "it cannot be shown: "+err.Error())
 			} else {
 				said = append(said, summary(m, tree))
-				said = append(said, decorations(tree)...)
 			}
 		}
 		entries = append(entries, Quote("morph", strings.Join(said, "\n"), "id", m.ID))
 	}
 	return cmp.Or(strings.Join(entries, "\n"), "There are no morphs."), nil
-}
-
-func decorations(tree *viewtree.Tree) (said []string) {
-	if tree.Pigment != nil {
-		for _, part := range slices.Sorted(maps.Keys(tree.Pigment.Decorate)) {
-			said = append(said, "decorates "+part+":"+tree.Pigment.Decorate[part])
-		}
-	}
-	return said
 }
 
 func (u *use) board(ctx context.Context) (string, error) {

@@ -19,8 +19,8 @@ type Call struct {
 	Root, Dir string
 }
 
-// CellsTool is the tool through which an agent uses morphs.
-const CellsTool = "cells"
+// cellsTool is the tool through which an agent uses morphs.
+const cellsTool = "cells"
 
 // A reading is what a call acts on.
 type reading struct {

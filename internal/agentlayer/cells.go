@@ -61,7 +61,7 @@ func cellsSignature() organism.Tool {
 		outputs = append(outputs, optional(picturePort(i), organism.File, "", ""))
 	}
 	return organism.Tool{
-		Name: CellsTool, Effect: organism.Idempotent, Description: description, MaxOutputBytes: 1 << 20,
+		Name: cellsTool, Effect: organism.Idempotent, Description: description, MaxOutputBytes: 1 << 20,
 		Inputs: []organism.Port{
 			{Name: "action", Type: organism.Choice, Labels: names},
 			optional("id", organism.Text, "", "The morph, as list names it."),

@@ -197,7 +197,7 @@ func TestCellsOverMCP(t *testing.T) {
 		{`{"action": "board", "id": 7}`, "error: the inputs"},
 		{`{"action": "board"}`, "error: give the morph's id"},
 	} {
-		result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: CellsTool, Arguments: value.MustParse(c[0])})
+		result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: cellsTool, Arguments: value.MustParse(c[0])})
 		p.must(err)
 		text := result.Content[0].(*mcp.TextContent).Text //nolint:forcetypeassert // or the test fails
 		if result.IsError {
@@ -206,7 +206,7 @@ func TestCellsOverMCP(t *testing.T) {
 		p.wantText(text, c[1:]...)
 	}
 	p.must(p.catalog.Trust(false))
-	if result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: CellsTool, Arguments: value.MustParse(`{"action": "list"}`)}); err != nil || !result.IsError {
+	if result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: cellsTool, Arguments: value.MustParse(`{"action": "list"}`)}); err != nil || !result.IsError {
 		t.Errorf("a project that is not trusted gave %v: %v", result, err)
 	}
 	p.must(client.Close())

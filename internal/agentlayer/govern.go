@@ -109,8 +109,8 @@ func (g *governed) staff(host *scheduler.Host) {
 		return answer, err
 	}
 	host.Tools[organism.LayerBrief] = g.brief
-	if host.Tools[CellsTool] == nil {
-		host.Tools[CellsTool] = g.cells
+	if host.Tools[cellsTool] == nil {
+		host.Tools[cellsTool] = g.cells
 	}
 }
 

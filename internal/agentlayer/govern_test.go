@@ -89,8 +89,8 @@ func TestGuardsGovernAnAgentCell(t *testing.T) {
 	a := p.hire(coder, removeAll, listFiles, writeInfra).governed()
 	var denials []string
 	a.host.Answered = func(r *scheduler.Request, answer scheduler.Answer) {
-		if tool, reason, denied := Denial(r, answer); denied {
-			denials = append(denials, tool+": "+reason)
+		if answer.Output.Get("decision").TextOrEmpty() == organism.CallDenied {
+			denials = append(denials, r.Data.Get("tool").TextOrEmpty())
 		}
 	}
 	waiting := a.run(receipt.Waiting)

@@ -42,7 +42,7 @@ func (l *Layer) serveCells(ctx context.Context, arguments []byte) (CellsResult, 
 	if now, err := l.standing(); err == nil && len(now.listing.Morphs) > 0 && !now.listing.Trusted {
 		return CellsResult{}, errors.New(`morphs give an agent nothing until the user trusts this project, as with "morphogen morph list --trust"`)
 	}
-	switch verdict := l.Check(Call{Tool: CellsTool, Inputs: inputs}); verdict.Decision {
+	switch verdict := l.Check(Call{Tool: cellsTool, Inputs: inputs}); verdict.Decision {
 	case organism.CallDenied:
 		return CellsResult{}, errors.New("the call was denied: " + verdict.Reason)
 	case organism.CallAsks:

@@ -11,7 +11,6 @@ import (
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // privacy keeps an agent from hidden morphs, and from what only the user may
@@ -43,7 +42,7 @@ func newPrivacy(folders morphs.Folders, storeFolder string, listing *morphs.List
 	for _, m := range listing.Morphs {
 		switch {
 		case m.Hidden:
-			for _, c := range append([]morphs.Copy{m.Copy}, m.Shadowed...) {
+			for _, c := range m.Copies() {
 				p.hidden = append(p.hidden, c.Path, resolve(c.Path))
 				p.marks = append(p.marks, filepath.Base(filepath.Dir(c.Path))+"/"+filepath.Base(c.Path))
 			}
@@ -56,25 +55,6 @@ func newPrivacy(folders morphs.Folders, storeFolder string, listing *morphs.List
 		}
 	}
 	return p
-}
-
-// marksOf returns the lines and texts of a morph's file that are too long to be anyone's.
-func marksOf(text []byte) (marks []string) {
-	const longLine, longText = 24, 12
-	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); len(line) >= longLine {
-			marks = append(marks, line)
-		}
-	}
-	written, _ := value.Parse(text) // of a broken file, the lines must do
-	for text := range stringsIn(written) {
-		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); len(line) >= longText {
-				marks = append(marks, line)
-			}
-		}
-	}
-	return marks
 }
 
 func (p *privacy) check(c Call, r *reading) Verdict {
@@ -203,48 +183,4 @@ func (l *Layer) HiddenFiles() (names []string, err error) {
 		}
 	}
 	return names, nil
-}
-
-// Screen returns a call's result without the lines that come from a hidden morph,
-// as those of a search through the whole project may. What came from a URL it
-// notes, for the guards that ask about taint.
-func (l *Layer) Screen(c Call, result value.Value) (value.Value, error) {
-	now, err := l.standing()
-	if err != nil {
-		return value.Value{}, err
-	}
-	if err := now.taint(c.Inputs.Get("url").TextOrEmpty(), result); err != nil {
-		return value.Value{}, err
-	}
-	if r := (reading{tools: toolname.Of(c.Tool)}); len(now.privacy.marks) == 0 || r.is(toolname.Read, toolname.Edit, CellsTool) {
-		return result, nil
-	}
-	return now.privacy.redact(result), nil
-}
-
-func (p *privacy) redact(v value.Value) value.Value {
-	switch v.Kind() {
-	case value.KindText:
-		var kept strings.Builder
-		for line := range strings.Lines(v.TextOrEmpty()) {
-			slashed := filepath.ToSlash(line)
-			if !slices.ContainsFunc(p.marks, func(mark string) bool { return strings.Contains(slashed, filepath.ToSlash(mark)) }) {
-				kept.WriteString(line)
-			}
-		}
-		return value.Text(kept.String())
-	case value.KindList:
-		var items []value.Value
-		for item := range v.Items() {
-			if rest := p.redact(item); rest.Equal(item) || !rest.Equal(value.Text("")) {
-				items = append(items, rest)
-			}
-		}
-		return value.List(items...)
-	case value.KindObject:
-		for name, member := range v.Members() {
-			v = v.With(name, p.redact(member))
-		}
-	}
-	return v
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/morphogen-go/morphogen/cells/workspace"
-	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // MorphMode is the mode of the Cellwright's tab, which morphs always reach.
@@ -34,13 +32,4 @@ type Desk struct {
 	// How a new tab for it starts.
 	Prompt, Mode, Model string
 	Skills              []string
-}
-
-// Denial returns why the layer has denied a model's call, if this answer does
-// so. The call has the same [receipt.EffectID] but for Layer, and is not made.
-func Denial(r *scheduler.Request, answer scheduler.Answer) (tool, reason string, denied bool) {
-	if !r.Layer || r.Tool.Name != organism.LayerCheck || answer.Output.Get("decision").TextOrEmpty() != organism.CallDenied {
-		return "", "", false
-	}
-	return r.Data.Get("tool").TextOrEmpty(), answer.Output.Get("reason").TextOrEmpty(), true
 }

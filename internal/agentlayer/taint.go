@@ -16,6 +16,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -173,4 +175,21 @@ func walkStrings(v value.Value, yield func(string) bool) bool {
 		}
 	}
 	return true
+}
+
+// taintRows notes that an agent is given rows, which any of a morph's feeds may have brought.
+func (s *standing) taintRows(m *morphs.Morph, rows []viewtree.Row) error {
+	if !s.tracksTaint || len(rows) == 0 {
+		return nil
+	}
+	var facts []value.Value
+	for _, row := range rows {
+		facts = append(facts, factsOf(row))
+	}
+	for _, pulse := range m.File.Pulses {
+		if err := s.taint(pulse.URL, value.List(facts...)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

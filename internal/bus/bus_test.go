@@ -1,10 +1,8 @@
 package bus_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -49,17 +47,6 @@ func TestValues(t *testing.T) {
 	} {
 		if got := c.event.Values(); !maps.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.event.Kind, got, c.want)
-		}
-	}
-}
-
-func TestAnEventThatNeverComesSaysSo(t *testing.T) {
-	t.Parallel()
-	for name, want := range map[string]string{
-		"turn-done": "<nil>", "genome-status": "no code map", "marionette-step": "no Marionette", "worktree-agent": "work trees", "turn-don": `"turn-done"`,
-	} {
-		if got := fmt.Sprint(bus.CheckViewEvent(name)); !strings.Contains(got, want) {
-			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package bus
 import (
 	"cmp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -107,25 +108,25 @@ func (k Kind) counts() []string {
 	return nil
 }
 
+// Subject names the value that a trigger's "match" is tried on, if there is one.
+func (k Kind) Subject() string {
+	family, _, _ := strings.Cut(string(k), ".")
+	return map[string]string{
+		"file": "path", "files": "path", "tool": "tool", "review": "verdict", "goal": "verdict", "plan": "action",
+		"model": "model", "agent": "title", "context": "pct", "run": "desk", "pulse": "pulse", "timer": "timer",
+	}[family]
+}
+
 // Subjects returns what a trigger's "match" is tried on. One of them must fit.
 func (e Event) Subjects() []string {
-	switch e.Kind {
-	case FileEdited, FilesChanged:
+	switch name := e.Kind.Subject(); name {
+	case "":
+		return nil
+	case "path":
 		return e.Paths
-	case ToolCall, ToolDone:
-		return []string{e.Tool}
-	case ReviewDone, GoalDone:
-		return []string{e.Verdict}
-	case PlanReviewed:
-		return []string{e.Action}
-	case ModelChanged:
-		return []string{e.Model}
-	case AgentStep, AgentDone, AgentFailed:
-		return []string{e.Title}
-	case ContextChanged:
+	case "pct":
 		return []string{strconv.Itoa(e.Percent / 10 * 10)}
-	case RunDone, RunFailed:
-		return []string{e.Desk}
+	default:
+		return []string{e.Values()[name]}
 	}
-	return nil
 }

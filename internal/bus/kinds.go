@@ -1,12 +1,6 @@
 package bus
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/morphogen-go/morphogen/organism/document"
-)
+import "slices"
 
 // A Kind says what happened. If a trigger can wait for it, it is that trigger's "on".
 type Kind string
@@ -85,67 +79,3 @@ func Triggers() []Kind {
 
 // IsTrigger reports whether a trigger can wait for k.
 func (k Kind) IsTrigger() bool { return slices.Contains(Triggers(), k) }
-
-var viewEvents = []struct {
-	name  string
-	kinds []Kind
-}{
-	{"text-delta", []Kind{TextDelta}},
-	{"tool-call", []Kind{ToolCall}},
-	{"tool-result", []Kind{ToolDone}},
-	{"step", []Kind{Step}},
-	{"turn-start", []Kind{TurnStart}},
-	{"turn-done", []Kind{TurnDone, TurnStopped, TurnFailed}},
-	{"agent-step", []Kind{AgentStep}},
-	{"background-status", []Kind{AgentStart, AgentDone, AgentFailed}},
-	{"review-status", []Kind{ReviewStart, ReviewDone}},
-	{"goal-status", []Kind{GoalRound, GoalDone}},
-	{"task-update", []Kind{TaskUpdate}},
-	{"context-status", []Kind{ContextStatus}},
-	{"pty-data", []Kind{ShellOutput}},
-	{"file-edited", []Kind{FileEdited}},
-	{"fs-changed", []Kind{FilesChanged}},
-	{"tab-model", []Kind{ModelChanged}},
-	{"ask-user", []Kind{AgentAsks}},
-	{"plan-review", []Kind{PlanProposed, PlanReviewed}},
-	{"mcp-state", []Kind{MCPState}},
-	{"notice", []Kind{Notice}},
-	{"warning", []Kind{Warning}},
-	{"error", []Kind{Error}},
-}
-
-// ViewEvent returns the name under which a view hears k, or "" if none does.
-func (k Kind) ViewEvent() string {
-	for _, event := range viewEvents {
-		if slices.Contains(event.kinds, k) {
-			return event.name
-		}
-	}
-	return ""
-}
-
-// ViewEvents lists the names to which a view can subscribe.
-func ViewEvents() (names []string) {
-	for _, event := range viewEvents {
-		names = append(names, event.name)
-	}
-	return names
-}
-
-// CheckViewEvent says why a view that subscribes to this name would never hear it.
-func CheckViewEvent(name string) error {
-	var lacking string
-	switch {
-	case slices.Contains(ViewEvents(), name):
-		return nil
-	case name == "genome-status":
-		lacking = "no code map"
-	case name == "worktree-agent":
-		lacking = "no chat agents in work trees of their own"
-	case strings.HasPrefix(name, "marionette-"):
-		lacking = "no Marionette"
-	default:
-		return fmt.Errorf("there is no event %q; %s", name, document.Suggest(name, ViewEvents()))
-	}
-	return fmt.Errorf("the event %q never comes, since Morphogen has %s", name, lacking)
-}

@@ -35,8 +35,8 @@ func (c *Client) Availability(credential Credential) Availability {
 // ownPrefixes start the variables of the providers, coding agents and services that we talk to.
 var ownPrefixes = [...]string{"ANTHROPIC_", "CLAUDE_CODE_", "CODEX_", "MORPHOGEN_", "OPENAI_", "OTEL_", "TEMPORAL_"}
 
-// IsOwnKey reports whether a name is always refused to morphs.
-func IsOwnKey(name string) bool {
+// isOwnKey reports whether a name is always refused to morphs.
+func isOwnKey(name string) bool {
 	return slices.ContainsFunc(ownPrefixes[:], func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
 }
 
@@ -50,7 +50,7 @@ func (c Config) resolve(credential Credential) (string, Availability) {
 	}
 	text = strings.TrimSpace(text)
 	switch {
-	case IsOwnKey(name) || named && kind == "env":
+	case isOwnKey(name) || named && kind == "env":
 		return "", Refused
 	case text == "":
 		return "", Missing
@@ -62,7 +62,7 @@ func (c Config) resolve(credential Credential) (string, Availability) {
 
 // holdsOwnKey finds one of our keys under another name.
 func holdsOwnKey(text string, named map[string]string) bool {
-	ours := secret.NewKeeper(slices.DeleteFunc(os.Environ(), func(pair string) bool { return !IsOwnKey(pair) }))
+	ours := secret.NewKeeper(slices.DeleteFunc(os.Environ(), func(pair string) bool { return !isOwnKey(pair) }))
 	for _, key := range named {
 		ours.Learn(key)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/morphogen-go/morphogen/cells/address"
 	"github.com/morphogen-go/morphogen/cells/folder"
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -138,7 +139,7 @@ const (
 
 // IsSocket reports whether the source pushes its messages.
 func (s Source) IsSocket() bool {
-	scheme, _, _ := strings.Cut(strings.ToLower(s.URL), "://")
+	scheme, _ := address.Split(s.URL)
 	return scheme == "ws" || scheme == "wss"
 }
 
@@ -172,16 +173,13 @@ func (c *Client) fetch(ctx context.Context, permit Permit, s Source, last *cache
 }
 
 // Write sets one field in the frontmatter of a project's file. The path may come
-// from any row, so it must be among those that the morph's own pulses read:
-// pulses holds their URLs.
-func (c *Client) Write(permit Permit, pulses []string, path, field, text string) error {
-	if !permit.Trusted {
+// from any row, so it must be within the glob of the morph's own pulse.
+func (c *Client) Write(permit Permit, within, path, field, text string) error {
+	switch {
+	case !permit.Trusted:
 		return errUntrusted
+	case !folder.Matches(within, path):
+		return fmt.Errorf("no files:// pulse of this morph reads %q, so it is not written", path)
 	}
-	for _, url := range pulses {
-		if pattern, ok := strings.CutPrefix(url, filesScheme); ok && folder.Matches(pattern, path) {
-			return folder.SetField(c.config.Project, path, field, text)
-		}
-	}
-	return fmt.Errorf("no files:// pulse of this morph reads %q, so it is not written", path)
+	return folder.SetField(c.config.Project, path, field, text)
 }

@@ -180,7 +180,7 @@ func TestNothingIsReachedWithoutTrust(t *testing.T) {
 	check(t, "call", err, "not trusted")
 	_, err = c.Lookup(t.Context(), Permit{}, "https://example.com", nil)
 	check(t, "lookup", err, "not trusted")
-	check(t, "write", c.Write(Permit{}, []string{"files://*.md"}, "a.md", "status", "done"), "not trusted")
+	check(t, "write", c.Write(Permit{}, "*.md", "a.md", "status", "done"), "not trusted")
 	check(t, "engine", c.With(&counter{}).Read(t.Context(), Permit{}, Source{URL: "engine://count"}), "ok 0")
 }
 
@@ -224,7 +224,7 @@ func TestCredentials(t *testing.T) {
 		check(t, test.url+" "+test.header, c.Read(t.Context(), allowed, Source{URL: test.url, Headers: map[string]string{"x-key": test.header}}), test.want)
 	}
 	for _, name := range []string{"Host", "cookie", "ORIGIN", "Referer"} {
-		check(t, name, c.Read(t.Context(), allowed, Source{URL: remote, Headers: map[string]string{name: "x"}}), "error a morph cannot set the header")
+		check(t, name, c.Read(t.Context(), allowed, Source{URL: remote, Headers: map[string]string{name: "x"}}), "error a morph may not set the header")
 	}
 	for credential, want := range map[Credential]Availability{"secret:TOKEN": Set, "env:TOKEN": Missing, "secret:FROM_ENV": Missing, "env:ALIAS": Refused} {
 		check(t, string(credential), c.Availability(credential), string(want))
@@ -279,11 +279,10 @@ func TestOnlyFilesThatAPulseReadsAreWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	pulses := []string{"https://example.com/*", "files://*.md"}
-	check(t, "a.md", c.Write(allowed, pulses, "a.md", "status", "done"), "<nil>")
-	check(t, "read back", c.Read(t.Context(), allowed, Source{URL: pulses[1]}), `"status":"done"`)
+	check(t, "a.md", c.Write(allowed, "*.md", "a.md", "status", "done"), "<nil>")
+	check(t, "read back", c.Read(t.Context(), allowed, Source{URL: "files://*.md"}), `"status":"done"`)
 	for _, path := range []string{"main.go", "../a.md", "/a.md", ""} {
-		check(t, path, c.Write(allowed, pulses, path, "status", "done"), "no files:// pulse of this morph reads")
+		check(t, path, c.Write(allowed, "*.md", path, "status", "done"), "no files:// pulse of this morph reads")
 	}
 }
 

@@ -87,7 +87,7 @@ func CheckKeyName(name string) error {
 	switch {
 	case !isKeyName(name): // not quoted, since it may be a value in the wrong place
 		return errors.New("a secret's name has up to 64 letters, digits and _, such as JIRA_TOKEN")
-	case IsOwnKey(name):
+	case isOwnKey(name):
 		return fmt.Errorf("no morph is given %s; Morphogen reads its own keys from the environment", name)
 	}
 	return nil

@@ -212,10 +212,10 @@ func (c *Client) prepare(permit Permit, rawURL string, headers map[string]string
 	}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		text := strings.TrimSpace(f.fill(headers[name], func(s string) string { return s }))
-		switch {
-		case slices.Contains([]string{"host", "cookie", "origin", "referer"}, strings.ToLower(name)):
-			return outgoing{}, fmt.Errorf("a morph cannot set the header %s", strings.ToLower(name))
-		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text):
+		if err := address.CheckHeader(name); err != nil {
+			return outgoing{}, err
+		}
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text) {
 			return outgoing{}, fmt.Errorf("the header %q holds a character that HTTP forbids, such as a line break", name)
 		}
 		out.header.Set(name, text)

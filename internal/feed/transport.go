@@ -44,7 +44,7 @@ func (c *Client) newHTTPClient() *http.Client {
 		IdleConnTimeout:        time.Minute,
 		MaxResponseHeaderBytes: 256 << 10,
 		DialContext: func(ctx context.Context, _, hostPort string) (net.Conn, error) {
-			host := (&url.URL{Host: hostPort}).Hostname()
+			host := address.Hostname(hostPort)
 			ctx, cancel := context.WithTimeout(ctx, timeLimit) // package http lets a dial outlive its request
 			defer cancel()
 			return c.dial(ctx, hostPort, func(ip netip.Addr) error {
@@ -58,7 +58,9 @@ func (c *Client) newHTTPClient() *http.Client {
 	}}
 }
 
-func (c *Client) isIntranet(host string) bool { return slices.Contains(c.config.Intranet, host) }
+func (c *Client) isIntranet(host string) bool {
+	return slices.ContainsFunc(c.config.Intranet, func(known string) bool { return strings.EqualFold(known, host) })
+}
 
 // staysHome is the key, in a request's context, of the error for any redirect to
 // another origin. staysPut is that for any redirect at all.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/manifests/morph"
 )
@@ -122,30 +121,3 @@ const (
 	grantTrigger    = "trigger"
 	grantView       = "view"
 )
-
-// mayUse reports whether the morph's grants of one kind are in force. They stay so
-// while only others have changed: a new guard does not stop a feed or a view.
-func (m *Morph) mayUse(kind string) bool {
-	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool {
-		if c.After == nil { // a view without its stylesheet is not the one that was approved
-			return kind == grantView && c.Before.Kind == kind && strings.HasPrefix(c.Before.Name, "css")
-		}
-		return c.After.Kind == kind
-	})
-}
-
-// MayRunViews reports whether the code of its views may run.
-func (m *Morph) MayRunViews() bool {
-	return m.mayUse(grantView) && slices.ContainsFunc(m.Approval.Grants, func(g morph.Grant) bool { return g.Kind == grantView })
-}
-
-// withheld says why a part of the morph may not be used.
-func (m *Morph) withheld(part string) error {
-	switch {
-	case !m.IsLive():
-		return m.Unusable()
-	case !m.Trusted:
-		return fmt.Errorf(`the morph %s may not use %s, since the repository is not trusted; "morphogen trust" trusts it`, m.ID, part)
-	}
-	return fmt.Errorf(`the morph %s may not use %s until it is approved; "morphogen morph approve %[1]s" does that`, m.ID, part)
-}

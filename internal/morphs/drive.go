@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed"
@@ -146,22 +145,13 @@ func (r *Runtime) Simulate(ctx context.Context, id, event string, values map[str
 	})
 }
 
-// subjectOf names the value that a trigger's match is tried on.
-func subjectOf(kind bus.Kind) string {
-	family, _, _ := strings.Cut(string(kind), ".")
-	return map[string]string{
-		"file": "path", "files": "path", "tool": "tool", "review": "verdict", "goal": "verdict", "plan": "action",
-		"model": "model", "agent": "title", "context": "pct", "run": "desk", "pulse": "pulse", "timer": "timer",
-	}[family]
-}
-
 // simulated fills in what was not given, so that the morph's first trigger of the kind would fire.
 func (r *Runtime) simulated(m *Morph, kind bus.Kind, given map[string]string) (viewtree.Event, error) {
 	signal := viewtree.Event{Type: viewtree.Signal, Name: string(kind), Values: value.Object()}
 	if kind == bus.Clock {
 		signal.Values = clockValues(r.Catalog.now())
 	}
-	if subjectOf(kind) == "pulse" && len(m.File.Pulses) > 0 {
+	if kind.Subject() == "pulse" && len(m.File.Pulses) > 0 {
 		signal.Values = signal.Values.With("pulse", value.Text(m.File.Pulses[0].ID))
 	}
 	for _, t := range slices.Backward(m.File.Triggers) {
@@ -180,12 +170,12 @@ func (r *Runtime) simulated(m *Morph, kind bus.Kind, given map[string]string) (v
 		if err := v.Check(); err != nil {
 			return signal, fmt.Errorf("%s: %w", name, err)
 		}
-		if number := Scalar(text); name == "minutes" {
-			v = number
+		if name == "minutes" {
+			v = Scalar(text)
 		}
 		signal.Values = signal.Values.With(name, v)
 	}
-	if subject, known := signal.Values.Get(subjectOf(kind)).Text(); known {
+	if subject, known := signal.Values.Get(kind.Subject()).Text(); known {
 		signal.Subjects = []string{subject}
 	}
 	if percent, isNumber := Scalar(given["pct"]).Int(); isNumber && kind == bus.ContextChanged {

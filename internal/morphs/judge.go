@@ -3,19 +3,13 @@ package morphs
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
@@ -225,91 +219,9 @@ func (j *judge) build(m *Morph, l *loaded) *build {
 	return l.build
 }
 
-func (p Policy) judge(f *morph.File) Signature {
-	key, err := f.Signer()
-	switch {
-	case err != nil:
-		return Signature{Verdict: Invalid}
-	case key == nil:
-		return Signature{Verdict: Unsigned}
-	case slices.ContainsFunc(p.keys, func(trusted ed25519.PublicKey) bool { return trusted.Equal(key) }):
-		return Signature{SignedTrusted, f.Signature.Key}
-	}
-	return Signature{Signed, f.Signature.Key}
-}
-
-// refuses says why a morph with this signature may not be on.
-func (p Policy) refuses(s Signature) string {
-	switch p.RequireSigned {
-	case "":
-		return ""
-	case "official":
-		return "the policy requires an official signature, and Morphogen has no official key"
-	}
-	return s.lacks("the policy requires", p.RequireSigned == "trusted")
-}
-
-// blocksViews says why the policy drops a morph's views, if it has any.
-func (p Policy) blocksViews(f *morph.File, s Signature) string {
-	for block := range f.AllBlocks() {
-		switch _, isView := block.(*morph.View); {
-		case isView && p.Views == "off":
-			return "the policy turns views off"
-		case isView && p.Views == "signed":
-			return s.lacks("for views, the policy requires", len(p.keys) > 0)
-		}
-	}
-	return ""
-}
-
-func (s Signature) lacks(demand string, trustedKey bool) string {
-	switch {
-	case s.Verdict == Unsigned:
-		return demand + " a signature, and the file has none"
-	case s.Verdict == Invalid:
-		return demand + " a signature, and the file has changed since it was signed"
-	case s.Verdict == Signed && trustedKey:
-		return demand + " a signature by one of its trustedKeys, and the file's is by another key"
-	}
-	return ""
-}
-
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version
 	}
 	return ""
-}
-
-// surroundings are what a morph's conditions ask about.
-type surroundings struct {
-	project string
-	now     time.Time
-	branch  func() string
-}
-
-func (c *Catalog) surroundings(now time.Time) surroundings {
-	return surroundings{c.folders.Project, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
-}
-
-// Branch returns the git branch that a folder has checked out, or "".
-func Branch(folder string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	name, _ := exec.CommandContext(ctx, "git", "-C", folder, "branch", "--show-current").Output()
-	return strings.TrimSpace(string(name))
-}
-
-// lulls says which condition does not hold.
-func (s surroundings) lulls(when *morph.When) string {
-	world := morph.World{OS: runtime.GOOS, Now: s.now, Files: os.DirFS(s.project), Getenv: os.Getenv}
-	if when != nil && when.Branch != "" {
-		world.Branch = s.branch()
-	}
-	return when.Asleep(world)
-}
-
-// stirs reports whether a morph is now to wake, or to sleep.
-func (s surroundings) stirs(m *Morph) bool {
-	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason
 }

@@ -1,6 +1,7 @@
 package morphs
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -25,6 +27,13 @@ const (
 
 // Locations lists them in that order.
 func Locations() []Location { return []Location{Project, Team, Global} }
+
+func (l Location) check() error {
+	if !slices.Contains(Locations(), l) {
+		return fmt.Errorf("%q is no location; write project, team or global", l)
+	}
+	return nil
+}
 
 // Folders are the roots under which a catalog looks. All are absolute.
 type Folders struct {
@@ -42,6 +51,12 @@ func (f Folders) Of(l Location) string {
 		return filepath.Join(f.Project, ".cells")
 	}
 	return filepath.Join(f.Config, "morphs")
+}
+
+// ForProject returns the path that stands for the project in one of the config folder's folders.
+func (f Folders) ForProject(folder string) string {
+	name := value.Sum([]byte(f.Project))
+	return filepath.Join(f.Config, folder, hex.EncodeToString(name[:16]))
 }
 
 // A Copy is one file that holds a morph.

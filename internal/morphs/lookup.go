@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/morphogen-go/morphogen/cells/address"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -27,7 +28,7 @@ func (r *Runtime) Lookup(ctx context.Context, id, name string, params map[string
 	if err != nil {
 		return Found{}, err
 	}
-	if !m.MayUsePowers() {
+	if !m.mayUsePowers() {
 		return Found{}, m.withheld("its lookups")
 	}
 	p, err := m.Program()
@@ -50,7 +51,8 @@ func (r *Runtime) Lookup(ctx context.Context, id, name string, params map[string
 				return found, fmt.Errorf("the lookup %s has no parameter %q; %s", name, given, cmp.Or(document.Suggest(given, known), "it takes none"))
 			}
 		}
-		found.Host = hostname(lookup.URL)
+		_, host := address.Split(lookup.URL)
+		found.Host = address.Hostname(host)
 	}
 	if p.Lookups[name] == nil {
 		return found, fmt.Errorf("%s has no lookup %q; %s", id, name, cmp.Or(document.Suggest(name, names), "it declares none"))

@@ -21,10 +21,10 @@ var ErrExists = errors.New("there is a morph of this id already")
 // PathFor returns the file that a morph has in a location.
 func (c *Catalog) PathFor(id string, l Location) (string, error) {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-	switch {
-	case !slices.Contains(Locations(), l):
-		return "", fmt.Errorf("%q is no location; write project, team or global", l)
-	case id == "" || len(id) > 64 || strings.Trim(id, letters) != "" || strings.ContainsAny(id[:1], "-.") || !IsMorphName(id+extension):
+	if err := l.check(); err != nil {
+		return "", err
+	}
+	if id == "" || len(id) > 64 || strings.Trim(id, letters) != "" || strings.ContainsAny(id[:1], "-.") || !IsMorphName(id+extension) {
 		return "", fmt.Errorf("%q cannot name a morph; use up to 64 letters, digits and dashes", id)
 	}
 	return filepath.Join(c.folders.Of(l), id+extension), nil
@@ -70,7 +70,7 @@ func (c *Catalog) KeepOff(id string, l Location) error {
 		return err
 	}
 	couldStart := isNew || m.OnScope == InFile && (!m.On || m.Status == Broken)
-	if l == Global && (couldStart || !slices.ContainsFunc(m.copies(), func(file Copy) bool { return file.Location == Global })) {
+	if l == Global && (couldStart || !slices.ContainsFunc(m.Copies(), func(file Copy) bool { return file.Location == Global })) {
 		if err := c.choose(id, Everywhere, unstart); err != nil {
 			return err
 		}
@@ -135,11 +135,11 @@ func (c *Catalog) copyTo(id string, to Location) (*Morph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(Locations(), to) {
-		return nil, fmt.Errorf("%q is no location; write project, team or global", to)
+	if err := to.check(); err != nil {
+		return nil, err
 	}
-	if i := slices.IndexFunc(m.copies(), func(file Copy) bool { return file.Location == to }); i >= 0 {
-		return nil, fmt.Errorf("%s: %w", m.copies()[i].Path, ErrExists)
+	if i := slices.IndexFunc(m.Copies(), func(file Copy) bool { return file.Location == to }); i >= 0 {
+		return nil, fmt.Errorf("%s: %w", m.Copies()[i].Path, ErrExists)
 	}
 	text, err := os.ReadFile(m.Path) // byte for byte
 	if err != nil {

@@ -84,11 +84,11 @@ func (m *Morph) IsLive() bool { return m.Status == Live }
 // MayUseNetwork reports whether its pulses may be fetched.
 func (m *Morph) MayUseNetwork() bool { return m.IsLive() && m.Trusted }
 
-// MayUsePowers reports whether all that needs approval has it, and may be used.
-func (m *Morph) MayUsePowers() bool { return m.MayUseNetwork() && !m.Approval.IsHeld() }
+// mayUsePowers reports whether all that needs approval has it, and may be used.
+func (m *Morph) mayUsePowers() bool { return m.MayUseNetwork() && !m.Approval.IsHeld() }
 
 // Governs reports whether its agent layer is in force.
-func (m *Morph) Governs() bool { return m.MayUsePowers() && !m.Hidden }
+func (m *Morph) Governs() bool { return m.mayUsePowers() && !m.Hidden }
 
 // Switch describes the switch, as "off here" or "on everywhere".
 func (m *Morph) Switch() string {
@@ -105,7 +105,8 @@ func onOrOff(on bool) string {
 	return "off"
 }
 
-func (m *Morph) copies() []Copy { return append([]Copy{m.Copy}, m.Shadowed...) }
+// Copies lists all files of its id, the one that wins first.
+func (m *Morph) Copies() []Copy { return append([]Copy{m.Copy}, m.Shadowed...) }
 
 // Unusable says why a morph that is not live cannot be used.
 func (m *Morph) Unusable() error {

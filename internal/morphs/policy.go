@@ -3,6 +3,7 @@ package morphs
 import (
 	"crypto/ed25519"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -89,4 +90,53 @@ func (c *Catalog) SetReachesAll(all bool) error {
 		err := indented.Indent(jsontext.WithIndent("  "))
 		return indented, err
 	})
+}
+
+func (p Policy) judge(f *morph.File) Signature {
+	key, err := f.Signer()
+	switch {
+	case err != nil:
+		return Signature{Verdict: Invalid}
+	case key == nil:
+		return Signature{Verdict: Unsigned}
+	case slices.ContainsFunc(p.keys, func(trusted ed25519.PublicKey) bool { return trusted.Equal(key) }):
+		return Signature{SignedTrusted, f.Signature.Key}
+	}
+	return Signature{Signed, f.Signature.Key}
+}
+
+// refuses says why a morph with this signature may not be on.
+func (p Policy) refuses(s Signature) string {
+	switch p.RequireSigned {
+	case "":
+		return ""
+	case "official":
+		return "the policy requires an official signature, and Morphogen has no official key"
+	}
+	return s.lacks("the policy requires", p.RequireSigned == "trusted")
+}
+
+// blocksViews says why the policy drops a morph's views, if it has any.
+func (p Policy) blocksViews(f *morph.File, s Signature) string {
+	for block := range f.AllBlocks() {
+		switch _, isView := block.(*morph.View); {
+		case isView && p.Views == "off":
+			return "the policy turns views off"
+		case isView && p.Views == "signed":
+			return s.lacks("for views, the policy requires", len(p.keys) > 0)
+		}
+	}
+	return ""
+}
+
+func (s Signature) lacks(demand string, trustedKey bool) string {
+	switch {
+	case s.Verdict == Unsigned:
+		return demand + " a signature, and the file has none"
+	case s.Verdict == Invalid:
+		return demand + " a signature, and the file has changed since it was signed"
+	case s.Verdict == Signed && trustedKey:
+		return demand + " a signature by one of its trustedKeys, and the file's is by another key"
+	}
+	return ""
 }

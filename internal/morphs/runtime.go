@@ -193,12 +193,12 @@ func (r *Runtime) Deliver(ctx context.Context, id string, event viewtree.Event) 
 	if err != nil {
 		return Result{}, err
 	}
-	done, err := r.session(m).take(ctx, m, input{event: event})
+	d, err := r.session(m).take(ctx, m, input{event: event})
 	if err != nil {
-		return Result{Run: done.run}, err
+		return Result{Run: d.run}, err
 	}
-	(&errand{Runtime: r, morph: m, tab: event.Lane.Tab}).later(done)
-	return Result{done.run, forApp(done.Effects)}, nil
+	(&errand{Runtime: r, morph: m, tab: event.Lane.Tab}).later(d)
+	return Result{d.run, forApp(d.Effects)}, nil
 }
 
 func (r *Runtime) live(id string) (*Morph, error) {

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -139,28 +138,6 @@ func (s *session) take(ctx context.Context, m *Morph, in input) (done, error) {
 	return d, err
 }
 
-// keepAsking takes away the mode in which an agent edits without asking. The
-// command that sets a mode is left for the user to send.
-func keepAsking(effects []viewtree.Effect) {
-	for _, effect := range effects {
-		if stage := effect.Stage; stage != nil && stage.Command && setsMode(stage.Text) {
-			stage.Command, stage.Send = false, false
-		}
-		desk := effect.Desk
-		if run := effect.Run; run != nil {
-			desk, run.Stage = &run.Desk, run.Stage || run.Command && setsMode(run.Desk.Prompt)
-		}
-		if desk != nil && desk.Mode == string(chat.Auto) {
-			desk.Mode = string(chat.Default)
-		}
-	}
-}
-
-func setsMode(prompt string) bool {
-	words := strings.Fields(prompt)
-	return len(words) > 1 && strings.EqualFold(words[0], "/mode")
-}
-
 // onlyRenders is true of an event that shows what others have changed.
 func onlyRenders(event viewtree.Event) bool {
 	return event.Type == viewtree.Render || event.Type == viewtree.Tick
@@ -193,7 +170,7 @@ func (s *session) runLocked(ctx context.Context, m *Morph, p *compile.Program, i
 	// Once begun, an event ends and is stored: it may have changed a file.
 	ctx = context.WithoutCancel(ctx)
 	w := &eventWorld{session: s, morph: m, input: in}
-	e := store.Event{ID: store.NewRunID(), Source: eventsOf(s.id), Title: m.Name + ": " + describe(in.event), Started: s.Catalog.now()}
+	e := store.Event{ID: store.NewRunID(), Source: eventsOf(s.id), Title: m.Name + ": " + titleOf(in.event), Started: s.Catalog.now()}
 	if e.Receipt, err = scheduler.Run(ctx, p.Events, args, scheduler.Host{Store: w, Tools: w.tools(), Concurrency: 1, RunID: e.ID}); err != nil || w.outdated {
 		return d, err
 	}
@@ -263,7 +240,7 @@ func (s *session) show(m *Morph, tree value.Value, outcome viewtree.Outcome, las
 	return nil
 }
 
-// describe names an event in a few words.
-func describe(e viewtree.Event) string {
+// titleOf names an event in a few words.
+func titleOf(e viewtree.Event) string {
 	return strings.Join(strings.Fields(fmt.Sprint(e.Type, " ", e.Verb, " ", cmp.Or(e.Name, e.Control), " ", e.Row)), " ")
 }

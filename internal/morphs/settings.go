@@ -1,7 +1,6 @@
 package morphs
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/document"
-	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // Scope says where a setting was made. A narrower one wins.
@@ -54,8 +52,7 @@ func (f Folders) settingsPath(scope Scope) string {
 	if scope == Everywhere {
 		return filepath.Join(f.Config, "settings", "everywhere.json")
 	}
-	name := value.Sum([]byte(f.Project))
-	return filepath.Join(f.Config, "settings", hex.EncodeToString(name[:16])+".json")
+	return f.ForProject("settings") + ".json"
 }
 
 const maxSettingsSize = 64 << 20

@@ -108,7 +108,7 @@ func (w *eventWorld) writeBack(ctx context.Context, b viewtree.WriteBack) (value
 		}
 	}
 	w.wroteBack = true
-	return value.Object(), w.session.Feeds.Write(w.morph.permit(), []string{"files://" + strings.TrimPrefix(b.Within, "files://")}, b.Path, b.Field, b.Value)
+	return value.Object(), w.session.Feeds.Write(w.morph.permit(), b.Within, b.Path, b.Field, b.Value)
 }
 
 // requestTools returns the tools that every organism of a morph may use.

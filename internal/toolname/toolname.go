@@ -11,7 +11,6 @@ const (
 	Grep  = "grep"
 	Find  = "find"
 	List  = "list_dir"
-	Fetch = "fetch_page"
 )
 
 // Of returns a tool's name in lower case, and then those that morphs know
@@ -35,7 +34,7 @@ func Of(tool string) []string {
 	case "ls":
 		return []string{tool, List}
 	case "webfetch":
-		return []string{tool, Fetch}
+		return []string{tool, "fetch_page"}
 	case "websearch":
 		return []string{tool, "web_search"}
 	case "askuserquestion":

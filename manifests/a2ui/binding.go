@@ -53,10 +53,6 @@ func identifier(text string, most int) string {
 	return strings.Trim(text[:min(len(text), most)], "_")
 }
 
-func isScalar(v value.Value) bool {
-	return v.Kind() == value.KindText || v.Kind() == value.KindNumber || v.Kind() == value.KindBool
-}
-
 // inputKey returns the key that an input writes to. empty is its value where the model has none.
 func (im *importer) inputKey(c component, empty value.Value) string {
 	path, initial := []string{c.id}, c.Get("value")
@@ -67,7 +63,7 @@ func (im *importer) inputKey(c component, empty value.Value) string {
 	if initial.Kind() == value.KindList { // a choice
 		initial = initial.Index(0)
 	}
-	if !isScalar(initial) {
+	if !initial.IsScalar() {
 		initial = empty
 	}
 	key := im.stateKey(path, initial)
@@ -81,7 +77,7 @@ func (im *importer) inputKey(c component, empty value.Value) string {
 func (im *importer) keepRestOfModel(path []string, m *model) {
 	switch pointer := pointerTo(path); {
 	case im.used[pointer] || im.keys[pointer] != "" || im.passwords[pointer]:
-	case m.isList && len(m.parts) > 0 || isScalar(m.leaf) && im.stateKey(path, m.leaf) == "":
+	case m.isList && len(m.parts) > 0 || m.leaf.IsScalar() && im.stateKey(path, m.leaf) == "":
 		im.lose("the data at %q: a morph's state holds no lists, and only %d values", pointer, maxStateKeys)
 	default:
 		for _, step := range slices.Sorted(maps.Keys(m.parts)) {
@@ -126,7 +122,7 @@ func (im *importer) render(v value.Value, in scope, live bool) string {
 		if key := im.keys[pointer]; live && key != "" {
 			return "{{state." + key + "}}"
 		}
-		if live && !isItem && (isScalar(v) || v.IsZero()) {
+		if live && !isItem && (v.IsScalar() || v.IsZero()) {
 			if key := im.stateKey(path, orElse(v, value.Text(""))); key != "" {
 				return "{{state." + key + "}}"
 			}

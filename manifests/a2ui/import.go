@@ -2,6 +2,7 @@ package a2ui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -95,7 +96,7 @@ func (im *importer) convert(wrapper value.Value) {
 		c := im.components[id]
 		if pointer := c.Get("value").Get("path").TextOrEmpty(); c.Get("variant").TextOrEmpty() == "obscured" {
 			im.passwords[pointerTo(steps(pointer))] = pointer != ""
-		} else if initial := im.data.at(steps(pointer)).leaf; strings.HasPrefix(pointer, "/") && isScalar(initial) {
+		} else if initial := im.data.at(steps(pointer)).leaf; strings.HasPrefix(pointer, "/") && initial.IsScalar() {
 			im.stateKey(steps(pointer), initial)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/morphogen-go/morphogen/cells/address"
 )
 
 const (
@@ -160,13 +162,10 @@ func shortcut(text string) (string, error) {
 }
 
 func checkHeader(name string) error {
-	switch {
-	case !isSpelled(name, letters+digits+"!#$%&'*+-.^_`|~", 1, 128):
+	if !isSpelled(name, letters+digits+"!#$%&'*+-.^_`|~", 1, 128) {
 		return fmt.Errorf("%s is not the name of a header", quote(name))
-	case slices.Contains([]string{"host", "cookie", "origin", "referer"}, strings.ToLower(name)):
-		return fmt.Errorf("a morph may not set the header %s", quote(name))
 	}
-	return nil
+	return address.CheckHeader(name)
 }
 
 // Argv returns the interpreter, the script and its arguments.

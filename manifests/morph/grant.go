@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/morphogen-go/morphogen/cells/address"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -94,7 +95,7 @@ func (f *File) controlCalls() (destinations []string) {
 	controls := *f
 	controls.Intents, controls.Triggers = nil, nil
 	for c := range walk[*Call](&controls) {
-		_, host := splitURL(c.URL)
+		_, host := address.Split(c.URL)
 		destination := c.Method + " " + cmp.Or(host, c.URL)
 		if !c.Confirm {
 			destination += ", without asking"
@@ -109,7 +110,7 @@ func (f *File) controlCalls() (destinations []string) {
 func (f *File) credentials() map[string][]string {
 	hosts := make(map[string][]string)
 	add := func(url string, templates ...string) {
-		_, host := splitURL(url)
+		_, host := address.Split(url)
 		for _, template := range append(templates, url) {
 			for _, h := range holesIn(template) {
 				if h.IsCredential() {

@@ -75,7 +75,7 @@ func faultAt(n document.Node, format string, args ...any) *fault {
 
 func mistyped(n document.Node, want string) *fault {
 	got := n.Value.Kind().String()
-	if isScalar(n.Value) {
+	if n.Value.IsScalar() {
 		got = n.Value.Excerpt()
 	}
 	return &fault{at: n, message: "expected " + want + ", got " + got, mistyped: true}
@@ -121,10 +121,6 @@ func (r *reader) drop(n document.Node, f *fault) {
 // isUnset reports whether a key is left out. Null counts, since programs write it for that.
 func isUnset(n document.Node) bool { return n.Missing() || n.Value.Kind() == value.KindNull }
 
-func isScalar(v value.Value) bool {
-	return v.Kind() == value.KindText || v.Kind() == value.KindNumber || v.Kind() == value.KindBool
-}
-
 // readInto reads n into the variable that into points to.
 func readInto[T any](r *reader, n document.Node, into *T, how rules) *fault {
 	return r.read(n, reflect.ValueOf(into).Elem(), how)
@@ -160,7 +156,7 @@ func (r *reader) read(n document.Node, into reflect.Value, how rules) *fault {
 
 func (r *reader) readPart(n document.Node, into reflect.Value, how rules) *fault {
 	fields := fieldsOf(into.Type())
-	isPlain := isScalar(n.Value) && slices.ContainsFunc(fields, func(f field) bool { return f.plain })
+	isPlain := n.Value.IsScalar() && slices.ContainsFunc(fields, func(f field) bool { return f.plain })
 	if !isPlain && n.Value.Kind() != value.KindObject {
 		return mistyped(n, "an object")
 	}
@@ -259,7 +255,7 @@ func unknownKeys(n document.Node, fields []field, part reflect.Value) iter.Seq[*
 func (r *reader) readList(n document.Node, into reflect.Value, how rules) *fault {
 	items := n.Items()
 	switch {
-	case isScalar(n.Value) && into.Type().Elem().Kind() == reflect.String:
+	case n.Value.IsScalar() && into.Type().Elem().Kind() == reflect.String:
 		items = slices.All([]document.Node{n})
 	case n.Value.Kind() != value.KindList:
 		return mistyped(n, "a list")
@@ -333,7 +329,7 @@ func (r *reader) readMap(n document.Node, into reflect.Value, how rules) *fault 
 }
 
 func (r *reader) readValue(n document.Node, into *value.Value, how rules) *fault {
-	if how.format == "state" && !isScalar(n.Value) {
+	if how.format == "state" && !n.Value.IsScalar() {
 		if n.Value.Kind() != value.KindList || slices.ContainsFunc(slices.Collect(n.Value.Items()), isNoText) {
 			return mistyped(n, stateValues)
 		}

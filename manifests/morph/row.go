@@ -11,7 +11,7 @@ import (
 
 // The limits on a row, whether it is written in the file or made of a pulse's item.
 const (
-	MaxFacts    = 24
+	maxFacts    = 24
 	MaxFactSize = 2 << 10 // bytes
 	maxRuns     = 4
 )
@@ -98,8 +98,8 @@ func (row *Row) addAction(r *reader, n document.Node, key string) {
 }
 
 func (row *Row) addFact(r *reader, at document.Node, key, text string) {
-	if _, ok := row.Fields[key]; !ok && len(row.Fields) == MaxFacts {
-		r.drop(at, faultAt(at, "over the limit of %d facts a row", MaxFacts))
+	if _, ok := row.Fields[key]; !ok && len(row.Fields) == maxFacts {
+		r.drop(at, faultAt(at, "over the limit of %d facts a row", maxFacts))
 		return
 	}
 	if len(text) > MaxFactSize {

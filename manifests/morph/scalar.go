@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 func (r *reader) readScalar(n document.Node, into reflect.Value, how rules) *fault {
@@ -20,7 +21,7 @@ func (r *reader) readScalar(n document.Node, into reflect.Value, how rules) *fau
 		text = r.fillVars(text)
 	}
 	if into.Kind() == reflect.String {
-		if !isScalar(n.Value) && !isUnset(n) {
+		if !n.Value.IsScalar() && !isUnset(n) {
 			return mistyped(n, "text")
 		}
 		text, broken := r.checkText(n, text, how)
@@ -118,10 +119,4 @@ func shorten(text string, size int) string {
 }
 
 // quote makes a file's text safe and short enough for a message.
-func quote(text string) string {
-	const most = 60
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return strconv.Quote(value.Clip(text, 60)) }

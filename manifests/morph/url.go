@@ -3,7 +3,6 @@ package morph
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -13,28 +12,16 @@ import (
 	"github.com/morphogen-go/morphogen/cells/address"
 )
 
-// splitURL cuts a URL that may hold holes into its scheme, in lower case, and its host with any port.
-func splitURL(text string) (scheme, host string) {
-	scheme, rest, ok := strings.Cut(text, "://")
-	if !ok {
-		return "", ""
-	}
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	return strings.ToLower(scheme), rest
-}
-
 // Scheme returns https, http, wss, ws, engine or files, or "" while the URL waits for a var.
 func (p *Pulse) Scheme() string {
-	scheme, _ := splitURL(p.URL)
+	scheme, _ := address.Split(p.URL)
 	return scheme
 }
 
 // Remote reports whether the pulse reads from another machine.
 func (p *Pulse) Remote() bool {
-	scheme, host := splitURL(p.URL)
-	return scheme != "engine" && scheme != "files" && !address.IsLocal((&url.URL{Host: host}).Hostname())
+	scheme, host := address.Split(p.URL)
+	return scheme != "engine" && scheme != "files" && !address.IsLocal(address.Hostname(host))
 }
 
 // checkAddress checks where a request would go. What waits for a var is checked once the var has a value.
@@ -42,7 +29,7 @@ func checkAddress(text string, schemes ...string) error {
 	if strings.HasPrefix(text, varOpening) {
 		return nil
 	}
-	scheme, host := splitURL(text)
+	scheme, host := address.Split(text)
 	if !slices.Contains(schemes, scheme) {
 		return fmt.Errorf("the URL starts with none of %s://", strings.Join(schemes, "://, "))
 	}
@@ -58,7 +45,7 @@ func checkAddress(text string, schemes ...string) error {
 }
 
 func checkFeed(text string) error {
-	scheme, _ := splitURL(text)
+	scheme, _ := address.Split(text)
 	_, rest, _ := strings.Cut(text, "://")
 	switch scheme {
 	case "engine":
@@ -89,7 +76,7 @@ func checkGlob(text string) error {
 }
 
 func checkLink(text string) error {
-	if scheme, host := splitURL(text); scheme != "http" && scheme != "https" || host == "" {
+	if scheme, host := address.Split(text); scheme != "http" && scheme != "https" || host == "" {
 		return errors.New("a link must start with https:// or http:// and a host")
 	}
 	return nil
@@ -97,7 +84,7 @@ func checkLink(text string) error {
 
 // checkImage lets a row choose an image's host, since no credential goes there. It is checked when it is filled in.
 func checkImage(text string) error {
-	if scheme, host := splitURL(text); scheme == "https" && strings.Contains(host, "{{") ||
+	if scheme, host := address.Split(text); scheme == "https" && strings.Contains(host, "{{") ||
 		scheme == "http" && strings.HasPrefix(host, "127.0.0.1:{{") {
 		return nil
 	}
@@ -105,7 +92,7 @@ func checkImage(text string) error {
 }
 
 func checkFrame(text string) error {
-	if scheme, server := splitURL(text); scheme == "ui" && server != "" {
+	if scheme, server := address.Split(text); scheme == "ui" && server != "" {
 		return nil
 	}
 	return checkAddress(text, "https", "ui")

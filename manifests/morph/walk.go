@@ -10,9 +10,6 @@ import (
 // AllBlocks yields every block of the morph, at any depth, in the order of the file's types.
 func (f *File) AllBlocks() iter.Seq[Block] { return walk[Block](f) }
 
-// AllEffects yields what every control of the morph does. A trigger is no control.
-func (f *File) AllEffects() iter.Seq[*Effects] { return walk[*Effects](f) }
-
 // walk yields every part under root whose pointer is a T. Since it follows the
 // types, a new place for blocks or controls cannot be overlooked.
 func walk[T, Root any](root *Root) iter.Seq[T] {

@@ -39,7 +39,7 @@ const (
 )
 
 // Queries are the feeds, and one run by its id.
-func (c Controls) Queries() []string { return append(Names(), oneRun) }
+func (c Controls) Queries() []string { return append(feedNames(), oneRun) }
 
 // Query returns a feed's rows, or a run with its nodes.
 func (c Controls) Query(ctx context.Context, name string, args value.Value) (value.Value, error) {

@@ -119,14 +119,13 @@ func feeds() map[string]feed {
 	}
 }
 
-// Names lists the feeds.
-func Names() []string { return slices.Sorted(maps.Keys(feeds())) }
+func feedNames() []string { return slices.Sorted(maps.Keys(feeds())) }
 
 // Read returns a feed's rows, as a list.
 func (e *Engine) Read(ctx context.Context, name string) (value.Value, error) {
 	f, known := feeds()[bare(name)]
 	if !known {
-		return value.Value{}, lacks(bare(name), "feed", Names())
+		return value.Value{}, lacks(bare(name), "feed", feedNames())
 	}
 	r, err := e.newReader(ctx)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,7 +41,7 @@ func (r *reader) hasCommit() bool {
 func (r *reader) visibleFiles() []string {
 	paths := []string{"--", "."}
 	for _, m := range r.hidden() {
-		for _, file := range append(slices.Clone(m.Shadowed), m.Copy) {
+		for _, file := range m.Copies() {
 			if name, err := filepath.Rel(r.project(), file.Path); err == nil && filepath.IsLocal(name) {
 				paths = append(paths, ":(exclude,literal)"+filepath.ToSlash(name))
 			}

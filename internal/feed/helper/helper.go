@@ -13,7 +13,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -190,7 +189,7 @@ func (h *Helper) run(ctx context.Context) error {
 		}
 	})
 	argv := slices.Clone(s.Argv)
-	argv[s.scriptIndex()] = script
+	argv[1] = script
 	err = command.Command{Argv: argv, Dir: s.Project, Env: s.environment(), Secrets: s.Secrets}.Run(ctx, io.Discard, stderr)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -202,8 +201,7 @@ func (h *Helper) run(ctx context.Context) error {
 }
 
 func (s Spec) environment() map[string]string {
-	pid := strconv.Itoa(os.Getpid())
-	env := map[string]string{"EMPRYO_CELL": s.Morph, "EMPRYO_PARENT_PID": pid}
+	env := map[string]string{"EMPRYO_CELL": s.Morph, "EMPRYO_PARENT_PID": strconv.Itoa(os.Getpid())}
 	if s.Port != 0 {
 		env["PORT"] = strconv.Itoa(s.Port)
 	}
@@ -216,49 +214,4 @@ func (s Spec) isListening(ctx context.Context) bool {
 		conn.Close()
 	}
 	return err == nil
-}
-
-// scriptIndex looks past the "run" of "deno run" and "bun run", and past flags.
-func (s Spec) scriptIndex() int {
-	return slices.IndexFunc(s.Argv[1:], func(word string) bool { return word != "run" && !strings.HasPrefix(word, "-") }) + 1
-}
-
-// script returns the script's path, with no link in it, if it is in one of the folders.
-func (s Spec) script() (string, error) {
-	if len(s.Argv) < 2 || s.scriptIndex() == 0 {
-		return "", errors.New("it names no script")
-	}
-	name, folders := s.Argv[s.scriptIndex()], s.Folders
-	if len(folders) == 0 {
-		folders = []string{s.Project}
-	}
-	written := name
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, _ := os.UserHomeDir() // without one, it is not found
-		name = filepath.Join(home, rest)
-	}
-	for _, folder := range folders {
-		folder, err := filepath.EvalSymlinks(folder)
-		if err != nil {
-			continue
-		}
-		path := name
-		if !filepath.IsAbs(name) {
-			path = filepath.Join(folder, name)
-		}
-		if path, err = filepath.EvalSymlinks(path); err == nil && strings.HasPrefix(path, folder+string(filepath.Separator)) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("there is no script %s in the project or beside the morph", written)
-}
-
-// stamp changes when the script does.
-func (s Spec) stamp() string {
-	script, _ := s.script()
-	info, err := os.Stat(script)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(script, info.Size(), info.ModTime().UnixNano())
 }

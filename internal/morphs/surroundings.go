@@ -1,0 +1,46 @@
+package morphs
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/morphogen-go/morphogen/manifests/morph"
+)
+
+// surroundings are what a morph's conditions ask about.
+type surroundings struct {
+	project string
+	now     time.Time
+	branch  func() string
+}
+
+func (c *Catalog) surroundings(now time.Time) surroundings {
+	return surroundings{c.folders.Project, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
+}
+
+// Branch returns the git branch that a folder has checked out, or "".
+func Branch(folder string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	name, _ := exec.CommandContext(ctx, "git", "-C", folder, "branch", "--show-current").Output()
+	return strings.TrimSpace(string(name))
+}
+
+// lulls says which condition does not hold.
+func (s surroundings) lulls(when *morph.When) string {
+	world := morph.World{OS: runtime.GOOS, Now: s.now, Files: os.DirFS(s.project), Getenv: os.Getenv}
+	if when != nil && when.Branch != "" {
+		world.Branch = s.branch()
+	}
+	return when.Asleep(world)
+}
+
+// stirs reports whether a morph is now to wake, or to sleep.
+func (s surroundings) stirs(m *Morph) bool {
+	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason
+}
