@@ -1,7 +1,6 @@
 package agentlayer
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +10,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 )
 
-// This file keeps an agent that writes files from setting a morph to work. A saved
-// morph is on unless it says otherwise, and a saved helper is started again.
+// This file asks before an agent changes a morph that is at work, since what is saved takes effect at once.
 
 const (
 	changesMorph  = "This changes a morph that is on, so it takes effect at once, and can reach the network."
@@ -72,37 +70,4 @@ func (s *standing) scriptsOf(m *morphs.Morph) (paths []string) {
 		paths = append(paths, resolve(absolute(script, folder)))
 	}
 	return paths
-}
-
-// keepOff comes before a call is made. It sees that no morph comes on because the call writes its file.
-func (l *Layer) keepOff(c Call) error {
-	now, err := l.standing()
-	if err != nil {
-		return err
-	}
-	c = now.place(c)
-	for _, f := range now.privacy.written(c, c.read(now.folders.Home)) {
-		if id, location, ok := now.privacy.morphAt(c, f); ok {
-			if err := l.config.Catalog.KeepOff(id, location); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// written returns the files that a call plainly may write.
-func (p *privacy) written(c Call, r *reading) (files []file) {
-	if r.is(toolname.Edit, "write_file", "move_file") {
-		files = r.files
-	}
-	for _, words := range r.commands {
-		switch path.Base(words[0]) {
-		case ">", ">>", ">|", "&>", "tee", "cp", "mv", "ln", "sed", "curl", "wget":
-			for _, word := range words[1:] {
-				files = append(files, c.locate(p.pathIn(word), p.folders.Home)...)
-			}
-		}
-	}
-	return files
 }

@@ -1,6 +1,7 @@
 package agentlayer
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 func (p *project) wantSwitch(catalog *morphs.Catalog, id, want string) {
@@ -57,6 +59,49 @@ func TestAMorphThatAnotherHostsAgentWritesIsOff(t *testing.T) {
 	elsewhere := p.Folders
 	elsewhere.Project = t.TempDir()
 	p.wantSwitch(morphs.NewCatalog(elsewhere, time.Now), "c", "off everywhere")
+}
+
+func TestAMorphThatAnyCommandWritesIsOff(t *testing.T) {
+	t.Parallel()
+	command := value.Object().With("command", value.Text("python3 make.py"))
+	hook := func(after string) func(*project, func()) {
+		return func(p *project, do func()) {
+			_, err := p.Hook(t.Context(), HookEvent{Name: beforeTool, Tool: "Bash", Input: command})
+			p.must(err)
+			do()
+			_, err = p.Hook(t.Context(), HookEvent{Name: after, Tool: "Bash", Input: command})
+			p.must(err)
+		}
+	}
+	ours := func(p *project, do func()) {
+		a := p.hire(coder, listFiles)
+		shell := a.host.Tools["shell"]
+		a.host.Tools["shell"] = func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+			do()
+			return shell(ctx, r)
+		}
+		a.governed().run(receipt.Complete)
+	}
+	for _, run := range []func(*project, func()){ours, hook(afterTool), hook(afterFault)} {
+		p := newProject(t)
+		p.write(".cells/mine.json", "{}")
+		p.write(".cells/resting.json", `{"enabled": false}`)
+		p.write(".cells/cut.json", "{")
+		p.approve("careful", careful)
+		p.must(os.Remove(filepath.Join(p.Project, ".cells", "careful.json"))) // as on another branch
+		run(p, func() {
+			for _, name := range []string{".cells/mine", ".cells/resting", ".cells/new", "../.empryo/morphs/global"} {
+				p.write(name+".json", `{"name": "Written"}`)
+			}
+			p.write(".cells/careful.json", careful)
+		})
+		for id, want := range map[string]string{"mine": "on", "cut": "on", "careful": "on", "resting": "off here", "new": "off here", "global": "off here"} {
+			p.wantSwitch(p.catalog, id, want)
+		}
+		elsewhere := p.Folders
+		elsewhere.Project = t.TempDir()
+		p.wantSwitch(morphs.NewCatalog(elsewhere, time.Now), "global", "off everywhere")
+	}
 }
 
 func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {

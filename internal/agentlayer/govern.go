@@ -176,12 +176,11 @@ func (g *governed) check(call Call) Verdict {
 
 // screening keeps hidden morphs out of a tool's results, and notes where those come from.
 func (g *governed) screening(execute scheduler.Executor) scheduler.Executor {
-	return func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+	return func(ctx context.Context, r *scheduler.Request) (answer scheduler.Answer, err error) {
 		call := g.callOf(r.Tool.Name, r.Data)
-		if err := g.keepOff(call); err != nil {
+		if err := g.keepingOff(call, func() { answer, err = execute(ctx, r) }); err != nil {
 			return scheduler.Answer{}, err
 		}
-		answer, err := execute(ctx, r)
 		if err == nil {
 			answer.Output, err = g.Screen(call, answer.Output)
 			return answer, err

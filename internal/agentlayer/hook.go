@@ -21,6 +21,7 @@ type HookEvent struct {
 	PermissionMode string      `json:"permission_mode"`
 	Prompt         string      `json:"prompt"`
 	Tool           string      `json:"tool_name"`
+	CallID         string      `json:"tool_use_id"`
 	Input          value.Value `json:"tool_input"`
 	Response       value.Value `json:"tool_response"`
 }
@@ -29,6 +30,7 @@ type HookEvent struct {
 const (
 	beforeTool = "PreToolUse"
 	afterTool  = "PostToolUse"
+	afterFault = "PostToolUseFailure"
 	onPrompt   = "UserPromptSubmit"
 	piBrief    = "MorphBrief" // as onPrompt, in parts, with the cells tool if morphs reach the session
 	piCells    = "MorphCells" // a call of that tool
@@ -50,6 +52,8 @@ func ReadHookEvent(text []byte) (e HookEvent, err error) {
 	}
 	return e, nil
 }
+
+func (e HookEvent) call() Call { return Call{Tool: e.Tool, Inputs: e.Input, Dir: e.Dir} }
 
 // Blocks reports whether a hook that fails must stop what the event is about.
 func (e HookEvent) Blocks() bool { return e.Name != onPrompt }
@@ -81,10 +85,9 @@ func (l *Layer) Hook(ctx context.Context, e HookEvent) (_ *HookAnswer, err error
 	}
 	switch out.Event = e.Name; e.Name {
 	case beforeTool:
-		call := Call{Tool: e.Tool, Inputs: e.Input, Dir: e.Dir}
-		verdict := l.Check(call)
+		verdict := l.Check(e.call())
 		if verdict.Decision != organism.CallDenied {
-			if err := l.keepOff(call); err != nil {
+			if err := l.beforeCall(e); err != nil {
 				return nil, err
 			}
 		}
@@ -92,8 +95,13 @@ func (l *Layer) Hook(ctx context.Context, e HookEvent) (_ *HookAnswer, err error
 			return nil, nil
 		}
 		out.Decision, out.Reason = verdict.Decision, verdict.Reason
+	case afterFault:
+		return nil, l.afterCall(e)
 	case afterTool:
-		if out.Response, err = l.Screen(Call{Tool: e.Tool, Inputs: e.Input}, e.Response); err != nil || out.Response.Equal(e.Response) {
+		if err := l.afterCall(e); err != nil {
+			return nil, err
+		}
+		if out.Response, err = l.Screen(e.call(), e.Response); err != nil || out.Response.Equal(e.Response) {
 			return nil, err
 		}
 	case onPrompt:

@@ -61,33 +61,6 @@ func (c *Catalog) Add(id string, l Location, text []byte) (*Morph, error) {
 	return c.Get(id)
 }
 
-// KeepOff is for a morph whose file in a location an agent is about to write. If
-// it is new, or only its file keeps it from running, it is off until the user says otherwise.
-func (c *Catalog) KeepOff(id string, l Location) error {
-	m, err := c.Get(id)
-	isNew := errors.Is(err, ErrNoMorph)
-	if err != nil && !isNew {
-		return err
-	}
-	couldStart := isNew || m.OnScope == InFile && (!m.On || m.Status == Broken)
-	if l == Global && (couldStart || !slices.ContainsFunc(m.Copies(), func(file Copy) bool { return file.Location == Global })) {
-		if err := c.choose(id, Everywhere, unstart); err != nil {
-			return err
-		}
-	}
-	if !couldStart {
-		return nil
-	}
-	return c.choose(id, Here, func(chosen *choices) { chosen.On = new(false) })
-}
-
-// unstart keeps a global morph off in each project that has no switch for it.
-func unstart(everywhere *choices) {
-	if everywhere.Unstarted = true; everywhere.On != nil && *everywhere.On {
-		everywhere.On = nil
-	}
-}
-
 func (c *Catalog) forget(id string, scope Scope) error {
 	return c.change(scope, func(s *settings) { delete(s.Morphs, id) })
 }
