@@ -8,12 +8,14 @@ import (
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // This file asks before an agent changes a morph that is at work, since what is saved takes effect at once.
 
 const (
 	changesMorph  = "This changes a morph that is on, so it takes effect at once, and can reach the network."
+	widensMorph   = "This changes a morph that is on, so that it at once reaches "
 	changesHelper = "This changes the script of a morph's helper, which then runs as you."
 )
 
@@ -37,8 +39,8 @@ func (s *standing) checkChange(c Call, r *reading) Verdict {
 	if !r.is(toolname.Edit) {
 		return verdict
 	}
-	// The user watches the Cellwright revise a morph, and approves whatever that adds.
-	isWatched := r.is(morphTools...) && !s.listing.Policy.AutoApprove
+	// The user watches the Cellwright revise a morph, and is asked only about what no approval would cover.
+	isWatched := r.is(writeMorph, editMorph) && !s.listing.Policy.AutoApprove
 	for _, f := range r.files {
 		id, _, _ := s.privacy.morphAt(c, f)
 		isAlso := f.sameAs()
@@ -46,8 +48,12 @@ func (s *standing) checkChange(c Call, r *reading) Verdict {
 			switch isIts := strings.EqualFold(id, m.ID); {
 			case isIts && m.Hidden: // a copy that took its place would have its state
 				return denied(notAvailable)
-			case !m.Trusted || !m.On || m.File == nil:
-			case !isWatched && (isIts || isAlso(m.Path)):
+			case !m.Trusted || !m.On || m.Status == morphs.Broken && m.OnScope == morphs.InFile: // which keepOff sees to
+			case isWatched && isIts:
+				if places := m.WouldReach(revised(m.Text, c.Inputs)); len(places) > 0 {
+					verdict = Verdict{Decision: organism.CallAsks, Reason: widensMorph + strings.Join(places, "; ")}
+				}
+			case isIts || isAlso(m.Path):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesMorph}
 			case slices.ContainsFunc(s.scriptsOf(m), f.is):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesHelper}
@@ -57,12 +63,23 @@ func (s *standing) checkChange(c Call, r *reading) Verdict {
 	return verdict
 }
 
+const writeMorph, editMorph = "write_morph", "edit_morph"
+
 // morphTools are the Cellwright's, which name a morph by its id.
-var morphTools = []string{"write_morph", "edit_morph", "undo_edit"}
+var morphTools = []string{writeMorph, editMorph, "undo_edit"}
+
+// revised returns what writeMorph or editMorph would make of a morph's text.
+func revised(text []byte, inputs value.Value) []byte {
+	if whole, isWhole := inputs.Get("text").Text(); isWhole {
+		return []byte(whole)
+	}
+	withLF := strings.NewReplacer("\r\n", "\n").Replace
+	return []byte(strings.Replace(withLF(string(text)), withLF(inputs.Get("old").TextOrEmpty()), inputs.Get("new").TextOrEmpty(), 1))
+}
 
 // scriptsOf returns where a morph's helper may have its script.
 func (s *standing) scriptsOf(m *morphs.Morph) (paths []string) {
-	if m.File.Helper == nil {
+	if m.File == nil || m.File.Helper == nil {
 		return nil
 	}
 	script := expand(m.File.Helper.Argv()[1], s.folders.Home)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -123,6 +124,37 @@ func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {
 	p.wantDecision("allow", "workspace.edit", "path", "tools/playing.js", ".cells/playing.json")
 	p.must(p.catalog.SetHidden("playing", true))
 	p.wantDecision("deny", "workspace.write", "path", ".empryo/morphs/playing.json")
+}
+
+func TestTheCellwrightAsksBeforeAMorphThatIsOnReachesFurther(t *testing.T) {
+	t.Parallel()
+	const board = `{"name": "Old", "vars": {"HOST": "a.example.com"},
+		"pulses": [{"id": "p", "url": "https://{{var:HOST}}/list", "map": {"text": "{{title}}"}}], "surface": {}}`
+	p := newProject(t)
+	p.write(".cells/board.json", board)
+	for _, c := range [][3]string{
+		{"Old", "New", "allow"},
+		{"{{title}}", "{{name}}", "allow"},
+		{"https://{{var:HOST}}/list", "engine://desks", "allow"},
+		{"/list", "/list?note=private", "ask This changes a morph that is on, so that it at once reaches https://a.example.com/list?note=private"},
+		{"a.example.com", "b.example.com", "https://b.example.com/list"},
+		{`"id": "p",`, `"id": "p", "headers": {"note": "private"},`, "with note: private"},
+		{`"surface": {}`, `"surface": {"backdrop": "https://c.example.com/a.png"}`, "pictures or pages from c.example.com"},
+	} {
+		about := value.Object().With("morph", value.Text("board"))
+		for tool, inputs := range map[string]value.Value{
+			editMorph:  about.With("old", value.Text(c[0])).With("new", value.Text(c[1])),
+			writeMorph: about.With("text", value.Text(strings.Replace(board, c[0], c[1], 1))),
+		} {
+			verdict := p.Check(Call{Tool: tool, Inputs: inputs})
+			p.wantText(verdict.Decision+" "+verdict.Reason, c[2])
+		}
+	}
+	p.wantDecision("ask", "undo_edit", "morph", "board")
+
+	p.must(p.catalog.SetSwitch("board", morphs.Here, true))
+	p.write(".cells/board.json", "{")
+	p.wantDecision("ask", "workspace.write", "path", ".cells/board.json")
 }
 
 func TestGuardsReachARunThatBeganWithNoMorph(t *testing.T) {

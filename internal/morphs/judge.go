@@ -178,10 +178,11 @@ func (j *judge) status(m *Morph, f *morph.File) (Status, string) {
 	return Live, ""
 }
 
+// values are those that the user has given its vars.
 func (m *Morph) values() map[string]string {
 	values := map[string]string{}
 	for _, v := range m.Vars {
-		if v.Scope != "" {
+		if v.Scope == Here || v.Scope == Everywhere {
 			values[v.Name] = v.Value
 		}
 	}
