@@ -46,6 +46,9 @@ func (m *Morph) grants() []morph.Grant {
 			grants[i].Text += "\nIts script is looked for in your global folder first."
 		}
 	}
+	if m.script != "" {
+		grants = append(grants, m.File.Helper.ScriptGrant(m.script))
+	}
 	return grants
 }
 
@@ -118,6 +121,7 @@ const (
 	grantCredential = "credential"
 	grantHelper     = "helper"
 	grantIntent     = "intent"
+	grantScript     = "script"
 	grantTrigger    = "trigger"
 	grantView       = "view"
 )

@@ -127,6 +127,30 @@ func TestItCannotTakeOverTheApprovalOfAGlobalHelper(t *testing.T) {
 	is(t, r.screen("playing").Helper.State, morphs.HelperHeld)
 }
 
+func TestAScriptThatAPullCouldChangeIsApprovedByItsText(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for script, want := range map[string]morphs.Consent{
+		".cells/a.js": morphs.Changed, "tools/a.js": morphs.Changed, ".morphogen/morphs/a.js": morphs.Approved, ".empryo/morphs/a.js": morphs.Approved,
+	} {
+		r.WriteFile(script, "first")
+		r.Install("aide", `{"helper": {"run": "node `+script+`"}, "guards": [{"tool": "shell", "decision": "ask"}]}`)
+		r.WriteFile(script, "second")
+		later := r.another()
+		m := later.Morph("aide")
+		is(t, m.Approval.Consent, want)
+		is(t, m.Governs(), true)
+		is(t, later.screen("aide").Helper.State == morphs.HelperHeld, want == morphs.Changed)
+	}
+
+	now := time.Now()
+	r = r.withClock(func() time.Time { return now })
+	r.Install("aide", `{"helper": {"run": "node tools/a.js"}}`)
+	r.WriteFile("tools/a.js", "third")
+	now = now.Add(time.Minute)
+	is(t, r.Morph("aide").Approval.Changes[0].After.Text, "third")
+}
+
 func TestAViewIsHeldWhenItLosesItsStylesheet(t *testing.T) {
 	t.Parallel()
 	const text = `{"surface": {"blocks": [{"kind": "view", "css": "b {display: none}", "module": "export default () => () => null"}]}}`

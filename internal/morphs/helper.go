@@ -70,15 +70,37 @@ func (v *supervision) isAwaited() bool {
 	return v.running != nil && v.running.Status().State == helper.Starting && time.Since(v.since) < helperPatience
 }
 
-func (r *Runtime) helperSpec(m *Morph) (spec helper.Spec, allowed bool) {
-	if m.File == nil || m.File.Helper == nil || !m.mayUse(grantHelper) {
-		return spec, false
-	}
-	project := r.Catalog.folders.Project
-	spec = helper.Spec{Morph: m.ID, Argv: m.File.Helper.Argv(), Port: m.File.Helper.Port, Project: project, Folders: []string{project}, Secrets: r.Secrets}
+// helperSpec says where the helper of a morph, which must have one, is found.
+func (f Folders) helperSpec(m *Morph) helper.Spec {
+	spec := helper.Spec{Morph: m.ID, Argv: m.File.Helper.Argv(), Port: m.File.Helper.Port, Project: f.Project, Folders: []string{f.Project}}
 	if m.Location == Global { // its own script first, so that no repository can put one in its place
 		spec.Folders = slices.Insert(spec.Folders, 0, filepath.Dir(m.Path))
 	}
+	for _, folder := range f.Searched() {
+		if folder.Location == Global { // a link in the project may have come with a clone
+			folder.Path, _ = filepath.EvalSymlinks(folder.Path)
+		}
+		if folder.Location != Team && folder.Path != "" {
+			spec.Own = append(spec.Own, folder.Path)
+		}
+	}
+	return spec
+}
+
+// sharedScript returns the text of a morph's helper, if a pull could change that.
+func (f Folders) sharedScript(m *Morph) string {
+	if m.File == nil || m.File.Helper == nil {
+		return ""
+	}
+	return f.helperSpec(m).SharedText()
+}
+
+func (r *Runtime) allowedHelper(m *Morph) (spec helper.Spec, allowed bool) {
+	if m.File == nil || m.File.Helper == nil || !m.mayRunHelper() {
+		return spec, false
+	}
+	spec = r.Catalog.folders.helperSpec(m)
+	spec.Approved, spec.Secrets = m.script, r.Secrets
 	return spec, true
 }
 
@@ -87,7 +109,7 @@ func (s *session) supervise(ctx context.Context, m *Morph) {
 	v := &s.helper
 	v.changing.Lock()
 	defer v.changing.Unlock()
-	spec, allowed := s.helperSpec(m)
+	spec, allowed := s.allowedHelper(m)
 	if reflect.DeepEqual(spec, v.spec) {
 		return
 	}
@@ -113,7 +135,7 @@ func (s *session) supervise(ctx context.Context, m *Morph) {
 
 // lendHelper runs the morph's helper until stop, unless a host does.
 func (s *session) lendHelper(ctx context.Context, m *Morph) (stop func()) {
-	spec, allowed := s.helperSpec(m)
+	spec, allowed := s.allowedHelper(m)
 	if !allowed || s.hasHost() {
 		return func() {}
 	}
@@ -143,7 +165,7 @@ func (r *Runtime) helperStatus(ctx context.Context, m *Morph) (*HelperStatus, er
 	switch running := r.session(m).helper.current(); {
 	case !m.IsLive():
 		h.Reason = m.Unusable().Error()
-	case !m.mayUse(grantHelper):
+	case !m.mayRunHelper():
 		h.State, h.Reason = HelperHeld, m.withheld("its helper").Error()
 	case running != nil:
 		h.Status = running.Status()

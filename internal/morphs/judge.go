@@ -146,6 +146,7 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	m.Status, m.Reason = j.status(m, l.file)
 	m.build = j.build(m, l)
 	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
+	m.script = j.around.folders.sharedScript(m)
 	m.Approval = approvalOf(m.grants(), here.Approved, j.policy.AutoApprove)
 	return m
 }

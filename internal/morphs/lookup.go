@@ -28,7 +28,7 @@ func (r *Runtime) Lookup(ctx context.Context, id, name string, params map[string
 	if err != nil {
 		return Found{}, err
 	}
-	if !m.mayUsePowers() {
+	if !m.mayUseLayer() {
 		return Found{}, m.withheld("its lookups")
 	}
 	p, err := m.Program()

@@ -1,7 +1,9 @@
 package morphs
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/internal/view"
@@ -51,7 +53,8 @@ type Morph struct {
 	PinnedRows []string `json:"pinnedRows,omitempty"`
 	HiddenRows []string `json:"hiddenRows,omitempty"`
 
-	build *build
+	build  *build
+	script string // of its helper, if the approval covers that
 }
 
 // Var is a setting of a morph, with its value.
@@ -84,11 +87,14 @@ func (m *Morph) IsLive() bool { return m.Status == Live }
 // MayUseNetwork reports whether its pulses may be fetched.
 func (m *Morph) MayUseNetwork() bool { return m.IsLive() && m.Trusted }
 
-// mayUsePowers reports whether all that needs approval has it, and may be used.
-func (m *Morph) mayUsePowers() bool { return m.MayUseNetwork() && !m.Approval.IsHeld() }
+// mayUseLayer reports whether its agent layer is approved. A change to a helper's
+// script leaves it so, since that would otherwise lift the guards.
+func (m *Morph) mayUseLayer() bool {
+	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool { return cmp.Or(c.After, c.Before).Kind != grantScript })
+}
 
 // Governs reports whether its agent layer is in force.
-func (m *Morph) Governs() bool { return m.mayUsePowers() && !m.Hidden }
+func (m *Morph) Governs() bool { return m.mayUseLayer() && !m.Hidden }
 
 // Switch describes the switch, as "off here" or "on everywhere".
 func (m *Morph) Switch() string {

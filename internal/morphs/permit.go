@@ -17,12 +17,14 @@ import (
 // while only others have changed: a new guard does not stop a feed or a view.
 func (m *Morph) mayUse(kind string) bool {
 	return m.MayUseNetwork() && !slices.ContainsFunc(m.Approval.Changes, func(c Change) bool {
-		if c.After == nil { // a view without its stylesheet is not the one that was approved
-			return kind == grantView && c.Before.Kind == kind && strings.HasPrefix(c.Before.Name, "css")
+		if c.After == nil { // a view without its stylesheet is not the one that was approved, nor a script from elsewhere
+			return c.Before.Kind == kind && (kind == grantScript || kind == grantView && strings.HasPrefix(c.Before.Name, "css"))
 		}
 		return c.After.Kind == kind
 	})
 }
+
+func (m *Morph) mayRunHelper() bool { return m.mayUse(grantHelper) && m.mayUse(grantScript) }
 
 // MayRunViews reports whether the code of its views may run.
 func (m *Morph) MayRunViews() bool {

@@ -12,15 +12,15 @@ import (
 	"github.com/morphogen-go/morphogen/manifests/morph"
 )
 
-// surroundings are what a morph's conditions ask about.
+// surroundings are what a morph's standing depends on, beside its file and the settings.
 type surroundings struct {
-	project string
+	folders Folders
 	now     time.Time
 	branch  func() string
 }
 
 func (c *Catalog) surroundings(now time.Time) surroundings {
-	return surroundings{c.folders.Project, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
+	return surroundings{c.folders, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
 }
 
 // Branch returns the git branch that a folder has checked out, or "".
@@ -33,14 +33,14 @@ func Branch(folder string) string {
 
 // lulls says which condition does not hold.
 func (s surroundings) lulls(when *morph.When) string {
-	world := morph.World{OS: runtime.GOOS, Now: s.now, Files: os.DirFS(s.project), Getenv: os.Getenv}
+	world := morph.World{OS: runtime.GOOS, Now: s.now, Files: os.DirFS(s.folders.Project), Getenv: os.Getenv}
 	if when != nil && when.Branch != "" {
 		world.Branch = s.branch()
 	}
 	return when.Asleep(world)
 }
 
-// stirs reports whether a morph is now to wake, or to sleep.
+// stirs reports whether a morph is now to wake or to sleep, or has another script to approve.
 func (s surroundings) stirs(m *Morph) bool {
-	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason
+	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason || s.folders.sharedScript(m) != m.script
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/morphogen-go/morphogen/cells/address"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -14,7 +15,7 @@ import (
 
 // Grant is one thing that a morph may do only once the user has approved it.
 type Grant struct {
-	// Kind is instructions, rule, lookup, guard, helper, view, intent, trigger, call or credential.
+	// Kind is instructions, rule, lookup, guard, helper, script, view, intent, trigger, call or credential.
 	Kind string `json:"kind"`
 	// Name tells it from others of its kind, and is the same after an edit where it can be.
 	Name string `json:"name"`
@@ -74,6 +75,15 @@ func (f *File) Grants() []Grant {
 		add("credential", name, "sent to "+strings.Join(slices.Compact(slices.Sorted(slices.Values(hosts[name]))), "\nsent to "))
 	}
 	return grants
+}
+
+// ScriptGrant is the grant of the text of a helper's script. One that is too long to read is known by its digest.
+func (h *Helper) ScriptGrant(text string) Grant {
+	const longest = 64 << 10
+	if len(text) > longest || !utf8.ValidString(text) {
+		text = fmt.Sprintf("%d bytes with the digest %s", len(text), value.Sum([]byte(text)))
+	}
+	return Grant{"script", visible(h.Argv()[1]), visible(text)}
 }
 
 // visible spells out the characters that a person would not see, and a model or

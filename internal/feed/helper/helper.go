@@ -42,6 +42,10 @@ type Spec struct {
 	// Folders are where its script may be, and where a relative one is looked
 	// for, in order. By default that is the project.
 	Folders []string
+	// Own are the folders whose scripts only the user changes. Any other script
+	// is started only while it has the text that is Approved.
+	Own      []string
+	Approved string
 	// Secrets says which variables it is not given, and is blanked in what it prints.
 	Secrets *secret.Keeper
 }
@@ -169,6 +173,9 @@ func (h *Helper) run(ctx context.Context) error {
 	script, err := s.script()
 	if err != nil {
 		return err
+	}
+	if s.SharedText() != s.Approved {
+		return errors.New("its script has changed since it was approved")
 	}
 	if s.Port != 0 && s.isListening(ctx) {
 		return fmt.Errorf("another program has the port %d; end it, or declare another port", s.Port)

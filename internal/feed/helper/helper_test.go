@@ -65,6 +65,8 @@ func start(t *testing.T, script string, change func(*helper.Spec)) *supervised {
 		Morph: "radio", Argv: []string{program, "script", "a;b"}, Port: port, Project: t.TempDir(),
 		Secrets: secret.NewKeeper([]string{"JIRA_TOKEN=0123456789abcdef", "OPENAI_API_KEY=sk-0123456789"}),
 	}}
+	own, _ := filepath.EvalSymlinks(s.spec.Project)
+	s.spec.Own = []string{own}
 	save(t, s.spec.Project, script)
 	if change != nil {
 		change(&s.spec)
@@ -112,6 +114,15 @@ func TestRunsRestartsAtAnEditAndStops(t *testing.T) {
 	}
 	if s.Stop(); s.serves(t) != "nothing" {
 		t.Error("it lives on")
+	}
+}
+
+func TestASharedScriptRunsOnlyAsItWasApproved(t *testing.T) {
+	s := start(t, "one", func(spec *helper.Spec) { spec.Own, spec.Approved = nil, "one" })
+	s.await(t, helper.Running, "")
+	save(t, s.spec.Project, "second")
+	if s.await(t, helper.Stopped, "changed since it was approved"); s.serves(t) != "nothing" {
+		t.Error("it runs")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,7 @@ func (s Spec) script() (string, error) {
 		if !filepath.IsAbs(name) {
 			path = filepath.Join(folder, name)
 		}
-		if path, err = filepath.EvalSymlinks(path); err == nil && strings.HasPrefix(path, folder+string(filepath.Separator)) {
+		if path, err = filepath.EvalSymlinks(path); err == nil && isInside(path, folder) {
 			return path, nil
 		}
 	}
@@ -42,4 +43,21 @@ func (s Spec) stamp() string {
 		return ""
 	}
 	return fmt.Sprint(script, info.Size(), info.ModTime().UnixNano())
+}
+
+// SharedText returns the text of the script, unless there is none or it is the user's own.
+func (s Spec) SharedText() string {
+	script, err := s.script()
+	if err != nil || slices.ContainsFunc(s.Own, func(folder string) bool { return isInside(script, folder) }) {
+		return ""
+	}
+	if info, err := os.Stat(script); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := os.ReadFile(script) // what cannot be read cannot be run
+	return string(text)
+}
+
+func isInside(path, folder string) bool {
+	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
