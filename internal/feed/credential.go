@@ -76,16 +76,17 @@ type filler struct {
 	config Config
 	permit Permit
 	host   string
-	sent   *secret.Keeper
+	sent   *echo
 	err    error
 }
 
 func (f *filler) fill(text string, escape func(string) string) string {
 	return credentialHole().ReplaceAllStringFunc(text, func(hole string) string {
-		filled, err := f.value(Credential(credentialHole().ReplaceAllString(hole, "$1:$2")))
+		credential := Credential(credentialHole().ReplaceAllString(hole, "$1:$2"))
+		filled, err := f.value(credential)
 		f.err = cmp.Or(f.err, err)
-		f.sent.Learn(filled)
-		f.sent.Learn(escape(filled))
+		f.sent.learn(credential, filled)
+		f.sent.learn(credential, escape(filled))
 		return escape(filled)
 	})
 }

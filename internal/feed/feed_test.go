@@ -139,9 +139,12 @@ func TestPulseRules(t *testing.T) {
 		fmt.Sprint(local, "/size?n=", 2<<20+1):              "error the response is larger than 2048 KB",
 		via(local, fmt.Sprint(remote, "/size?n=", 600<<10)): "error the response is larger than 512 KB",
 
-		remote + "/status?n=204":    "ok []",
-		remote + "/status?n=304":    "ok []",
-		remote + "/status?n=403":    "error HTTP 403",
+		remote + "/status?n=204":                              "ok []",
+		remote + "/status?n=304":                              "ok []",
+		remote + "/status?n=403":                              "error HTTP 403",
+		remote + `/say?text={"a":1,"a":12345678901234567890}`: `ok {"a":12345678901234567890}`,
+		remote + `/say?text=["cut%20\ud83d","caf%E9"]`:        "ok [\"cut \uFFFD\",\"caf\uFFFD\"]",
+
 		remote + "/say?text=<html>": "error the response is not JSON",
 		"engine://git/log":          "error this host has no engine://git/log",
 	} {
@@ -188,12 +191,13 @@ func TestCredentials(t *testing.T) {
 	const remote, providers = "https://example.com", "sk-ant-0123456789abcdef"
 	for name, text := range map[string]string{
 		"FROM_ENV": token, "ANTHROPIC_API_KEY": providers, "ALIAS": "Bearer " + providers, "OUR_MCP": "mcp-0123456789", "EMPTY": "", "LINEAR_API_KEY": token,
+		"DOOR_KEY": "k7", "REGION": "eu",
 	} {
 		t.Setenv(name, text)
 	}
 	c := newClient(t, site)
 	c.config.Secrets.Name("OUR_MCP")
-	if err := errors.Join(c.config.Keys.Set("COPY", providers), c.config.Keys.Set("WORD", "swordfish")); err != nil {
+	if err := errors.Join(c.config.Keys.Set("COPY", providers), c.config.Keys.Set("WORD", "swordfish"), c.config.Keys.Set("PIN", "4711")); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct{ url, header, want string }{
@@ -203,6 +207,8 @@ func TestCredentials(t *testing.T) {
 		{remote + "/has?key={{secret:TOKEN}}", "", "ok true"},
 		{remote + "/echo?key={{secret:TOKEN}}", "{{secret:TOKEN}}", `ok ["[secret]","/echo?key=[secret]"]`},
 		{remote + "/echo/{{secret:TOKEN}}", "{{secret:WORD}}", `ok ["[secret]","/echo/[secret]"]`},
+		{remote + "/echo/47110?pin={{secret:PIN}}", "Pin {{env:DOOR_KEY}} {{env:REGION}}", `ok ["Pin [secret] eu","/echo/47110?pin=[secret]"]`},
+		{remote + `/say?text={"pin":{{secret:PIN}},"n":14711}`, "", `ok {"n":14711,"pin":"[secret]"}`},
 		{remote + "/status?n=500&key={{secret:TOKEN}}", "", "error HTTP 500"},
 
 		{via(remote, "/has") + "&key={{secret:TOKEN}}", "", "ok false"},
@@ -249,6 +255,7 @@ func TestCallsAndLookups(t *testing.T) {
 		{Request{URL: remote + "/sent", Method: "put", Body: value.Text("hi")}, "PUT text/plain; charset=utf-8 hi"},
 		{Request{URL: remote + "/sent", Body: value.Text("a=1"), Headers: map[string]string{"content-type": "a/b"}}, "POST a/b a=1"},
 		{Request{URL: remote + "/echo", Headers: map[string]string{"X-Key": "{{secret:TOKEN}}"}}, `200 ["[secret]"`},
+		{Request{URL: remote + "/size?n=600000", Method: "POST"}, "{200 } <nil>"},
 		{Request{URL: remote + "/status?n=409", Method: "DELETE"}, "HTTP 409"},
 		{Request{URL: via(remote, "/sent") + "&n=307", Body: value.Int(1)}, "POST application/json 1"},
 		{Request{URL: via(remote, "/sent") + "&n=303", Body: value.Int(1)}, "GET"},

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,8 +15,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/morphogen-go/morphogen/cells/address"
-	"github.com/morphogen-go/morphogen/cells/secret"
-	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -77,24 +74,7 @@ func (c *Client) respond(ctx context.Context, permit Permit, r Request, limit in
 	if err != nil {
 		return Response{}, err
 	}
-	return Response{got.status, c.config.Secrets.BlankAnswerValue(got.sent.BlankValue(jsonOrText(got.body)))}, nil
-}
-
-func jsonOrText(data []byte) value.Value {
-	v, err := parseJSON(data)
-	if err != nil {
-		return value.Text(strings.ToValidUTF8(string(data), "\uFFFD"))
-	}
-	return v
-}
-
-// parseJSON returns nothing for an empty text.
-func parseJSON(data []byte) (value.Value, error) {
-	text, err := document.Decode(data)
-	if err != nil || len(bytes.TrimSpace(text)) == 0 {
-		return value.Value{}, err
-	}
-	return value.Parse(text)
+	return Response{got.status, c.config.Secrets.BlankAnswerValue(got.sent.blankValue(jsonOrText(got.body)))}, nil
 }
 
 // cached is the last good response of a pulse.
@@ -117,9 +97,9 @@ func (c *Client) get(ctx context.Context, permit Permit, s Source, last *cached)
 	if got.status != http.StatusNotModified {
 		body, err := parseJSON(got.body)
 		if err != nil {
-			return value.Value{}, fmt.Errorf("the response is not JSON: %s", got.sent.Blank(err.Error()))
+			return value.Value{}, fmt.Errorf("the response is not JSON: %s", got.sent.blank(err.Error()))
 		}
-		*last = cached{got.etag, got.sent.BlankValue(body)}
+		*last = cached{got.etag, got.sent.blankValue(body)}
 	}
 	if last.body.IsZero() {
 		return value.List(), nil
@@ -132,7 +112,7 @@ type reply struct {
 	status int
 	etag   string
 	body   []byte
-	sent   *secret.Keeper
+	sent   *echo
 }
 
 // exchange takes a limit of 0 for that of a pulse.
@@ -145,7 +125,7 @@ func (c *Client) exchange(ctx context.Context, permit Permit, r Request, limit i
 	}
 	got, err := c.send(ctx, out, r, limit)
 	if err != nil {
-		return reply{}, errors.New(c.config.Secrets.Blank(out.sent.Blank(plain(err).Error())))
+		return reply{}, errors.New(c.config.Secrets.Blank(out.sent.blank(plain(err).Error())))
 	}
 	return got, nil
 }
@@ -186,6 +166,9 @@ func (c *Client) send(ctx context.Context, out outgoing, r Request, limit int) (
 	if len(body) > limit {
 		err = fmt.Errorf("the response is larger than %d KB", limit>>10)
 	}
+	if err != nil && request.Method != http.MethodGet { // it has had its effect, and must not seem to have failed
+		body, err = nil, nil
+	}
 	return reply{response.StatusCode, response.Header.Get("ETag"), body, out.sent}, err
 }
 
@@ -193,7 +176,7 @@ func (c *Client) send(ctx context.Context, out outgoing, r Request, limit int) (
 type outgoing struct {
 	url    *url.URL
 	header http.Header
-	sent   *secret.Keeper
+	sent   *echo
 }
 
 func (c *Client) prepare(permit Permit, rawURL string, headers map[string]string) (outgoing, error) {
@@ -205,7 +188,7 @@ func (c *Client) prepare(permit Permit, rawURL string, headers map[string]string
 	if err != nil {
 		return outgoing{}, err
 	}
-	f := filler{config: c.config, permit: permit, host: strings.ToLower(written.Hostname()), sent: secret.NewKeeper(nil)}
+	f := filler{config: c.config, permit: permit, host: strings.ToLower(written.Hostname()), sent: newEcho()}
 	out := outgoing{header: usualHeader(), sent: f.sent}
 	if out.url, err = address.Check(f.fillURL(rawURL)); err != nil {
 		return outgoing{}, err
