@@ -43,6 +43,7 @@ func (d *draft) kanban(b *morph.Kanban) object {
 		moved := d.moved(id, b, sources, saved)
 		if len(local) > 0 {
 			moves["moves"] = d.keepMove(key, b.Field, saved, moved.when(isFrom(local)))
+			d.dropOvertaken(key, b.Field, saved, local)
 		}
 		d.afterMove(move, moved, sources, files)
 	}
@@ -76,12 +77,32 @@ func (d *draft) moved(id string, b *morph.Kanban, sources []*source, saved edge)
 // keepMove returns the moves that are kept, with this one among them.
 func (d *draft) keepMove(key, field string, saved, moved edge) edge {
 	next := d.expr(d.name(d.id, "moves next"), fmt.Sprintf(`
-		cel.bind(from, string(row.?fields[?%s].orValue(row[?%[1]s].orValue(''))),
+		cel.bind(from, %s,
 		(saved.transformList(k, m, k != row.key, {k: m}) + (from == move.column ? [] : [{row.key: {'from': from, 'to': move.column}}]))
-		.transformMapEntry(i, entry, entry))`, quote(field)),
+		.transformMapEntry(i, entry, entry))`, fieldOfRow(field)),
 		ports{"saved": saved, "move": moved, "row": d.row.pick(`value.card['@row']`)})
 	d.save(d.name(d.id, "moves save"), key, next)
 	return d.fn(d.name(d.id, "moves"), "coalesce.v1", ports{"a": next, "b": saved})
+}
+
+// fieldOfRow is the CEL for the column that a row's source gives it.
+func fieldOfRow(field string) string {
+	return fmt.Sprintf(`string(row.?fields[?%s].orValue(row[?%[1]s].orValue('')))`, quote(field))
+}
+
+// dropOvertaken forgets the moves of rows whose field has changed, or they would
+// hold again if it changed back.
+func (d *draft) dropOvertaken(key, field string, saved edge, sources []*source) {
+	var rows many
+	for _, s := range sources {
+		rows = append(rows, d.rowsAt(s, false))
+	}
+	overtaken := d.expr(d.name(d.id, "moves overtaken"),
+		`rows.map(list, list.filter(row, row.key in saved && saved[row.key].from != `+fieldOfRow(field)+`).map(row, row.key)).flatten()`,
+		ports{"event": d.event.when(`value.type != 'move'`), "saved": saved.when(`size(value) > 0`), "rows": rows})
+	left := d.expr(d.name(d.id, "moves left"), `saved.transformMapEntry(k, m, !(k in overtaken), {k: m})`,
+		ports{"saved": saved, "overtaken": overtaken.when(`size(value) > 0`)})
+	d.save(d.name(d.id, "moves drop"), key, left)
 }
 
 // afterMove adds the write-back, and the effects, which follow only if that did not fail.

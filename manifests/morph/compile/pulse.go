@@ -101,7 +101,7 @@ func (c *compiler) take(p *source, reading edge) {
 	if p.pulse.Sort != "" {
 		read = append(read, strings.TrimPrefix(p.pulse.Sort, "-"))
 	}
-	c.program.trims[p.pulse.ID] = trim{hole.ParsePath(p.pulse.Root), hole.Select(value.Texts(read))}
+	c.program.trims[p.pulse.ID] = newTrim(p.pulse.Root, value.Texts(read))
 
 	saved := c.load(c.name(p.id, "saved"), key, value.MustParse(`{"items":[],"status":"loading"}`))
 	taken := c.fn(c.name(p.id, "take"), "take-feed.v1", ports{"saved": saved, "reading": reading, "shape": constant(shape.value()), "context": many(context)})
@@ -123,7 +123,13 @@ func (c *compiler) isOwn(written string) bool {
 		_, declared := c.file.State[path[1]]
 		return declared
 	}
-	return strings.HasPrefix(written, "@") || strings.HasPrefix(written, "pulses.")
+	return len(path) > 0 && slices.Contains(ownRoots, path[0]) || strings.HasPrefix(written, "pulses.")
+}
+
+// ownRoots are the keys that the graph adds to a scope. An item may have others with an @, such as @id.
+var ownRoots = []string{
+	hole.State, hole.Now, hole.Shuffled, hole.Seed, hole.Defer,
+	"@command", "@control", "@key", "@model", "@moves", "@note", "@row", "@save", "@typed", "@verb",
 }
 
 // health is a form over a saved feed.
@@ -145,10 +151,25 @@ func (c *compiler) pulseView(p *source) edge {
 type trim struct {
 	root hole.Path
 	keep *hole.Selection
+	// dotted are the paths, from the top of the response, in which a key could hold a dot.
+	dotted []string
 }
 
-// Trim returns a response with only what the pulse reads of it. A run comes to
-// the same with either, and its receipt then holds no more than that.
+func newTrim(root string, keep value.Value) trim {
+	t := trim{root: hole.ParsePath(root), keep: hole.Select(keep)}
+	if len(t.root) > 1 {
+		t.dotted = []string{t.root.String()}
+	}
+	for written := range keep.Items() {
+		if path := hole.ParsePath(written.TextOrEmpty()); len(path) > 1 {
+			t.dotted = append(t.dotted, slices.Concat(t.root, path).String())
+		}
+	}
+	return t
+}
+
+// Trim returns a response with only what the pulse reads of it, so that its receipt
+// holds no more than that. The keys that hold dots are unfolded.
 func (p *Program) Trim(pulse string, body value.Value) value.Value { return p.trims[pulse].of(body) }
 
 // TrimLookup is [Program.Trim] for a lookup.
@@ -160,7 +181,7 @@ func (t trim) of(body value.Value) value.Value {
 	if t.keep == nil || body.Len() == 0 {
 		return body
 	}
-	list := t.root.In(body)
+	list := t.root.In(unfold(body, t.dotted))
 	switch list.Kind() {
 	case value.KindAbsent:
 		return value.Bool(false) // which has no root either

@@ -111,7 +111,7 @@ func (c *compiler) lookup(l *morph.Lookup) {
 	reading, shape := body.pick(`{'status': 'ok', 'body': value}`), object{"root": text(l.Root)}
 	context := many{data.pick(`{?'@state': value[?'@state']}`)}
 	take := func() edge {
-		c.program.lookupTrims[l.Name] = trim{hole.ParsePath(l.Root), hole.Select(shape["keep"])}
+		c.program.lookupTrims[l.Name] = newTrim(l.Root, shape["keep"])
 		taken := g.fn(g.name("take"), "take-feed.v1", ports{
 			"saved": constant(value.Object()), "reading": reading, "shape": constant(shape.value()), "context": context,
 		})
