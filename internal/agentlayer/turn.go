@@ -9,8 +9,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
@@ -56,7 +54,7 @@ func (t *turn) meets(when morph.RuleWhen) bool {
 	}
 	return (len(when.Mode) == 0 || slices.Contains(when.Mode, t.Mode)) && (!when.Desk || t.Desk != nil) &&
 		(len(when.Paths) == 0 || slices.ContainsFunc(when.Paths, mentions)) &&
-		(when.Branch == "" || doublestar.MatchUnvalidated(when.Branch, t.branch()))
+		(when.Branch == "" || morph.OnBranch(when.Branch, t.branch()))
 }
 
 // rowsNamed returns the rows that a turn names by their id or their whole text,

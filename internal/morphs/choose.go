@@ -68,14 +68,10 @@ func (c *Catalog) SetVar(id string, scope Scope, name, text string) error {
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, v := range m.Vars {
-		names = append(names, v.Name)
+	if err := m.CheckVar(name); err != nil {
+		return err
 	}
-	switch {
-	case !slices.Contains(names, name):
-		return fmt.Errorf("%s has no var %q; %s", id, name, cmp.Or(document.Suggest(name, names), "it declares none"))
-	case scope == Everywhere && m.Location != Global:
+	if scope == Everywhere && m.Location != Global {
 		return fmt.Errorf("%s belongs to this project, so its vars can be set only here", id)
 	}
 	if err := value.Text(text).Check(); err != nil {
@@ -86,6 +82,18 @@ func (c *Catalog) SetVar(id string, scope Scope, name, text string) error {
 		err = c.ClearVar(id, Here, name)
 	}
 	return err
+}
+
+// CheckVar refuses a name that is none of the morph's vars.
+func (m *Morph) CheckVar(name string) error {
+	var names []string
+	for _, v := range m.Vars {
+		names = append(names, v.Name)
+	}
+	if slices.Contains(names, name) {
+		return nil
+	}
+	return fmt.Errorf("%s has no var %q; %s", m.ID, name, cmp.Or(document.Suggest(name, names), fmt.Sprintf(`"morphogen morph debug %s" lists any that it has`, m.ID)))
 }
 
 // ClearVar removes the value of one scope, so that a wider one applies.

@@ -133,7 +133,7 @@ func (r *Runtime) Simulate(ctx context.Context, id, event string, values map[str
 		for _, kind := range bus.Triggers() {
 			known = append(known, string(kind))
 		}
-		return nil, fmt.Errorf("there is no event %q; %s", event, document.Suggest(event, known))
+		return nil, fmt.Errorf("there is no event %q; %s", event, cmp.Or(document.Suggest(event, known), `"morphogen morph guide" lists them`))
 	}
 	return r.reportOn(ctx, id, func(e *errand) error {
 		e.report.Simulated = event

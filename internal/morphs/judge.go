@@ -143,8 +143,12 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	m.Signature = j.policy.judge(l.file)
 	m.ViewsBlocked = j.policy.blocksViews(l.file, m.Signature)
 
-	m.Status, m.Reason = j.status(m, l.file)
-	m.build = j.build(m, l)
+	f := m.withVars(l.file)
+	if m.ViewsBlocked != "" {
+		f = f.WithoutViews()
+	}
+	m.Status, m.Reason = j.status(m, f)
+	m.build = j.build(m, l, *f)
 	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
 	m.script = j.around.folders.sharedScript(m)
 	m.Approval = approvalOf(m.grants(), here.Approved, j.policy.AutoApprove)
@@ -173,7 +177,7 @@ func (j *judge) status(m *Morph, f *morph.File) (Status, string) {
 	if !m.On {
 		return Off, ""
 	}
-	if reason := j.around.lulls(m.withVars(f).When); reason != "" {
+	if reason := j.around.lulls(f.When); reason != "" {
 		return Asleep, reason
 	}
 	return Live, ""
@@ -197,8 +201,8 @@ func (m *Morph) withVars(f *morph.File) *morph.File {
 	return f
 }
 
-func (j *judge) build(m *Morph, l *loaded) *build {
-	f := *m.withVars(l.file)
+// build takes from a file the commands and shortcuts that earlier morphs have.
+func (j *judge) build(m *Morph, l *loaded, f morph.File) *build {
 	var lost []string
 	isTaken := func(name string) bool {
 		if j.taken[name] {
@@ -214,9 +218,7 @@ func (j *judge) build(m *Morph, l *loaded) *build {
 		f.Dropped = append(slices.Clip(f.Dropped), document.Problem{File: m.Path, Message: name + " is dropped: an earlier morph has it"})
 	}
 	if key := fmt.Sprintf("%q %q %q", m.values(), m.ViewsBlocked, lost); l.build == nil || l.build.key != key {
-		if l.build = newBuild(key, &f); m.ViewsBlocked != "" {
-			l.build = newBuild(key, f.WithoutViews())
-		}
+		l.build = newBuild(key, &f)
 	}
 	return l.build
 }

@@ -271,5 +271,6 @@ func (r *Runtime) Delete(ctx context.Context, id string) error {
 	if err := r.Catalog.Delete(id); err != nil || len(m.Shadowed) > 0 {
 		return err
 	}
+	r.session(m).forgetRehearsal()
 	return errors.Join(r.Store.Forget(ctx, eventsOf(id), compile.SlotOf(id)), r.Store.Forget(ctx, requestsOf(id)))
 }

@@ -51,6 +51,12 @@ func (r *Runtime) session(m *Morph) *session {
 	return r.sessions[m.ID]
 }
 
+func (s *session) forgetRehearsal() {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	clear(s.rehearsed)
+}
+
 // An input is an event, with what the host has got ready for it.
 type input struct {
 	event viewtree.Event

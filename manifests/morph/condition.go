@@ -128,7 +128,7 @@ func (w *When) Asleep(world World) string {
 	if w == nil {
 		return ""
 	}
-	if w.Branch != "" && w.Branch != "*" && !doublestar.MatchUnvalidated(w.Branch, world.Branch) {
+	if !OnBranch(w.Branch, world.Branch) {
 		return "it wakes on a branch that matches " + quote(w.Branch)
 	}
 	for _, glob := range w.Files {
@@ -152,6 +152,11 @@ func (w *When) Asleep(world World) string {
 		}
 	}
 	return wrongPlatform(w.OS, world.OS)
+}
+
+// OnBranch reports whether a condition on the branch holds. A lone * also takes a name with a slash.
+func OnBranch(glob, branch string) bool {
+	return glob == "" || glob == "*" || doublestar.MatchUnvalidated(glob, branch)
 }
 
 func exists(files fs.FS, glob string) bool {

@@ -1,7 +1,5 @@
 package morph
 
-// What tags cannot say: rules between the fields of a part, and shorthands.
-
 import (
 	"cmp"
 	"fmt"
@@ -15,6 +13,8 @@ import (
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
+
+// What tags cannot say: rules between the fields of a part, and shorthands.
 
 func (p *Pulse) identity() string     { return p.ID }
 func (p *Popup) identity() string     { return p.ID }
@@ -50,6 +50,9 @@ func (f *File) finish(r *reader, n document.Node) *fault {
 }
 
 func (p *Pulse) finish(r *reader, n document.Node) *fault {
+	if _, rest, ok := strings.Cut(p.URL, "://"); ok && !strings.HasPrefix(p.URL, varOpening) {
+		p.URL = p.Scheme() + "://" + rest // in lower case
+	}
 	soonest, usual, most := 3, 400, 400
 	if p.Remote() {
 		soonest = 15

@@ -20,10 +20,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-const (
-	gitHub  = "https://raw.githubusercontent.com"
-	maxSize = 2 << 20
-)
+const gitHub = "https://raw.githubusercontent.com"
 
 // Installer fetches from GitHub's raw files and from the hosts of its directories, and from nowhere else.
 type Installer struct {
@@ -55,8 +52,8 @@ func (in Installer) Get(ctx context.Context, ref string) (Morph, error) {
 
 // File reads a morph from a file.
 func File(name string) (Morph, error) {
-	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSize) {
-		return Morph{}, fmt.Errorf("%s is not a file of up to %d KB", name, maxSize>>10)
+	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > morph.MaxSize) {
+		return Morph{}, fmt.Errorf("%s is not a file of up to %d KB", name, morph.MaxSize>>10)
 	}
 	data, err := os.ReadFile(name)
 	if err != nil {
@@ -107,7 +104,7 @@ func (in Installer) download(ctx context.Context, from *url.URL) ([]byte, error)
 	}
 	client := feed.New(config)
 	defer client.Close()
-	data, err := client.Download(ctx, from, maxSize)
+	data, err := client.Download(ctx, from, morph.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch %s: %w", shown(from), err)
 	}

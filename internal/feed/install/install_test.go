@@ -48,7 +48,7 @@ func TestInstaller(t *testing.T) {
 		"/acme/tools/HEAD/m/queue.json":  named("Queue"),
 		"/acme/tools/fix/one/queue.json": named("Branch"),
 		"/acme/tools/HEAD/page.json":     "<html>",
-		"/acme/tools/HEAD/huge.json":     strings.Repeat(" ", 3<<20),
+		"/acme/tools/HEAD/huge.json":     strings.Repeat(" ", 5<<20),
 		"/acme/tools/HEAD/moved.json":    elsewhere + "/x.json",
 		"/proxysoul/Empryo/HEAD/morphs/index.json": `{"version": 1, "entries": [
 			{"ref": "acme/tools/m/queue.json", "name": "The queue", "requires": {}, "official": true},
@@ -65,7 +65,7 @@ func TestInstaller(t *testing.T) {
 
 		"acme/tools/absent.json":   "HTTP 404",
 		"acme/tools/page.json":     "page.json:1:1",
-		"acme/tools/huge.json":     "larger than 2048 KB",
+		"acme/tools/huge.json":     "larger than 4096 KB",
 		"acme/tools/moved.json":    "redirects to another host",
 		"acme/tools/../other.json": "is not of the form",
 		"acme/queue.json":          "is not of the form",
