@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"

@@ -2,7 +2,6 @@ package a2ui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
