@@ -94,18 +94,16 @@ type target struct {
 // be the column to move it to. A field, notes, a slider or a toggle takes
 // "LABEL › VALUE", and a timer "LABEL › start", pause or reset. ">" does for "›",
 // and so does a space after a /command.
-// Case counts only between names that differ in nothing else.
+// Case and spacing count only between names that differ in nothing else.
 func (t *Tree) Find(name string) (Event, error) {
 	targets, name := t.targets(), strings.TrimSpace(name)
 	wanted := strings.ReplaceAll(name, " > ", " › ")
 	for _, matches := range []func(have string) bool{
 		func(have string) bool { return have == name || have == wanted },
-		func(have string) bool { return strings.EqualFold(have, name) || strings.EqualFold(have, wanted) },
+		func(have string) bool { return isAlike(have, name) || isAlike(have, wanted) },
 	} {
-		for _, target := range targets {
-			if slices.ContainsFunc(target.names, matches) {
-				return target.event, nil
-			}
+		if found := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !slices.ContainsFunc(t.names, matches) }); len(found) > 0 {
+			return t.onlyOf(found, name)
 		}
 	}
 	for _, target := range targets {
@@ -124,6 +122,21 @@ func (t *Tree) Find(name string) (Event, error) {
 		return Event{}, fmt.Errorf("%s has nothing to press called %q; %s", t.ID, name, Plain(hint))
 	}
 	return Event{}, fmt.Errorf("%s has nothing to press called %q", t.ID, name)
+}
+
+func isAlike(a, b string) bool {
+	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), strings.EqualFold)
+}
+
+// onlyOf takes the first of some controls that share a label, but never guesses at a row.
+func (t *Tree) onlyOf(found []target, name string) (Event, error) {
+	first := found[0].event
+	for _, other := range found {
+		if first.Row != "" && other.event.Row != first.Row {
+			return Event{}, fmt.Errorf("%s has more than one row that fits %q; name one by its id, or as %q or %q", t.ID, name, first.Row, other.event.Row)
+		}
+	}
+	return first, nil
 }
 
 func (t target) withValue(name string) (Event, bool) {
@@ -215,7 +228,7 @@ func (t *Tree) targets() (targets []target) {
 		part := func(event Event, labels ...string) {
 			var names []string
 			for _, label := range labels {
-				names = append(names, row.Text+" › "+label, row.ID+" › "+label)
+				names = append(names, row.Text+" › "+label, row.ID+" › "+label, row.Key+" › "+label)
 			}
 			event.Row = row.Key
 			add(event, "", names...)
