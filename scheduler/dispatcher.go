@@ -63,10 +63,10 @@ func (p *Dispatcher) Next() []*Request {
 // Unneeded returns the requests that are out, and whose answers no longer matter.
 func (p *Dispatcher) Unneeded() []*Request {
 	d := &p.driver
-	if d.setbacks == d.machine.Setbacks() && p.life.Err() == nil {
+	if d.setbacks == d.machine.setbacks && p.life.Err() == nil {
 		return nil
 	}
-	d.setbacks = d.machine.Setbacks()
+	d.setbacks = d.machine.setbacks
 	return slices.DeleteFunc(slices.Clone(p.out), func(r *Request) bool { return p.life.Err() == nil && d.machine.Needed(r) })
 }
 

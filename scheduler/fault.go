@@ -96,6 +96,3 @@ func (m *Machine) Needed(r *Request) bool {
 	doom := e.at.doom()
 	return doom == nil || e.at.before(doom.at)
 }
-
-// Setbacks changes whenever a request may have ceased to be needed.
-func (m *Machine) Setbacks() int { return m.setbacks }

@@ -47,7 +47,7 @@ type Machine struct {
 	// earlier then holds those effects of the first pass that were handed out
 	// and have not been asked for again.
 	earlier  map[receipt.EffectID]*effect
-	setbacks int
+	setbacks int // changes whenever a request may have ceased to be needed
 
 	scratch
 }

@@ -288,10 +288,10 @@ func givenUp(partial Answer) Answer {
 }
 
 func (d *driver) cancelUnneeded() {
-	if d.setbacks == d.machine.Setbacks() {
+	if d.setbacks == d.machine.setbacks {
 		return
 	}
-	d.setbacks = d.machine.Setbacks()
+	d.setbacks = d.machine.setbacks
 	for r, cancel := range d.inFlight {
 		if !d.machine.Needed(r) {
 			cancel()
