@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -76,7 +77,11 @@ func (a *app) test(ctx context.Context, dir string, f *testFlags) error {
 		ctx, leave = interruptible(ctx)
 		defer leave()
 	}
-	suite := &reuse.Suite{Registry: cells.Builtins(), Modules: f.job.sources.modules}
+	budgets, _, err := f.job.overrides(organism.Budgets{})
+	if err != nil {
+		return err
+	}
+	suite := &reuse.Suite{Registry: cells.Builtins(), Modules: f.job.sources.modules, Budgets: budgets}
 	var results []testResult
 	var verdict error
 	for _, file := range files {
@@ -100,7 +105,7 @@ func (a *app) testReceipt(ctx context.Context, suite *reuse.Suite, file string, 
 	result := testResult{file, c.Manifest, testFailed, c.Problem(), c.Change}
 	if result.Problem == "" {
 		result.Status = testPassed
-	} else if f.update && c.Manifest != "" {
+	} else if f.update && c.Manifest != "" && !errors.Is(c.Err, reuse.ErrOverBudget) { // reused answers would cost the same
 		if err := a.update(ctx, file, c, &f.job); err != nil {
 			result.Problem += "\nnot updated: " + err.Error()
 		} else {
@@ -148,15 +153,10 @@ func (a *app) recordAgain(ctx context.Context, c reuse.Case, f *jobFlags) (*rece
 	if err := a.furnish(ctx, j); err != nil {
 		return nil, err
 	}
-	old := c.Recording.Receipt
-	for key, limit := range old.Host.Get("budgets").Members() {
-		if j.host.Budgets.Get(key).IsZero() {
-			j.host.Budgets = j.host.Budgets.With(key, limit)
-		}
-	}
+	j.host.Budgets = c.Recording.BudgetsWith(j.host.Budgets)
 	redo.Wrap(&j.host, crew.roster.Skip)
 	j.host.Store = withSlots{j.host.Store, c.Recording.Slots(ctx)}
-	r, err := scheduler.Run(ctx, j.organism, old.Args, j.host)
+	r, err := scheduler.Run(ctx, j.organism, c.Recording.Receipt.Args, j.host)
 	if err == nil {
 		printReused(a.stderr, redo.Steps())
 	}

@@ -5,6 +5,7 @@ package reuse
 import (
 	"context"
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -22,8 +23,9 @@ type Recording struct {
 	// write of theirs has happened, even if this run did not get as far.
 	Ancestors []*Recording
 
-	fns     *organism.Registry
-	entries map[receipt.EffectID]*entry
+	fns        *organism.Registry
+	entries    map[receipt.EffectID]*entry
+	allowances map[string]organism.Allowance // that its model calls were under, by owner
 }
 
 type entry struct {
@@ -36,7 +38,7 @@ type entry struct {
 
 // Open verifies a receipt. fns must hold the fns that it uses.
 func Open(r *receipt.Receipt, fns *organism.Registry) (*Recording, error) {
-	rec := &Recording{Receipt: r, fns: fns, entries: make(map[receipt.EffectID]*entry, len(r.Effects))}
+	rec := &Recording{Receipt: r, fns: fns, entries: make(map[receipt.EffectID]*entry, len(r.Effects)), allowances: map[string]organism.Allowance{}}
 	for _, effect := range r.Effects {
 		e := &entry{Effect: effect, recording: rec}
 		if !e.Request.IsZero() {
@@ -45,6 +47,9 @@ func Open(r *receipt.Receipt, fns *organism.Registry) (*Recording, error) {
 		rec.entries[e.EffectID] = e
 	}
 	result, err := verify.Observe(r, fns, verify.Observer{Effect: func(request *scheduler.Request, answer scheduler.Answer) {
+		if request.Kind == receipt.KindModel {
+			maps.Insert(rec.allowances, request.Budgets())
+		}
 		if e := rec.entries[request.EffectID]; e != nil {
 			e.question, e.Output = question(request.Body).Digest(), answer.Output
 			e.writes = request.Kind == receipt.KindTool && request.Writes()

@@ -15,17 +15,18 @@ import (
 
 // replay runs o on nothing but the recording, and returns the first change, if
 // any. The receipt is nil unless the recording stands for all of that run.
-func (rec *Recording) replay(o *organism.Organism, trace func(scheduler.Event)) (*receipt.Receipt, *receipt.Difference, error) {
+func (rec *Recording) replay(o *organism.Organism, budgets value.Value, trace func(scheduler.Event)) (*receipt.Receipt, *receipt.Difference, error) {
 	old := rec.Receipt
-	m, err := scheduler.New(o, old.Args, scheduler.Options{Budgets: old.Host.Get("budgets"), Prices: old.Prices(), Trace: trace})
+	m, err := scheduler.New(o, old.Args, scheduler.Options{Budgets: budgets, Prices: old.Prices(), Trace: trace})
 	if err != nil {
 		return nil, nil, fmt.Errorf("the recorded arguments no longer fit: %w", err)
 	}
 	var change *receipt.Difference
-	unasked := maps.Clone(rec.entries)
+	unasked, tighter := maps.Clone(rec.entries), false
 	drive(m, func(r *scheduler.Request) scheduler.Answer {
 		if e := rec.entries[r.EffectID]; e.asks(r) {
 			delete(unasked, r.EffectID)
+			tighter = tighter || r.Kind == receipt.KindModel && rec.isTighter(r)
 			return e.Answer
 		}
 		if change == nil {
@@ -35,6 +36,11 @@ func (rec *Recording) replay(o *organism.Organism, trace func(scheduler.Event)) 
 	})
 	if change != nil {
 		return nil, change, nil
+	}
+	if tighter {
+		if err := rec.weigh(o, budgets); err != nil {
+			return nil, nil, err
+		}
 	}
 	for _, e := range old.Effects {
 		if unasked[e.EffectID] != nil && e.Unused {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
@@ -13,6 +14,7 @@ import (
 type Suite struct {
 	Registry *organism.Registry // the fns, and any tools that replace those of a receipt
 	Modules  []string           // folders of manifests that may be embedded by digest
+	Budgets  value.Value        // that replace those of each manifest and receipt
 
 	coverage map[string]*coverage // by manifest file
 }
@@ -51,7 +53,7 @@ func (s *Suite) replay(file string, c *Case) error {
 	if err != nil {
 		return err
 	}
-	c.Replayed, c.Change, err = c.Recording.replay(o, s.cover(c.Manifest, o).observe)
+	c.Replayed, c.Change, err = c.Recording.replay(o, c.Recording.BudgetsWith(s.Budgets), s.cover(c.Manifest, o).observe)
 	return err
 }
 
