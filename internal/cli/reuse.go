@@ -49,6 +49,9 @@ func (f *reuseFlags) overrides() (reuse.Overrides, error) {
 		if !ok {
 			return overrides, fmt.Errorf("--set %s: write PATH=VALUE", setting)
 		}
+		if _, given := overrides.Set[path]; given {
+			return overrides, fmt.Errorf("--set %s is given twice", path)
+		}
 		overrides.Set[path] = text
 	}
 	return overrides, nil
@@ -234,6 +237,9 @@ func (a *app) dryRun(r *reusing, j *job, args value.Value) error {
 func (r *reusing) report(p *printer) {
 	if r.flags.from != "" {
 		printReused(p, r.redo.Steps())
+	}
+	for _, path := range r.redo.Unreached() {
+		p.line("warning: --set %s was not used, since the run did not ask that cell", view.Flat(path))
 	}
 	if r.flags.cache {
 		hits, fault := r.cache.Result()

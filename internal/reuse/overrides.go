@@ -10,6 +10,7 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // Overrides are where a person wants other answers than the recorded ones.
@@ -29,12 +30,19 @@ func covers(outer, path string) bool { return path == outer || strings.HasPrefix
 func answerIn(text string, cell *organism.Cell) value.Value {
 	parsed, err := value.Parse([]byte(text))
 	if err == nil && cell.Model != nil {
-		_, err = cell.Model.Bind(parsed)
+		err = fits(parsed, cell.Model)
 	}
 	if err != nil {
 		return value.Text(text)
 	}
 	return parsed
+}
+
+// fits is stricter than a run, in which onMiss would take the place of a mistyped label.
+func fits(answer value.Value, m *organism.Model) error {
+	strict := organism.Model{Output: m.Output}
+	_, err := strict.Bind(answer)
+	return err
 }
 
 func (v Overrides) check(o *organism.Organism, r *receipt.Receipt) error {
@@ -75,12 +83,11 @@ func checkSet(o *organism.Organism, r *receipt.Receipt, path, text string) error
 	case cell.Kind == organism.KindGate:
 		return errors.New(`a gate is for a person to decide; see "morphogen approve"`)
 	case cell.Model != nil:
-		_, err := cell.Model.Bind(answerIn(text, cell))
-		return err
+		return fits(answerIn(text, cell), cell.Model)
 	case cell.Tool != nil && answerIn(text, cell).Kind() != value.KindObject:
 		return errors.New("a tool's answer is a JSON object by output port")
 	case cell.Tool != nil:
-		return nil
+		return (&scheduler.Request{Tool: cell.Tool}).Accepts(answerIn(text, cell))
 	case cell.Kind == organism.KindSpawn && slices.ContainsFunc(r.Effects, func(e receipt.Effect) bool {
 		return e.Path == path && (e.Kind == receipt.KindModel || e.Kind == receipt.KindTool)
 	}):

@@ -46,9 +46,10 @@ type Redo struct {
 	overrides Overrides
 	byPlace   map[place][]*entry
 
-	mu     sync.Mutex
-	holder map[*entry]receipt.EffectID // no answer is given twice
-	steps  []Step
+	mu        sync.Mutex
+	holder    map[*entry]receipt.EffectID // no answer is given twice
+	steps     []Step
+	unreached map[string]string // the part of Set that no request has had
 }
 
 // NewRedo prepares a run of o. from may be nil. It refuses overrides that fit no cell.
@@ -56,7 +57,7 @@ func NewRedo(o *organism.Organism, from *Recording, overrides Overrides) (*Redo,
 	if from == nil {
 		from = &Recording{Receipt: new(receipt.Receipt)}
 	}
-	d := &Redo{from: from, overrides: overrides, byPlace: map[place][]*entry{}, holder: map[*entry]receipt.EffectID{}}
+	d := &Redo{from: from, overrides: overrides, byPlace: map[place][]*entry{}, holder: map[*entry]receipt.EffectID{}, unreached: maps.Clone(overrides.Set)}
 	for _, rec := range append([]*Recording{from}, from.Ancestors...) {
 		for _, effect := range rec.Receipt.Effects {
 			e := rec.entries[effect.EffectID]
@@ -193,7 +194,15 @@ func (d *Redo) note(r *scheduler.Request, action Action, answer scheduler.Answer
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	delete(d.unreached, r.Path)
 	d.steps = append(d.steps, Step{r.String(), r.Kind, action, r.Writes(), answer.Executor})
+}
+
+// Unreached lists the paths that were set, and have not been asked so far.
+func (d *Redo) Unreached() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Sorted(maps.Keys(d.unreached))
 }
 
 // Steps returns what has been done so far.
