@@ -11,7 +11,6 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
@@ -76,11 +75,15 @@ func (a *app) exportCommand() *cobra.Command {
 				return err
 			}
 			export = cmp.Or(export, store.NewExport())
+			var verdict error
 			for _, name := range names {
-				// Not an error: a job's first run may have had nothing to remember.
 				if !slices.ContainsFunc(export.Slots, func(slot store.Slot) bool { return slot.Name == name }) {
 					a.stderr.line("the slot %q has no value in %s", name, a.dir)
+					verdict = exitFailed
 				}
+			}
+			if verdict != nil {
+				return verdict
 			}
 			return report(a.stdout, export)
 		},
@@ -100,7 +103,8 @@ func (a *app) importCommand() *cobra.Command {
 }
 
 func (a *app) importSlots(ctx context.Context, file string, force bool) error {
-	text, err := readExport(file)
+	const maxSize = 1 << 30 // one file in it can be as large as any document
+	text, err := readDecodedUpTo(file, maxSize)
 	if err != nil {
 		return err
 	}
@@ -121,19 +125,6 @@ func (a *app) importSlots(ctx context.Context, file string, force bool) error {
 	}
 	a.stderr.line("imported %s", view.Count(len(export.Slots), "slot value"))
 	return nil
-}
-
-// readExport allows more than readDecoded, since one file in it can be as large as that.
-func readExport(path string) ([]byte, error) {
-	const maxSize = 1 << 30
-	if path != "-" {
-		return document.ReadFile(path, maxSize)
-	}
-	text, err := readStdin(maxSize)
-	if err != nil {
-		return nil, err
-	}
-	return document.Decode(text)
 }
 
 func (a *app) setSlot(ctx context.Context, name, key, file string) error {
@@ -167,10 +158,12 @@ func (a *app) listSlots(ctx context.Context, name string) error {
 	switch {
 	case err != nil:
 		return err
+	case len(slots) == 0 && name != "":
+		return a.printFound(value.Value{}, nil, fmt.Sprintf("the slot %q has no value", name))
 	case a.json:
 		return report(a.stdout, slots)
 	case len(slots) == 0:
-		a.stderr.line("no such slot has a value in %s", a.dir)
+		a.stderr.line("no slot has a value in %s", a.dir)
 		return nil
 	}
 	rows := [][]string{{"SLOT", "KEY", "VALUE"}}
