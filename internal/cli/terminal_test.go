@@ -110,6 +110,28 @@ func TestTreeGivesWayToGatesThatHalfALineCannotAnswer(t *testing.T) {
 	}
 }
 
+func TestGatesThatAreReadyTogetherAskInDeclaredOrder(t *testing.T) {
+	t.Parallel()
+	ids, manifest := []string{"north", "east", "west", "south"}, "cells:\n"
+	for _, id := range ids {
+		manifest += "  - {id: " + id + ", kind: gate, prompt: Go?, output: {kind: choice, labels: [go, stop]}}\n"
+	}
+	s := newSite(t, map[string]string{"m.yaml": manifest})
+	c := s.console(nil, "run", "m.yaml", "--executor-cmd", "false") // which makes the run parallel
+	for _, id := range ids {
+		c.await(id + " waits for you")
+		c.await("> ")
+		c.press("go\n")
+	}
+	c.exits(0)
+
+	c = s.console(nil, "run", "m.yaml", "--gate-cmd", `grep -o '"path":"[a-z]*"' >/dev/tty; echo '"go"'`)
+	for _, id := range ids {
+		c.await(`"path":"` + id)
+	}
+	c.exits(0)
+}
+
 func TestASlowRunLogsPlainLinesIntoAPipe(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, map[string]string{"m.yaml": slowThenTwoGates})

@@ -26,7 +26,9 @@ func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop 
 	default:
 		stop = func() {}
 	}
-	if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
+	if f.answers.gateCmd != "" && (a.stderr.isTerminal || term.IsTerminal(int(os.Stdin.Fd()))) {
+		terminal.AskInOrder(&j.host)
+	} else if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
 		stopAsking, stopShowing := a.promptAtGates(ctx, j, run, pause, printQuestion), stop
 		stop = func() { stopAsking(); stopShowing() }
 	}
@@ -36,6 +38,7 @@ func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop 
 func (a *app) promptAtGates(ctx context.Context, j *job, run string, pause func() (resume func()), show func(*printer, *scheduler.Request)) (stop func()) {
 	prompter := &prompter{app: a, run: run, out: newPrinter(os.Stderr, nil), input: bufio.NewReader(os.Stdin), pause: pause, show: show}
 	j.host.Linger = prompter.isAsking
+	terminal.AskInOrder(&j.host)
 	terminal.Hook(&j.host, scheduler.Host{Waiting: func(r *scheduler.Request) { prompter.add(ctx, r) }})
 	return func() { prompter.finish(ctx) }
 }
