@@ -87,9 +87,15 @@ func (a *app) check(ctx context.Context, path string, s inspectFlags, explain bo
 	if a.json {
 		return report(a.stdout, checkReport{File: path, OK: true, Warnings: o.Warnings(), Facts: facts})
 	}
+	call := "model call"
+	for cell := range o.AllCells() {
+		if cell.Kind == organism.KindGate { // which counts toward the same budget
+			call = "model or gate call"
+		}
+	}
 	a.stdout.line("%s: ok, %s; a run takes at most %s and %s", path,
-		view.Count(facts.Cells, "cell"), view.Count(facts.MaxAgentCalls, "model call"), view.Count(facts.MaxSteps, "step"))
-	a.printTightBudget("maxAgentCalls", budgets.Allowance.Calls, shape.AgentCalls, "model call")
+		view.Count(facts.Cells, "cell"), view.Count(facts.MaxAgentCalls, call), view.Count(facts.MaxSteps, "step"))
+	a.printTightBudget("maxAgentCalls", budgets.Allowance.Calls, shape.AgentCalls, call)
 	a.printTightBudget("maxSteps", budgets.MaxSteps, shape.Steps, "step")
 	if explain {
 		a.printInterface(o)

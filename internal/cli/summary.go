@@ -40,7 +40,7 @@ func (a *app) summarise(o *organism.Organism, r *receipt.Receipt, responses *scr
 
 func printOutcome(p *printer, r *receipt.Receipt) {
 	p.line("%s: %s, %s, %s", view.Flat(string(r.Outcome)),
-		view.Count(r.Work.Steps, "step"), view.Count(r.Work.AgentCalls, "model call"), view.Count(r.Work.Units, "work unit"))
+		view.Count(r.Work.Steps, "step"), callsOf(r), view.Count(r.Work.Units, "work unit"))
 	if f := r.Failure; f != nil {
 		p.line("  %s", view.Flat(fmt.Sprintf("%s: %v", f.Path, &f.Failure)))
 	}
@@ -73,6 +73,21 @@ func printOutcome(p *printer, r *receipt.Receipt) {
 		p.line("  %s scripted", view.Count(len(scripted), "answer"))
 	}
 	printSpending(p, view.Spending(r))
+}
+
+// callsOf tells gates from model calls, which a receipt's ledger counts as one.
+func callsOf(r *receipt.Receipt) string {
+	var gates int64
+	for i := range r.Effects {
+		if e := &r.Effects[i]; e.Kind == receipt.KindGate && e.Counts() {
+			gates++
+		}
+	}
+	calls := view.Count(r.Work.AgentCalls-gates, "model call")
+	if gates > 0 {
+		calls += ", " + view.Count(gates, "gate")
+	}
+	return calls
 }
 
 // printSpending prints the tokens and cost of each cell, if any are known.
