@@ -10,6 +10,9 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
+// This compiles only while the largest receipt fits in a row, with room for signatures.
+const _ uint = maxRow - receipt.MaxSize - 1<<20
+
 // Receipt returns the receipt with a digest. If no run has it, the error is [ErrNoRun].
 func (s *Store) Receipt(ctx context.Context, digest value.Digest) (*receipt.Receipt, error) {
 	found, err := s.record(ctx, `SELECT checksum, body FROM receipts WHERE digest = ?`, digest.String())

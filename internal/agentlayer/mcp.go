@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/morphogen-go/morphogen/internal/mcpserver"
+	"github.com/morphogen-go/morphogen/cells/mcp/toolserver"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -16,7 +16,7 @@ import (
 // ServeMCP offers the cells tool to one client, until it closes in or ctx ends.
 // To start this server is to let morphs reach that client's agent.
 func (l *Layer) ServeMCP(ctx context.Context, version string, in io.ReadCloser, out io.WriteCloser) error {
-	server, tool := mcpserver.New(ctx, version), cellsDefinition()
+	server, tool := toolserver.New(ctx, version), cellsDefinition()
 	server.Add(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
 		func(ctx context.Context, arguments []byte) *mcp.CallToolResult {
 			var answer mcp.CallToolResult

@@ -1,65 +1,93 @@
-// Package mcpserver offers tools, such as organisms, to an MCP client over a pair of streams.
+// Package mcpserver offers organisms to an MCP client as tools.
 package mcpserver
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/cells/mcp/toolserver"
+	"github.com/morphogen-go/morphogen/organism"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/receipt"
 )
 
-// Name is what a client knows the server by.
-const Name = "morphogen"
-
-// A Server has tools and nothing else.
-type Server struct {
-	life  context.Context
-	sdk   *mcp.Server
-	tools map[string]*mcp.Tool
+// Tool is an organism under the name that a client calls it by.
+type Tool struct {
+	Name     string
+	Organism *organism.Organism
+	// Run takes arguments by interface name, and is called for many runs at once.
+	Run func(ctx context.Context, args value.Value) (*receipt.Receipt, error)
 }
 
-// New returns a server whose sessions and calls all end when life does.
-func New(life context.Context, version string) *Server {
-	s := &Server{life: life, tools: map[string]*mcp.Tool{}}
-	s.sdk = mcp.NewServer(&mcp.Implementation{Name: Name, Version: version},
-		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
-	s.sdk.AddReceivingMiddleware(s.listInFull)
-	return s
+// Serve answers one client until it closes in or ctx ends. Either cancels the
+// runs in progress, which Serve then awaits.
+func Serve(ctx context.Context, version string, tools []Tool, in io.ReadCloser, out io.WriteCloser) error {
+	server := toolserver.New(ctx, version)
+	for _, tool := range tools {
+		server.Add(tool.definition(), tool.call)
+	}
+	return server.Serve(in, out)
 }
 
-// Add offers a tool, whose call checks its own arguments. It must come before [Server.Serve].
-//
-// The SDK is told only the name. It panics at schemas that are valid here, such
-// as one with an x-mcp-header that HTTP could not carry, or with a huge integer.
-func (s *Server) Add(tool *mcp.Tool, call func(ctx context.Context, arguments []byte) *mcp.CallToolResult) {
-	s.tools[tool.Name] = tool
-	s.sdk.AddTool(&mcp.Tool{Name: tool.Name, InputSchema: json.RawMessage(`{"type":"object"}`)},
-		func(ctx context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			defer context.AfterFunc(s.life, cancel)() // the SDK would wait for the call to finish
-			return call(ctx, r.Params.Arguments), nil
-		})
-}
-
-func (s *Server) listInFull(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
-		result, err := next(ctx, method, r)
-		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			for i, tool := range list.Tools {
-				list.Tools[i] = s.tools[tool.Name]
-			}
-		}
-		return result, err
+func (t Tool) definition() *mcp.Tool {
+	manifest := t.Organism.Manifest.Value
+	inputs, outputs := t.Organism.InterfaceSchemas()
+	result := organism.ObjectSchema([]organism.Port{
+		{Name: "outputs", Type: organism.JSON, Schema: outputs},
+		{Name: "outcome", Type: organism.Choice, Labels: []string{
+			string(receipt.Complete), string(receipt.Failed), string(receipt.Waiting), string(receipt.Stuck),
+		}},
+		{Name: "receiptDigest", Type: organism.Text, Description: "Names the run's receipt, which can be verified offline."},
+	}, nil)
+	return &mcp.Tool{
+		Name:         t.Name,
+		Description:  cmp.Or(manifest.Get("note").TextOrEmpty(), organism.Title(manifest), t.Name),
+		InputSchema:  json.RawMessage(organism.OrderedSchema(inputs)),
+		OutputSchema: json.RawMessage(organism.OrderedSchema(result)),
 	}
 }
 
-// Serve answers one client until it closes in, or the server ends.
-func (s *Server) Serve(in io.ReadCloser, out io.WriteCloser) error {
-	err := s.sdk.Run(s.life, &mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: document.MaxSize})
-	return cmp.Or(s.life.Err(), err)
+// call reports every fault as the tool's own, so that the client's model sees it.
+func (t Tool) call(ctx context.Context, arguments []byte) *mcp.CallToolResult {
+	r, err := t.run(ctx, arguments)
+	if err != nil {
+		return &mcp.CallToolResult{IsError: true, Content: text(err.Error())}
+	}
+	summary := value.Object().With("outputs", r.Outputs).
+		With("outcome", value.Text(r.Outcome)).With("receiptDigest", value.Text(r.Digest.String())).String()
+	result := &mcp.CallToolResult{StructuredContent: json.RawMessage(summary), Content: text(summary)}
+	if r.Outcome != receipt.Complete {
+		result.IsError, result.Content = true, text(whyIncomplete(r)+"\n"+summary)
+	}
+	return result
 }
+
+func (t Tool) run(ctx context.Context, arguments []byte) (*receipt.Receipt, error) {
+	if len(arguments) == 0 || string(arguments) == "null" {
+		return t.Run(ctx, value.Object())
+	}
+	args, err := value.Parse(arguments)
+	if err != nil {
+		return nil, fmt.Errorf("arguments: %w", err)
+	}
+	return t.Run(ctx, args)
+}
+
+func whyIncomplete(r *receipt.Receipt) string {
+	if r.Failure != nil {
+		return fmt.Sprintf("the run failed at %s: %v", r.Failure.Path, &r.Failure.Failure)
+	}
+	for _, effect := range r.Effects {
+		if effect.Kind == receipt.KindGate && effect.Status == receipt.StatusWaiting {
+			return "the run is waiting for a person at " + effect.Path
+		}
+	}
+	return "the run stopped before its end"
+}
+
+func text(s string) []mcp.Content { return []mcp.Content{&mcp.TextContent{Text: s}} }

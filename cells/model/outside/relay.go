@@ -8,16 +8,16 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/morphogen-go/morphogen/cells/mcp/toolserver"
 	"github.com/morphogen-go/morphogen/cells/model/internal/chat"
-	"github.com/morphogen-go/morphogen/internal/mcpserver"
 )
 
 // serverName is what an agent knows the cell's tools by.
-const serverName = mcpserver.Name
+const serverName = toolserver.Name
 
 // serveTools is an MCP server until ctx ends. Only the folder of its socket keeps others out.
 func serveTools(ctx context.Context, socket string, tools []chat.Tool, call func(chat.Call) chat.Result) error {
-	server := mcpserver.New(ctx, "1")
+	server := toolserver.New(ctx, "1")
 	for _, tool := range tools {
 		server.Add(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema)},
 			func(_ context.Context, arguments []byte) *mcp.CallToolResult {
