@@ -40,6 +40,10 @@ func createFile(path string) error {
 	if err := CreateFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
+	// The tools that reach files know a store by this folder beside the database.
+	if err := os.MkdirAll(filepath.Join(filepath.Dir(path), locksFolder), 0o700); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

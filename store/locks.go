@@ -18,9 +18,12 @@ import (
 // ErrOwned is the error for a run that another process is driving.
 var ErrOwned = errors.New("another process is driving this run")
 
-const lockRetry = 2 * time.Millisecond
+const (
+	locksFolder = "locks"
+	lockRetry   = 2 * time.Millisecond
+)
 
-func (s *Store) lockFolder() string { return filepath.Join(s.dir, "locks") }
+func (s *Store) lockFolder() string { return filepath.Join(s.dir, locksFolder) }
 
 // lockName hashes the name, which may have come from a store that is not ours.
 func lockName(kind, name string) string {

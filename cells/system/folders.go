@@ -41,6 +41,9 @@ func locate(path string, allowed []string, flag string) (place, error) {
 	if confined.IsPrivate(path) || confined.IsPrivate(target) {
 		return place{}, confined.ErrPrivate
 	}
+	if confined.IsOfStore(target) {
+		return place{}, confined.ErrStore
+	}
 	for _, folder := range allowed {
 		if folder, err = confined.Resolve(folder); err != nil {
 			continue

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -28,17 +29,19 @@ func (f folders) list(ctx context.Context, r *scheduler.Request) (value.Value, e
 	}
 	defer tree.Close()
 
+	top, _ := confined.Resolve(folder) // which openFolder has just done
 	var paths []string
 	err = fs.WalkDir(tree.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil || name == "." {
 			return err
 		}
-		if entry.IsDir() && (!recursive || isHidden(entry.Name())) {
+		hidden := isHidden(entry.Name()) || confined.IsOfStore(filepath.Join(top, name))
+		if entry.IsDir() && (!recursive || hidden) {
 			return fs.SkipDir
 		}
 		matches, _ := path.Match(pattern, strings.ToLower(entry.Name()))
 		name = path.Join(filepath.ToSlash(folder), name)
-		if matches && !isHidden(entry.Name()) && f.isFile(name, entry) {
+		if matches && !hidden && f.isFile(name, entry) {
 			paths = append(paths, name)
 		}
 		return nil

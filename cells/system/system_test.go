@@ -46,6 +46,7 @@ func newDesk(t *testing.T) desk {
 	for name, content := range map[string]string{
 		"in/a.csv": "\uFEFFa\r\nb", "in/B.PDF": "%PDF-1.4", "in/sub/c.pdf": "", "in/.hidden": "", "in/~$lock.docx": "",
 		"in/.git/config": "", "inner/private": "", "out/morphogen.yaml": "",
+		"out/state/store.db": "", "out/state/locks/run": "", "out/state/studio-1.html": "", "out/state/mine": "", "out/app/store.db": "theirs",
 	} {
 		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
 		must(t, os.WriteFile(name, []byte(content), 0o600))
@@ -90,6 +91,10 @@ func TestCalls(t *testing.T) {
 		{"fs.write", `{"path":"in/x","text":""}`, outside + "write"},
 		{"fs.write", `{"path":"out/up/x","text":""}`, outside + "write"},
 		{"fs.write", `{"path":"out/.Morphogen/x","text":""}`, "no tool may go into .git or .morphogen"},
+		{"fs.list", `{"path":"out/state","recursive":true}`, `{"paths":["out/state/mine"]}`},
+		{"fs.read", `{"path":"out/state/store.db"}`, "no tool may touch the files of a store"},
+		{"fs.read", `{"path":"out/app/store.db"}`, `"text":"theirs"`},
+		{"fs.write", `{"path":"out/state/store.db-wal","text":""}`, "no tool may touch the files of a store"},
 		{"fs.write", `{"path":"out/alias","text":""}`, "no tool may write morphogen.yaml"},
 	} {
 		outputs, err := d.call(c.tool, c.inputs)

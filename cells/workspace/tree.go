@@ -68,6 +68,8 @@ func (t *tree) toRead(path string) (string, error) {
 		return "", errOutside
 	case confined.IsPrivate(name):
 		return "", confined.ErrPrivate
+	case confined.IsOfStore(target):
+		return "", confined.ErrStore
 	}
 	return filepath.ToSlash(name), nil
 }
@@ -78,4 +80,8 @@ func (t *tree) toWrite(path string) (string, error) {
 		return "", confined.ErrConfig
 	}
 	return name, err
+}
+
+func (t *tree) isPrivate(name string) bool {
+	return confined.IsPrivate(name) || confined.IsOfStore(filepath.Join(t.dir, name))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/git-pkgs/gitignore"
 
-	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
@@ -52,7 +51,7 @@ func (t *tree) walkFrom(ctx context.Context, start string, selects func(string) 
 		case err != nil:
 			return err
 		}
-		hidden := name != start && (confined.IsPrivate(entry.Name()) || !utf8.ValidString(name) || rules.MatchPath(name, entry.IsDir()))
+		hidden := name != start && (t.isPrivate(name) || !utf8.ValidString(name) || rules.MatchPath(name, entry.IsDir()))
 		switch {
 		case entry.IsDir() && hidden:
 			return fs.SkipDir

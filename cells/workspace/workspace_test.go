@@ -118,6 +118,22 @@ func TestNoPartOfASecretIsShown(t *testing.T) {
 	}
 }
 
+func TestAStoreInTheTreeIsOutOfReach(t *testing.T) {
+	p := newProject(t, files{"store.db": "x", "locks/run": "x", "workspace.json": "x", "mine": "x"})
+	const refused = "no tool may touch the files of a store"
+	for _, c := range [][3]string{
+		{"search", `{"pattern":"x"}`, `{"matches":["mine:1:x"]}`},
+		{"read", `{"path":"workspace.json"}`, refused},
+		{"write", `{"path":"store.db","text":""}`, refused},
+		{"delete", `{"path":"store.db"}`, refused},
+		{"delete", `{"path":"locks/run"}`, refused},
+	} {
+		if got := p.call(c[0], c[1]); !strings.HasSuffix(got, c[2]) {
+			t.Errorf("%s %s\n got %s\nwant %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
 func TestReading(t *testing.T) {
 	p := newProject(t, files{
 		".gitignore": "\uFEFF*.log\r\n/build/\r\n", "a.go": "one\r\ntwo\r\nthree", "empty": "", "run.log": "two\n", "logo.png": "two\x00",

@@ -69,6 +69,8 @@ func (t *tree) remove(_ context.Context, r *scheduler.Request) (value.Value, err
 		return value.Value{}, errOutside
 	case confined.IsPrivate(name):
 		return value.Value{}, confined.ErrPrivate
+	case confined.IsOfStore(filepath.Join(t.dir, name)):
+		return value.Value{}, confined.ErrStore
 	case confined.IsConfig(name):
 		return value.Value{}, confined.ErrConfig
 	case errors.Is(err, fs.ErrNotExist) && r.InDoubt:

@@ -17,6 +17,7 @@ import (
 var (
 	ErrNotAFile = errors.New("it is not an ordinary file")
 	ErrPrivate  = errors.New("no tool may go into .git or .morphogen")
+	ErrStore    = errors.New("no tool may touch the files of a store")
 	ErrConfig   = errors.New("no tool may write morphogen.yaml")
 )
 
