@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -18,7 +19,7 @@ const keepHelp = "give --keep a number of runs, such as 100, or an age, such as 
 
 func (a *app) gcCommand() *cobra.Command {
 	var keep string
-	var dryRun bool
+	var dryRun, killed bool
 	cmd := &cobra.Command{
 		Use:   "gc --keep N|DURATION",
 		Short: "Remove old runs, and what only they needed",
@@ -31,7 +32,14 @@ is running, waits or can be resumed stays, and so do all slots.`,
 			if err != nil {
 				return err
 			}
-			garbage, err := readStore(a, func(s *store.Store) (store.Garbage, error) { return s.Collect(cmd.Context(), kept, dryRun) })
+			garbage, err := readStore(a, func(s *store.Store) (store.Garbage, error) {
+				if killed {
+					if err := a.cancelKilled(cmd.Context(), kept); err != nil {
+						return store.Garbage{}, err
+					}
+				}
+				return s.Collect(cmd.Context(), kept, dryRun)
+			})
 			if err != nil {
 				return err
 			}
@@ -40,7 +48,20 @@ is running, waits or can be resumed stays, and so do all slots.`,
 	}
 	cmd.Flags().StringVar(&keep, "keep", "", "keep the newest `N` runs, or those begun within a duration such as 30d")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would go, and remove nothing")
+	cmd.Flags().BoolVar(&killed, "killed", false, "also remove the old runs that were killed, and could be resumed")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "killed")
 	return cmd
+}
+
+// cancelKilled ends the killed runs that are too old to keep, and goes on past one that it cannot end.
+func (a *app) cancelKilled(ctx context.Context, kept store.Keep) error {
+	garbage, err := a.store.Collect(ctx, kept, true)
+	for _, id := range garbage.Killed {
+		if err := a.cancel(ctx, id); err != nil {
+			a.stderr.line("warning: the run %s stays: %v", id, err)
+		}
+	}
+	return err
 }
 
 func parseKeep(text string) (store.Keep, error) {
@@ -63,6 +84,9 @@ func parseKeep(text string) (store.Keep, error) {
 func (a *app) printGarbage(g store.Garbage, dryRun bool) error {
 	if g.Postponed > 0 {
 		a.stderr.line("a run is under way, so a later gc must remove %s", view.Count(g.Postponed, "stored item"))
+	}
+	if len(g.Killed) > 0 {
+		a.stderr.line("kept %s that can be resumed, unless you give --killed: %s", view.Count(len(g.Killed), "killed run"), some(g.Killed))
 	}
 	if a.json {
 		return report(a.stdout, g)
