@@ -1,26 +1,17 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells/secret"
-	"github.com/morphogen-go/morphogen/cells/system"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // arguments are the flags that give a run its input.
@@ -100,131 +91,4 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 		given[end], args = true, o.SetArgument(args, end, v)
 	}
 	return args, o.RequireArgs(args)
-}
-
-// A fileKeeper puts a file in the store, and returns what a file port carries.
-type fileKeeper func(path string) (value.Value, error)
-
-func (a *app) fileKeeper(ctx context.Context, secrets *secret.Keeper) fileKeeper {
-	return func(path string) (value.Value, error) {
-		file, err := os.Open(path)
-		if err != nil {
-			return value.Value{}, err
-		}
-		defer file.Close()
-		data, err := io.ReadAll(io.LimitReader(file, organism.MaxFileSize+1))
-		if err != nil {
-			return value.Value{}, err
-		}
-		s, err := a.openStore()
-		if err != nil {
-			return value.Value{}, err
-		}
-		// Until the run begins, nothing else tells gc that the file is in use.
-		hold, err := s.Start(ctx, store.NewRunID(), "", nil)
-		if err != nil {
-			return value.Value{}, err
-		}
-		a.cleanups = append(a.cleanups, hold.Close)
-		kept, err := scheduler.KeepFile(ctx, secrets.GuardBlobs(s), path, system.MediaType(path, data), data)
-		return kept.Value(), err
-	}
-}
-
-// named keeps the files that arguments give by a path within folder, or below
-// it. A file of arguments may come from anyone, so it can reach no others.
-func (keep fileKeeper) named(o *organism.Organism, args value.Value, folder string) (value.Value, error) {
-	for _, end := range o.Arguments() {
-		port := o.Port(end)
-		path, isPath := args.Get(o.Cells[end.Cell].ID).Get(port.Name).Text()
-		if port.Type != organism.File || !isPath {
-			continue
-		}
-		if !liesWithin(folder, filepath.FromSlash(path)) {
-			return args, fmt.Errorf("the argument %s: %q is outside %s; pass such a file with --arg", o.ArgumentName(end), path, folder)
-		}
-		file, err := keep(filepath.Join(folder, filepath.FromSlash(path)))
-		if err != nil {
-			return args, fmt.Errorf("the argument %s: %w", o.ArgumentName(end), err)
-		}
-		args = o.SetArgument(args, end, file)
-	}
-	return args, nil
-}
-
-// liesWithin follows links too. A file that is not there is left for the reader to report.
-func liesWithin(folder, path string) bool {
-	root, err := os.OpenRoot(folder)
-	if err != nil {
-		return false
-	}
-	defer root.Close()
-	_, err = root.Stat(path)
-	return err == nil || errors.Is(err, fs.ErrNotExist)
-}
-
-// argumentValue reads JSON for a json port, and text for any other.
-func argumentValue(port organism.Type, text string) (value.Value, error) {
-	file, isFile := strings.CutPrefix(text, "@")
-	if strings.HasPrefix(file, "@") && isFile {
-		text, isFile = file, false
-	}
-	var v value.Value
-	var err error
-	switch {
-	case isFile && port == organism.JSON:
-		v, err = readValue(file)
-	case isFile:
-		v, err = readText(file)
-	case port == organism.JSON:
-		if v, err = value.Parse([]byte(text)); err != nil {
-			err = fmt.Errorf(`this port takes JSON: %w; text needs its quotes, as in '"hello"'`, err)
-		}
-	default:
-		v = value.Text(text)
-	}
-	if err != nil {
-		return v, err
-	}
-	return v, v.Check()
-}
-
-// readValue reads one value: YAML from a file that is named so, and otherwise
-// JSON. Almost any text is valid YAML, so guessing would mangle a CSV file.
-func readValue(path string) (value.Value, error) {
-	var v value.Value
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
-		doc, err := document.Read(path)
-		if err != nil {
-			return v, err
-		}
-		v = doc.Root().Value
-	} else {
-		text, err := readDecoded(path)
-		if err != nil {
-			return v, err
-		}
-		if v, err = document.ParseJSON(path, text, 0); err != nil {
-			return v, err
-		}
-	}
-	if err := v.Check(); err != nil {
-		return v, fmt.Errorf("%s: %w", path, err)
-	}
-	return v, nil
-}
-
-func readText(path string) (value.Value, error) {
-	data, err := readDecoded(path)
-	if err != nil {
-		return value.Value{}, err
-	}
-	text := strings.ReplaceAll(string(data), "\r\n", "\n")
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) {
-			return value.Value{}, fmt.Errorf("%s:%d: broken Unicode: the line is not UTF-8; save the file as UTF-8", path, number)
-		}
-	}
-	return value.Text(text), nil
 }

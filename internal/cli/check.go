@@ -20,11 +20,11 @@ type checkReport struct {
 	OK       bool              `json:"ok"`
 	Problems document.Problems `json:"problems"`
 	Warnings document.Problems `json:"warnings"`
-	*Facts
+	*checkFacts
 }
 
-// Facts are known only of a manifest that has no problems.
-type Facts struct {
+// checkFacts are known only of a manifest that has no problems.
+type checkFacts struct {
 	Digest value.Digest `json:"digest"`
 	Cells  int          `json:"cells"`
 	// The most that a run can take, by the graph's shape or by its budgets.
@@ -77,7 +77,7 @@ func (a *app) check(ctx context.Context, path string, s inspectFlags, explain bo
 		return exitBadInput
 	}
 	shape, budgets := o.Bounds(), o.Budgets
-	facts := &Facts{
+	facts := &checkFacts{
 		Digest: o.Manifest.Digest, Cells: len(o.Cells),
 		MaxAgentCalls: min(shape.AgentCalls, budgets.Allowance.Calls), MaxSteps: min(shape.Steps, budgets.MaxSteps),
 	}
@@ -85,7 +85,7 @@ func (a *app) check(ctx context.Context, path string, s inspectFlags, explain bo
 		facts.Graph = view.GraphOf(o)
 	}
 	if a.json {
-		return report(a.stdout, checkReport{File: path, OK: true, Warnings: o.Warnings(), Facts: facts})
+		return report(a.stdout, checkReport{File: path, OK: true, Warnings: o.Warnings(), checkFacts: facts})
 	}
 	call := "model call"
 	for cell := range o.AllCells() {

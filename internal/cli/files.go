@@ -3,15 +3,16 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/morphogen-go/morphogen/organism/document"
+	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -41,9 +42,6 @@ func readDecodedUpTo(path string, limit int64) ([]byte, error) {
 	return document.Decode(data)
 }
 
-// readStdin reads one byte past the limit, for the caller to refuse.
-func readStdin(limit int64) ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, limit+1)) }
-
 // readWith reads an optional file of the host's. For no path it returns the zero T.
 func readWith[T any](path string, read func(*document.Document) (T, error)) (T, error) {
 	var nothing T
@@ -70,6 +68,9 @@ func writeFile(path string, data []byte) error {
 	}
 	return maybe.WriteFile(path, data, mode)
 }
+
+// receiptFile returns a receipt as a file holds it.
+func receiptFile(r *receipt.Receipt) []byte { return append(slices.Clip(r.Bytes()), '\n') }
 
 // checkWritable finds out before a run, and not after, that its receipt would
 // have nowhere to go, or would replace one of the run's own inputs or a store.

@@ -5,45 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
-	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
-
-func (a *app) snapshotOf(ctx context.Context, id string) (snapshot.Snapshot, error) {
-	return a.snapshots.Take(ctx, a.store, id)
-}
-
-// waitNamed returns the one wait that a name stands for: its id, or its cell's path.
-func waitNamed(s snapshot.Snapshot, name string, isDecision bool) (*scheduler.Request, error) {
-	var ids []string
-	var found *scheduler.Request
-	for _, r := range s.Waits {
-		if r.Kind.IsDecision() != isDecision && r.String() == name {
-			return nil, fmt.Errorf("%s is settled another way: %s", name, howToSettle("RUN", r))
-		}
-		if r.Kind.IsDecision() == isDecision {
-			if ids = append(ids, r.String()); r.String() == name || r.Path == name {
-				found = r // a cell has only one request out at a time
-			}
-		}
-	}
-	switch {
-	case found != nil:
-		return found, nil
-	case len(ids) == 0:
-		return nil, fmt.Errorf("nothing of this kind waits at %q, or anywhere in the run; it may have been settled already", name)
-	}
-	return nil, fmt.Errorf("nothing waits at %q, which may have been settled already; the run waits at %s", name, some(ids))
-}
 
 // A wait is a line of morphogen gates.
 type wait struct {
@@ -106,34 +77,25 @@ func (a *app) listWaits(ctx context.Context, named []string) (waits []wait, unre
 	return waits, unread
 }
 
-// printQuestion shows in full what a person is asked about.
-func printQuestion(p *printer, r *scheduler.Request) {
-	shown := r.Data
-	if r.Question == nil {
-		p.line("  This call of %s went out, and its outcome is unknown.", view.Flat(r.Tool.Name))
-	} else {
-		for line := range strings.Lines(r.Question.Prompt) {
-			p.line("  %s", strings.TrimRight(line, "\n"))
+// waitNamed returns the one wait that a name stands for: its id, or its cell's path.
+func waitNamed(s snapshot.Snapshot, name string, isDecision bool) (*scheduler.Request, error) {
+	var ids []string
+	var found *scheduler.Request
+	for _, r := range s.Waits {
+		if r.Kind.IsDecision() != isDecision && r.String() == name {
+			return nil, fmt.Errorf("%s is settled another way: %s", name, howToSettle("RUN", r))
 		}
-		context := r.Body.Get("context")
-		shown = context.Get("inputs")
-		for _, key := range []string{"note", "cells"} {
-			if v := context.Get(key); !v.IsZero() {
-				p.labelled("    ", "("+key+")", v)
+		if r.Kind.IsDecision() == isDecision {
+			if ids = append(ids, r.String()); r.String() == name || r.Path == name {
+				found = r // a cell has only one request out at a time
 			}
 		}
 	}
-	for name, v := range shown.Members() {
-		p.labelled("    ", name, v)
-	}
-}
-
-func howToSettle(run string, r *scheduler.Request) string {
 	switch {
-	case r.Question == nil:
-		return fmt.Sprintf("morphogen resolve %s %s --result JSON | --fail REASON | --retry", run, r.EffectID)
-	case r.Question.Output.Type == organism.Choice:
-		return fmt.Sprintf("morphogen approve %s %s --choice %s", run, r.EffectID, view.Flat(strings.Join(r.Question.Output.Labels, " | ")))
+	case found != nil:
+		return found, nil
+	case len(ids) == 0:
+		return nil, fmt.Errorf("nothing of this kind waits at %q, or anywhere in the run; it may have been settled already", name)
 	}
-	return fmt.Sprintf("morphogen approve %s %s --value JSON | --edit", run, r.EffectID)
+	return nil, fmt.Errorf("nothing waits at %q, which may have been settled already; the run waits at %s", name, some(ids))
 }

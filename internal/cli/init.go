@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/manifests"
-	"github.com/morphogen-go/morphogen/organism/document"
 )
 
 const schemaFile = "manifest.schema.json"
@@ -62,23 +61,4 @@ func (a *app) initProject(folder string) error {
 	a.stdout.line("  morphogen run %s --responses %s.responses.json", manifest, starter)
 	a.stdout.line("  morphogen verify run.receipt.json %s\n  morphogen show last route", manifest)
 	return nil
-}
-
-func (a *app) schemaCommand() *cobra.Command {
-	kinds := []string{"manifest", "receipt"}
-	return &cobra.Command{
-		Use:       "schema [manifest|receipt]",
-		Short:     "Print the JSON Schema of manifests or of receipts",
-		Args:      operands(0, 1),
-		ValidArgs: kinds,
-		RunE: func(_ *cobra.Command, args []string) error {
-			kind := append(args, kinds[0])[0]
-			schema, err := fs.ReadFile(manifests.Schemas, kind+".schema.json")
-			if err != nil {
-				return fmt.Errorf("there is no schema %q; %s", kind, document.Suggest(kind, kinds))
-			}
-			a.stdout.jsonLine(bytes.TrimSpace(schema))
-			return nil
-		},
-	}
 }

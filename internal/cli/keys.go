@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
@@ -16,8 +12,8 @@ import (
 )
 
 func (a *app) keysCommand() *cobra.Command {
-	withKeys := func(run func(ctx context.Context, keys feed.Keys, args []string) error) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, args []string) error {
+	withKeys := func(run func(keys feed.Keys, args []string) error) func(*cobra.Command, []string) error {
+		return func(_ *cobra.Command, args []string) error {
 			keys, err := feed.UserKeys()
 			if err != nil {
 				return err
@@ -25,7 +21,7 @@ func (a *app) keysCommand() *cobra.Command {
 			if len(args) > 0 && os.Getenv(agentVariable) != "" {
 				return morphs.ErrUsersOwn
 			}
-			return run(cmd.Context(), keys, args)
+			return run(keys, args)
 		}
 	}
 	return family("keys", "Keep the values that morphs send as {{secret:NAME}}",
@@ -49,12 +45,12 @@ No command prints it again.`,
 		},
 		&cobra.Command{
 			Use: "remove NAME", Aliases: []string{"rm", "delete"}, Short: "Forget a secret", Args: operands(1, 1),
-			RunE: withKeys(func(_ context.Context, keys feed.Keys, args []string) error { return keys.Remove(args[0]) }),
+			RunE: withKeys(func(keys feed.Keys, args []string) error { return keys.Remove(args[0]) }),
 		},
 	)
 }
 
-func (a *app) listKeys(_ context.Context, keys feed.Keys, _ []string) error {
+func (a *app) listKeys(keys feed.Keys, _ []string) error {
 	names, err := keys.Names()
 	switch {
 	case err != nil:
@@ -70,12 +66,12 @@ func (a *app) listKeys(_ context.Context, keys feed.Keys, _ []string) error {
 	return nil
 }
 
-func (a *app) setKey(ctx context.Context, keys feed.Keys, args []string) error {
+func (a *app) setKey(keys feed.Keys, args []string) error {
 	name := args[0]
 	if err := feed.CheckKeyName(name); err != nil {
 		return err
 	}
-	typed, err := a.readSecret(ctx, name)
+	typed, err := readSecret(name)
 	if err == nil {
 		typed, err = document.Decode(typed)
 	}
@@ -88,28 +84,9 @@ func (a *app) setKey(ctx context.Context, keys feed.Keys, args []string) error {
 	return err
 }
 
-func (a *app) readSecret(ctx context.Context, name string) ([]byte, error) {
-	stdin := int(os.Stdin.Fd())
-	state, err := term.GetState(stdin)
-	if err != nil { // it is no terminal
-		return io.ReadAll(io.LimitReader(os.Stdin, 4*feed.MaxKeySize))
+func readSecret(name string) ([]byte, error) {
+	if !stdinIsTerminal() {
+		return readStdin(4 * feed.MaxKeySize)
 	}
-	fmt.Fprintf(os.Stderr, "The value of %s: ", name)
-	defer fmt.Fprintln(os.Stderr)
-	ctx, leave := interruptible(ctx)
-	defer leave()
-	var typed []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		typed, err = term.ReadPassword(stdin)
-		read <- err
-	}()
-	select {
-	case err := <-read:
-		return typed, err
-	case <-ctx.Done():
-		_ = term.Restore(stdin, state) // or the shell would echo nothing
-		return nil, exitInterrupted
-	}
+	return readUnseen("The value of " + name)
 }

@@ -1,17 +1,11 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +15,6 @@ import (
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -58,45 +51,6 @@ func onlyJobFlags(flags [][2]string) [][2]string {
 func (l *launcher) finish() {
 	l.end()
 	l.running.Wait()
-}
-
-// An errand stands for one command line. Like one, it reads the config and the
-// files of its flags afresh, and asks again whether they are trusted.
-type errand struct {
-	*app
-	runFlags
-	flags *pflag.FlagSet
-	said  bytes.Buffer
-}
-
-func (l *launcher) newErrand(flags [][2]string) (*errand, error) {
-	e, cmd := new(errand), new(cobra.Command)
-	out := &printer{out: bufio.NewWriter(&e.said)}
-	e.app = &app{stdout: out, stderr: out, dir: l.app.dir, store: l.app.store}
-	e.addFlags(cmd)
-	e.flags = cmd.Flags()
-	for _, flag := range append(slices.Clip(flags), [2]string{"output", "-"}) {
-		if err := e.flags.Set(flag[0], flag[1]); err != nil {
-			return nil, err
-		}
-	}
-	return e, nil
-}
-
-func (e *errand) close() {
-	for _, cleanup := range e.cleanups {
-		cleanup()
-	}
-}
-
-// warnings returns those since it was last called.
-func (e *errand) warnings() (lines []string) {
-	_ = e.stderr.flush() // into memory
-	for line := range strings.Lines(e.said.String()) {
-		lines = append(lines, strings.TrimSpace(strings.Replace(line, "warning: ", "", 1)))
-	}
-	e.said.Reset()
-	return lines
 }
 
 func (l *launcher) Inspect(ctx context.Context, manifests ...string) []studio.Inspection {
@@ -138,7 +92,7 @@ func (l *launcher) Start(_ context.Context, manifest string, args value.Value, f
 }
 
 func (l *launcher) Redo(ctx context.Context, from, manifest, cell string) (string, error) {
-	if r, err := (desk{l.app}).Receipt(ctx, from); err == nil && manifest == "" && chat.IsOurs(r.Manifests.Get(r.ManifestDigest.String())) {
+	if r, err := l.app.receiptOf(ctx, from); err == nil && manifest == "" && chat.IsOurs(r.Manifests.Get(r.ManifestDigest.String())) {
 		return "", errors.New("a chat's turn is not redone; send its message again")
 	}
 	flags := l.flags
@@ -184,7 +138,7 @@ func (l *launcher) flagsOf(ctx context.Context, id string) [][2]string {
 	if here, _ := os.Getwd(); !trusted || note.Folder != here {
 		return nil
 	}
-	r, err := desk{l.app}.Receipt(ctx, id)
+	r, err := l.app.receiptOf(ctx, id)
 	if err != nil {
 		return nil
 	}
@@ -227,81 +181,6 @@ func (l *launcher) launch(e *errand, manifest string) (string, error) {
 		return id, err
 	}
 	return id, nil
-}
-
-func (l *launcher) Resume(ctx context.Context, id string) error {
-	if l.app.hasCopy(ctx, id) { // its workers go on by themselves
-		return nil
-	}
-	if !l.app.store.IsOwned(id) {
-		return l.resume(ctx, id)
-	}
-	if _, already := l.awaited.LoadOrStore(id, true); !already {
-		l.running.Go(func() { // its owner may be on its way out, and look for no more decisions
-			isFree := waitUntil(l.life.Done(), 100*time.Millisecond, func() bool { return !l.app.store.IsOwned(id) })
-			if l.awaited.Delete(id); isFree && l.missedADecision(id) {
-				_ = l.resume(l.life, id) // which tells the terminal
-			}
-		})
-	}
-	return nil
-}
-
-// missedADecision reports whether a run stopped to wait for something that has been decided.
-func (l *launcher) missedADecision(id string) bool {
-	run, err := l.app.store.FindRun(l.life, id)
-	if err != nil || run.Outcome != receipt.Waiting {
-		return false
-	}
-	r, err := l.app.store.Receipt(l.life, run.Digest)
-	return err == nil && slices.ContainsFunc(r.Effects, func(e receipt.Effect) bool {
-		if e.Status != receipt.StatusWaiting {
-			return false
-		}
-		decided, _ := l.app.store.IsDecided(l.life, id, e.EffectID)
-		return decided
-	})
-}
-
-// resume starts "morphogen resume". A run goes on in the folder where it began,
-// and one process cannot be in two.
-func (l *launcher) resume(ctx context.Context, id string) error {
-	before, err := l.app.store.FindRun(ctx, id)
-	if err != nil || before.IsOfStudy() || before.Outcome != receipt.Waiting && before.Outcome != store.Running {
-		return err
-	}
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	var said bytes.Buffer
-	cmd := exec.CommandContext(l.life, program, "resume", "--dir", l.app.dir, id)
-	// It hears a Ctrl-C itself, and at a second interrupt would abandon its writes.
-	cmd.Stderr, cmd.Cancel = &said, func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	var refusal error
-	start, ended := time.Now(), make(chan struct{})
-	l.running.Go(func() {
-		defer close(ended)
-		_ = cmd.Wait() // the run's page says how it ended
-		if cmd.ProcessState.ExitCode() == int(exitBadInput) && !l.app.store.IsOwned(id) {
-			refusal = fmt.Errorf("the run cannot go on: %s", strings.TrimSpace(said.String()))
-			notice("%v", refusal)
-		}
-	})
-	begun := func() bool {
-		if before.Outcome == store.Running { // it was killed, so the store shows no difference
-			return time.Since(start) > time.Second
-		}
-		run, _ := l.app.store.FindRun(l.life, id)
-		return run.Outcome == store.Running
-	}
-	if waitUntil(ended, 5*time.Millisecond, begun) {
-		return nil
-	}
-	return refusal
 }
 
 // waitUntil reports whether a condition came to hold before something ended.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -46,7 +45,7 @@ func (p *pipelineProject) attend(ctx context.Context, j *job, journal *store.Jou
 
 // operate gives a person mission control, or else lines to read, until stop is called.
 func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Watch, run string, interrupt func()) (stop func()) {
-	hasPerson := p.stderr.isTerminal && term.IsTerminal(int(os.Stdin.Fd())) && p.flags.job.answers.gateCmd == ""
+	hasPerson := p.stderr.isTerminal && stdinIsTerminal() && p.flags.job.answers.gateCmd == ""
 	if !hasPerson && !p.flags.wait {
 		watch.Log(os.Stderr)
 		return func() {}
@@ -146,7 +145,7 @@ func writeReports(r *receipt.Receipt, run string) (state *board.State, written [
 	if state, err = board.Project(r, cells.Builtins(), board.Run{ID: run}); err == nil {
 		files = state.Files()
 	}
-	files[board.ReceiptFile] = append(slices.Clip(r.Bytes()), '\n')
+	files[board.ReceiptFile] = receiptFile(r)
 	written, unwritten := files.Write(board.Folder)
 	return state, written, errors.Join(err, unwritten)
 }
@@ -196,7 +195,7 @@ func (a *app) pipelineState(ctx context.Context) (*board.State, error) {
 		return board.NoRun(), nil
 	}
 	isLive := a.store.IsOwned(run.ID)
-	r, err := desk{a}.Receipt(ctx, run.ID)
+	r, err := a.receiptOf(ctx, run.ID)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)

@@ -49,7 +49,7 @@ func (a *app) inProject(ctx context.Context, f *pipelineFlags, do func(*pipeline
 	p := &pipelineProject{app: a, repo: repo, flags: f}
 	var found bool
 	if p.current, found, err = a.currentPipeline(ctx); found {
-		p.past, err = desk{a}.Receipt(ctx, p.current.ID)
+		p.past, err = a.receiptOf(ctx, p.current.ID)
 	}
 	if err != nil {
 		return fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check", or move %s away to start afresh`, err, a.dir)

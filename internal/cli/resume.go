@@ -102,7 +102,8 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if f.reuse.dryRun {
 		return errors.New(`--dry-run is for run; "morphogen gates" lists what a run waits for`)
 	}
-	return a.complete(ctx, f, crew, j, reusing, key, journal.Header.Args, func() (*store.Journal, error) { return journal, nil })
+	adopted := func() (*store.Journal, error) { return journal, nil }
+	return a.complete(ctx, f, readied{crew, j, reusing, journal.Header.Args, adopted}, key)
 }
 
 // redeliver writes the receipt of a run that has ended, since a crash may have

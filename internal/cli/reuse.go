@@ -1,25 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/reuse"
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // reuseFlags say which answers a run need not ask for.
@@ -87,88 +81,6 @@ func (a *app) openReuse(ctx context.Context, f *reuseFlags, j *job) (*reusing, e
 	return r, err
 }
 
-// openRecording verifies the run of --from. If that is in the store, it makes
-// the flag name its id, which means the same when a run is resumed.
-func (a *app) openRecording(ctx context.Context, f *reuseFlags) (_ *reuse.Recording, id string, err error) {
-	var r *receipt.Receipt
-	name := f.from
-	if name == "-" || isFile(name) {
-		if r, err = a.findReceipt(ctx, name); err != nil {
-			return nil, "", err
-		}
-		name = r.Digest.String()
-	}
-	run, _ := readStore(a, func(s *store.Store) (store.Run, error) { return s.FindRun(ctx, name) }) // it need not be there
-	if run.Outcome == receipt.Waiting || run.Outcome == store.Running {
-		if run, err = a.findRun(ctx, name); err != nil { // which refuses twins, since this one is to be retired
-			return nil, "", err
-		}
-		s, err := a.snapshotOf(ctx, run.ID) // with what has been resolved since it stopped
-		if err != nil {
-			return nil, "", err
-		}
-		r = s.Receipt
-	} else if r == nil {
-		if r, err = a.findReceipt(ctx, name); err != nil {
-			return nil, "", err
-		}
-	}
-	f.from = cmp.Or(run.ID, f.from)
-	from, err := reuse.Open(r, cells.Builtins())
-	return from, run.ID, err
-}
-
-// retireParent ends the run of --from, if it could still go on.
-func (r *reusing) retireParent(ctx context.Context) error {
-	if r.parentID == "" {
-		return nil
-	}
-	journal, err := r.app.store.Adopt(ctx, r.parentID)
-	if errors.Is(err, store.ErrFinished) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("--from %s: %w", r.parentID, err)
-	}
-	defer journal.Close()
-	s, err := r.app.snapshotOf(ctx, r.parentID)
-	if err != nil {
-		return err
-	}
-	if s.Receipt.Digest != r.from.Digest {
-		return fmt.Errorf("--from %s: the run has just gone on; try again", r.parentID)
-	}
-	if err = journal.Retire(ctx, s.Organism.Manifest, s.Receipt); err == nil {
-		r.app.stderr.line("the run %s had not ended; this one takes its place", r.parentID)
-	}
-	return err
-}
-
-// ancestorsOf opens the runs that a stored one was redone from, as far as gc has
-// left them. Only their writes matter.
-func (a *app) ancestorsOf(ctx context.Context, id string, j *job) (ancestors []*reuse.Recording, err error) {
-	for seen := map[string]bool{"": true}; !seen[id] && len(j.host.Tools) > 0; {
-		run, err := a.store.FindRun(ctx, id)
-		if errors.Is(err, store.ErrNoRun) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if len(seen) > 1 {
-			r, err := a.findReceipt(ctx, id)
-			if err != nil {
-				return nil, err
-			}
-			ancestor, err := reuse.Open(r, cells.Builtins())
-			if err != nil {
-				return nil, fmt.Errorf("the run %s: %w", id, err)
-			}
-			ancestors = append(ancestors, ancestor)
-		}
-		seen[id], id = true, run.Parent
-	}
-	return ancestors, nil
-}
-
 func (r *reusing) wrap(j *job, c *crew) error {
 	if r.flags.cache {
 		identify, err := c.modelIdentities()
@@ -206,68 +118,4 @@ func (c *crew) modelIdentities() (func(*scheduler.Request) value.Value, error) {
 		}
 		return value.Value{}
 	}, errors.Join(configErr, commandsErr, folderErr)
-}
-
-func (a *app) dryRun(r *reusing, j *job, args value.Value) error {
-	steps, whole, err := r.redo.Plan(j.organism, args, j.host.Budgets)
-	if err != nil {
-		return err
-	}
-	if a.json {
-		return report(a.stdout, struct {
-			Steps []reuse.Step `json:"steps"`
-			Whole bool         `json:"whole"`
-		}{steps, whole})
-	}
-	rows := [][]string{{"ACTION", "EFFECT", "KIND"}}
-	for _, step := range steps {
-		kind := string(step.Kind)
-		if step.Writes && step.Kind == receipt.KindTool {
-			kind += " (write)"
-		}
-		rows = append(rows, []string{string(step.Action), step.Effect, kind})
-	}
-	a.stdout.table(rows)
-	if !whole {
-		a.stdout.line("what depends on a new answer is not listed; it is asked only if its request changes")
-	}
-	return nil
-}
-
-func (r *reusing) report(p *printer) {
-	if r.flags.from != "" {
-		printReused(p, r.redo.Steps())
-	}
-	for _, path := range r.redo.Unreached() {
-		p.line("warning: --set %s was not used, since the run did not ask that cell", view.Flat(path))
-	}
-	if r.flags.cache {
-		hits, fault := r.cache.Result()
-		if p.line("took %s from the cache", view.Count(hits, "answer")); fault != nil {
-			p.line("warning: the cache failed: %v", fault)
-		}
-	}
-}
-
-func printReused(p *printer, steps []reuse.Step) {
-	byAction, writes, models := map[reuse.Action]int{}, map[reuse.Action][]string{}, map[string]bool{}
-	for _, step := range steps {
-		if byAction[step.Action]++; step.Writes {
-			writes[step.Action] = append(writes[step.Action], step.Effect)
-		}
-		if step.Action == reuse.Reuse && step.Kind == receipt.KindModel && step.Executor != "" {
-			models[step.Executor] = true
-		}
-	}
-	reused := view.Count(byAction[reuse.Reuse], "answer")
-	if len(models) > 0 {
-		reused += " (by " + some(slices.Sorted(maps.Keys(models))) + ")"
-	}
-	p.line("reused %s, asked for %d", view.Flat(reused), byAction[reuse.Ask])
-	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Reuse])) {
-		p.line("not repeated: the write of %s", view.Flat(effect))
-	}
-	for _, effect := range slices.Sorted(slices.Values(writes[reuse.Hold])) {
-		p.line("not repeated: the write of %s, whose outcome is unknown", view.Flat(effect))
-	}
 }

@@ -6,11 +6,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -71,7 +67,7 @@ func (a *app) run(ctx context.Context, path string, f *runFlags, flags *pflag.Fl
 	if err != nil {
 		return err
 	}
-	return a.complete(ctx, f, r.crew, r.job, r.reusing, key, r.args, r.open)
+	return a.complete(ctx, f, r, key)
 }
 
 // A readied run has all that it needs, and is not yet in the store.
@@ -80,7 +76,7 @@ type readied struct {
 	job     *job
 	reusing *reusing
 	args    value.Value
-	open    func() (*store.Journal, error)
+	open    func() (*store.Journal, error) // called once nothing else can go wrong beforehand
 }
 
 func (a *app) ready(ctx context.Context, path string, f *runFlags, flags *pflag.FlagSet) (r readied, err error) {
@@ -120,41 +116,28 @@ func (a *app) begin(ctx context.Context, r readied) (*store.Journal, error) {
 	return r.open()
 }
 
-// complete is the rest of run and of resume. open is called once nothing else
-// can go wrong beforehand.
-func (a *app) complete(ctx context.Context, f *runFlags, c *crew, j *job, reusing *reusing, key ed25519.PrivateKey, args value.Value, open func() (*store.Journal, error)) error {
+// complete is the rest of run and of resume.
+func (a *app) complete(ctx context.Context, f *runFlags, r readied, key ed25519.PrivateKey) error {
 	if answers := f.job.answers; f.output != "-" {
-		inputs := slices.Concat(j.organism.Files(), f.arguments.files(), c.box.Files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
+		inputs := slices.Concat(r.job.organism.Files(), f.arguments.files(), r.crew.box.Files, []string{answers.responses, answers.executors, f.job.sources.transports, f.sign})
 		if err := checkWritable(f.output, inputs...); err != nil {
 			return err
 		}
 	}
-	journal, err := a.begin(ctx, readied{c, j, reusing, args, open})
+	journal, err := a.begin(ctx, r)
 	if err != nil {
 		return err
 	}
-	run, status, err := a.attended(ctx, j, args, &f.job, journal)
+	run, status, err := a.attended(ctx, r.job, r.args, &f.job, journal)
 	if err != nil {
 		return err
 	}
 	// The receipt goes everywhere that it can, so that one fault loses nothing.
 	unwritten := a.deliver(ctx, run.receipt, f.output, key)
-	a.summarise(j.organism, run.receipt, c.roster.Responses)
-	reusing.report(a.stderr)
+	a.summarise(r.job.organism, run.receipt, r.crew.roster.Responses)
+	r.reusing.report(a.stderr)
 	a.printNextSteps(ctx, run)
 	return cmp.Or(errors.Join(run.unsaved, unwritten), status)
-}
-
-// attended drives a run for someone who may watch it, answer its gates and
-// interrupt it. It also returns the exit status that the outcome calls for.
-func (a *app) attended(ctx context.Context, j *job, args value.Value, f *jobFlags, journal *store.Journal) (run finished, status, err error) {
-	ctx, leave := interruptible(ctx)
-	defer leave()
-	defer a.watch(ctx, j, f, journal.ID())()
-	if run, err = drive(ctx, j.organism, j.host, args, journal); err != nil {
-		return run, nil, err
-	}
-	return run, statusOf(run.receipt, ctx.Err() != nil), nil
 }
 
 // deliver writes a receipt to its file, and it or its outputs to standard output.
@@ -164,7 +147,7 @@ func (a *app) deliver(ctx context.Context, r *receipt.Receipt, output string, ke
 		err = a.store.AddSignatures(context.WithoutCancel(ctx), r)
 	}
 	if output != "-" {
-		if unwritten := writeFile(output, append(slices.Clip(r.Bytes()), '\n')); unwritten != nil {
+		if unwritten := writeFile(output, receiptFile(r)); unwritten != nil {
 			err = errors.Join(err, fmt.Errorf("cannot write the receipt to %s: %w", output, unwritten))
 		}
 	}
@@ -174,58 +157,4 @@ func (a *app) deliver(ctx context.Context, r *receipt.Receipt, output string, ke
 		printOutputs(a.stdout, r)
 	}
 	return err
-}
-
-func (a *app) printNextSteps(ctx context.Context, run finished) {
-	const most = 5
-	named, place := a.inHint(ctx, run.id), ""
-	if _, flags, isRemote := strings.Cut(named, " "); isRemote {
-		place = " " + flags
-	}
-	for _, r := range run.waits[:min(most, len(run.waits))] {
-		if r.Question == nil {
-			a.stderr.line("  the outcome of the write at %s is unknown", r.EffectID)
-		}
-		a.stderr.line("  %s", howToSettle(named, r))
-	}
-	next := "see \"morphogen show " + run.id + "\""
-	if len(run.waits) > 0 {
-		next = "see \"morphogen gates" + place + "\", and go on with \"morphogen resume " + named + "\""
-	} else if run.receipt.Outcome == receipt.Waiting {
-		next = "go on with \"morphogen resume " + named + "\""
-	}
-	if run.unsaved == nil {
-		a.stderr.line("run %s, receipt %s; %s", run.id, short(run.receipt.Digest), next)
-	}
-}
-
-// interruptible returns a context that a signal ends.
-func interruptible(ctx context.Context) (_ context.Context, leave func()) {
-	return interruptibleAwaiting(ctx, "write")
-}
-
-func interruptibleAwaiting(ctx context.Context, what string) (_ context.Context, leave func()) {
-	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// Only a second Ctrl-C ends the process: a terminal that closes hangs up twice.
-	stopNotice := context.AfterFunc(ctx, func() {
-		signal.Reset(os.Interrupt)
-		notice("interrupted; awaiting any %s in flight, which a second Ctrl-C would abandon", what)
-	})
-	return ctx, func() {
-		if stopNotice() { // after a signal, go on catching them until the receipt is safe
-			stopListening()
-		}
-	}
-}
-
-func statusOf(r *receipt.Receipt, interrupted bool) error {
-	switch {
-	case r.Outcome == receipt.Complete:
-		return nil
-	case r.Outcome == receipt.Waiting && interrupted:
-		return exitInterrupted
-	case r.Outcome == receipt.Waiting:
-		return exitWaiting
-	}
-	return exitFailed
 }

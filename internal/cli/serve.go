@@ -86,7 +86,7 @@ func (a *app) newStudio(ctx context.Context, flags *pflag.FlagSet) (*studio.Serv
 		return nil, nil, err
 	}
 	launcher := newLauncher(ctx, a, flags)
-	return studio.New(studio.Config{Store: s, Folder: folder, Reader: desk{a}, Decider: desk{a}, Launcher: launcher}), launcher, nil
+	return studio.New(studio.Config{Store: s, Folder: folder, Reader: storedRuns{a}, Decider: storedRuns{a}, Launcher: launcher}), launcher, nil
 }
 
 // addWorkspace gives a studio its chats and its morphs.

@@ -8,7 +8,6 @@ import (
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/studio/runpage"
 	"github.com/morphogen-go/morphogen/internal/view"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // writePage writes a run's page as one file.
@@ -50,7 +49,7 @@ func (a *app) pageSource(ctx context.Context, name string) (source runpage.Sourc
 	if source.Receipt, err = a.findReceipt(ctx, id); err != nil {
 		return source, err
 	}
-	source.IsLive = source.Stored.Outcome == store.Running && a.store.IsOwned(id)
+	source.IsLive = a.isLive(source.Stored)
 	source.Times, err = a.store.Times(ctx, id)
 	return source, err
 }

@@ -1,30 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/ed25519"
-	"crypto/x509"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/crypto/ssh"
-	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/cells"
-	"github.com/morphogen-go/morphogen/internal/view"
-	"github.com/morphogen-go/morphogen/organism/document"
-	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/verify"
-)
-
-const (
-	maxKeySize = 64 << 10
-	notEd25519 = `%s: only Ed25519 keys sign receipts; make one with "ssh-keygen -t ed25519"`
 )
 
 func (a *app) signCommand() *cobra.Command {
@@ -77,7 +61,7 @@ func (a *app) sign(ctx context.Context, run, keyFile, out string) error {
 		a.stdout.jsonLine(r.Bytes())
 		return nil
 	case out != "" || isFile(run):
-		err = writeFile(target, slices.Concat(r.Bytes(), []byte("\n")))
+		err = writeFile(target, receiptFile(r))
 	default:
 		err = a.store.AddSignatures(ctx, r)
 	}
@@ -85,70 +69,4 @@ func (a *app) sign(ctx context.Context, run, keyFile, out string) error {
 		return err
 	}
 	return a.printDigest(r.Digest)
-}
-
-// readSigningKey returns the key in a file, or for "" none.
-func readSigningKey(path string) (ed25519.PrivateKey, error) {
-	if path == "" {
-		return nil, nil
-	}
-	return readPrivateKey(path)
-}
-
-func readPrivateKey(path string) (ed25519.PrivateKey, error) {
-	text, err := document.ReadFile(path, maxKeySize)
-	if err != nil {
-		return nil, err
-	}
-	if _, _, _, _, err := ssh.ParseAuthorizedKey(text); err == nil {
-		return nil, fmt.Errorf("%s: this is a public key; sign with the private one, which has no .pub in its name", path)
-	}
-	parsed, err := ssh.ParseRawPrivateKey(text)
-	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-		if locked.PublicKey == nil || locked.PublicKey.Type() != ssh.KeyAlgoED25519 {
-			return nil, fmt.Errorf(notEd25519, path)
-		}
-		var passphrase []byte
-		if passphrase, err = askPassphrase(path); err != nil {
-			return nil, err
-		}
-		if parsed, err = ssh.ParseRawPrivateKeyWithPassphrase(text, passphrase); errors.Is(err, x509.IncorrectPasswordError) {
-			return nil, fmt.Errorf("%s: that is not the key's passphrase", path)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: cannot read this as an OpenSSH Ed25519 private key: %w", path, err)
-	}
-	switch key := parsed.(type) {
-	case *ed25519.PrivateKey:
-		return *key, nil
-	case ed25519.PrivateKey: // from PKCS #8
-		return key, nil
-	}
-	return nil, fmt.Errorf(notEd25519, path)
-}
-
-func askPassphrase(path string) ([]byte, error) {
-	stdin := int(os.Stdin.Fd())
-	if !term.IsTerminal(stdin) {
-		return nil, fmt.Errorf("%s: the key has a passphrase, and there is no terminal to ask for it; sign on a terminal, or use a key that has none", path)
-	}
-	fmt.Fprintf(os.Stderr, "Passphrase for %s: ", view.Flat(path))
-	defer fmt.Fprintln(os.Stderr)
-	return term.ReadPassword(stdin)
-}
-
-func readPublicKey(path string) (receipt.Signer, error) {
-	text, err := document.ReadFile(path, maxKeySize)
-	if err != nil {
-		return "", err
-	}
-	key, _, _, _, err := ssh.ParseAuthorizedKey(text)
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("%s: this is not an OpenSSH public key; give --key the signer's .pub file", path)
-	case key.Type() != ssh.KeyAlgoED25519:
-		return "", fmt.Errorf(notEd25519, path)
-	}
-	return receipt.Signer(bytes.TrimSpace(ssh.MarshalAuthorizedKey(key))), nil
 }

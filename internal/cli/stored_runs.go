@@ -9,24 +9,24 @@ import (
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
-// A desk is the studio's way to what gates, approve and resolve do. Its app has
-// an open store, so that is safe from any goroutine.
-type desk struct{ app *app }
+// storedRuns does for the studio and the feeds what gates, approve and resolve do.
+// Its app has an open store, so that is safe from any goroutine.
+type storedRuns struct{ app *app }
 
-func (d desk) Receipt(ctx context.Context, run string) (*receipt.Receipt, error) {
-	return d.app.snapshots.Receipt(ctx, d.app.store, run)
+func (s storedRuns) Receipt(ctx context.Context, run string) (*receipt.Receipt, error) {
+	return s.app.receiptOf(ctx, run)
 }
 
-func (d desk) Waits(ctx context.Context, run string) ([]*scheduler.Request, error) {
-	s, err := d.app.snapshotOf(ctx, run)
-	return s.Waits, err
+func (s storedRuns) Waits(ctx context.Context, run string) ([]*scheduler.Request, error) {
+	now, err := s.app.snapshotOf(ctx, run)
+	return now.Waits, err
 }
 
-func (d desk) Decide(ctx context.Context, run string, gate *scheduler.Request, answer value.Value, note string) error {
-	return d.app.decide(ctx, run, gate, answer, note, "")
+func (s storedRuns) Decide(ctx context.Context, run string, gate *scheduler.Request, answer value.Value, note string) error {
+	return s.app.decide(ctx, run, gate, answer, note, "")
 }
 
-func (d desk) Resolve(ctx context.Context, run string, write *scheduler.Request, fate studio.Fate) error {
-	_, err := d.app.resolve(ctx, run, write.String(), resolveFlags{result: fate.Result.String(), fail: fate.Failure, retry: fate.Retry})
+func (s storedRuns) Resolve(ctx context.Context, run string, write *scheduler.Request, fate studio.Fate) error {
+	_, err := s.app.resolve(ctx, run, write.String(), resolveFlags{result: fate.Result.String(), fail: fate.Failure, retry: fate.Retry})
 	return err
 }

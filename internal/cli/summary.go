@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -126,4 +127,27 @@ func some(names []string) string {
 		return view.Flat(strings.Join(names, ", "))
 	}
 	return fmt.Sprintf("%s and %d more", some(names[:most]), len(names)-most)
+}
+
+func (a *app) printNextSteps(ctx context.Context, run finished) {
+	const most = 5
+	named, place := a.inHint(ctx, run.id), ""
+	if _, flags, isRemote := strings.Cut(named, " "); isRemote {
+		place = " " + flags
+	}
+	for _, r := range run.waits[:min(most, len(run.waits))] {
+		if r.Question == nil {
+			a.stderr.line("  the outcome of the write at %s is unknown", r.EffectID)
+		}
+		a.stderr.line("  %s", howToSettle(named, r))
+	}
+	next := "see \"morphogen show " + run.id + "\""
+	if len(run.waits) > 0 {
+		next = "see \"morphogen gates" + place + "\", and go on with \"morphogen resume " + named + "\""
+	} else if run.receipt.Outcome == receipt.Waiting {
+		next = "go on with \"morphogen resume " + named + "\""
+	}
+	if run.unsaved == nil {
+		a.stderr.line("run %s, receipt %s; %s", run.id, short(run.receipt.Digest), next)
+	}
 }

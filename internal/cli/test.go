@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,7 +67,7 @@ func (a *app) test(ctx context.Context, dir string, f *testFlags) error {
 		return err
 	}
 	if f.junit != "" {
-		if err := checkWritable(f.junit, files...); err != nil {
+		if err := checkDestination("report", "--junit", f.junit, files...); err != nil {
 			return err
 		}
 	}
@@ -130,7 +129,7 @@ func (a *app) update(ctx context.Context, file string, c reuse.Case, f *jobFlags
 		}
 		return fmt.Errorf("the new run is %s", r.Outcome)
 	}
-	return writeFile(file, append(slices.Clip(r.Bytes()), '\n'))
+	return writeFile(file, receiptFile(r))
 }
 
 func endAlike(a, b *receipt.Receipt) bool {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"os"
 
-	"golang.org/x/term"
-
 	"github.com/morphogen-go/morphogen/internal/terminal"
 	"github.com/morphogen-go/morphogen/scheduler"
 )
@@ -26,9 +24,9 @@ func (a *app) watch(ctx context.Context, j *job, f *jobFlags, run string) (stop 
 	default:
 		stop = func() {}
 	}
-	if f.answers.gateCmd != "" && (a.stderr.isTerminal || term.IsTerminal(int(os.Stdin.Fd()))) {
+	if f.answers.gateCmd != "" && (a.stderr.isTerminal || stdinIsTerminal()) {
 		terminal.AskInOrder(&j.host)
-	} else if hasTerminal && term.IsTerminal(int(os.Stdin.Fd())) {
+	} else if hasTerminal && stdinIsTerminal() {
 		stopAsking, stopShowing := a.promptAtGates(ctx, j, run, pause, printQuestion), stop
 		stop = func() { stopAsking(); stopShowing() }
 	}

@@ -47,8 +47,6 @@ type cell struct {
 	task   *task
 }
 
-const running receipt.Status = "running"
-
 // A task is a cell that takes time: it makes calls, or holds other cells.
 type task struct {
 	path  string
@@ -154,7 +152,7 @@ func (p *Progress) open(prefix string, o *organism.Organism) *frame {
 }
 
 func (p *Progress) start(f *frame, rank int, e scheduler.Event) {
-	f.cells[rank].status = running
+	f.cells[rank].status = view.StatusRunning
 	nests := e.Cell.Child != nil || e.Cell.Kind == organism.KindSpawn
 	if !nests && e.Cell.Model == nil && e.Cell.Tool == nil {
 		return

@@ -179,7 +179,7 @@ func (d *drawing) mark(c cell) (mark, state string) {
 		return d.Paint(Good, "✓"), ""
 	case c.status == receipt.StatusFailed:
 		return d.Paint(Bad, "✗"), d.Paint(Bad, "failed")
-	case c.status != running:
+	case c.status != view.StatusRunning:
 		return d.Paint(Faint, "–"), d.Paint(Faint, string(c.status))
 	case t != nil && t.waits:
 		return d.Paint(Wary, "◆"), d.Paint(Wary, "waits for a person")

@@ -32,7 +32,7 @@ func (g *Graph) writeText(b *strings.Builder, margin string, withPorts bool) {
 		}
 		for _, inside := range node.Inside {
 			if inside.Title != "" {
-				fmt.Fprintf(b, "%s  | %s:\n", margin, oneLine(inside.Title))
+				fmt.Fprintf(b, "%s  | %s:\n", margin, Squeezed(inside.Title))
 			}
 			inside.writeText(b, margin+"  | ", withPorts)
 		}

@@ -156,11 +156,11 @@ func edgeOf(o *organism.Organism, consumer *organism.Cell, e *organism.Edge) Edg
 		conditions = append(conditions, "on fail")
 	}
 	if e.Guard != nil {
-		edge.Guard = oneLine(e.Guard.String())
+		edge.Guard = Squeezed(e.Guard.String())
 		conditions = append(conditions, "when "+edge.Guard)
 	}
 	if e.Select() != "" {
-		conditions = append(conditions, "select "+oneLine(e.Select()))
+		conditions = append(conditions, "select "+Squeezed(e.Select()))
 	}
 	edge.Condition = strings.Join(conditions, ", ")
 	return edge
@@ -170,7 +170,7 @@ func edgeOf(o *organism.Organism, consumer *organism.Cell, e *organism.Edge) Edg
 func detail(cell *organism.Cell) string {
 	switch {
 	case cell.Fn != nil:
-		return cmp.Or(cell.Fn.Name, oneLine(cell.Fn.Description))
+		return cmp.Or(cell.Fn.Name, Squeezed(cell.Fn.Description))
 	case cell.Tool != nil:
 		return cell.Tool.Name + ", " + string(cell.Tool.Effect)
 	case cell.Slot != nil && cell.Slot.Write:
@@ -182,9 +182,7 @@ func detail(cell *organism.Cell) string {
 	case cell.Kind == organism.KindEach:
 		return fmt.Sprintf("up to %d items", cell.Child.MaxItems)
 	case cell.Child != nil:
-		return oneLine(organism.Title(cell.Child.Organism.Manifest.Value))
+		return Squeezed(organism.Title(cell.Child.Organism.Manifest.Value))
 	}
 	return ""
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
