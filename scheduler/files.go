@@ -16,6 +16,10 @@ type Blobs interface {
 	PutBlob(ctx context.Context, data []byte) (value.Digest, error)
 }
 
+// MarkPrefix starts a short blob in which a tool notes how far a write has come.
+// A store may drop those once no run that can be resumed has sent anything.
+const MarkPrefix = "morphogen.mark.v1 "
+
 // NoBlob is the error for a file that is not in the store.
 func NoBlob(digest value.Digest) error {
 	return organism.Failf(organism.InputMissing, "the store has no file %s", digest)

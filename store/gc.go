@@ -87,7 +87,7 @@ func (s *Store) collect(q *sequence, keep Keep) (g Garbage) {
 	// An old run that stays has its answers in its journal, and must not hold the cache for ever.
 	g.Cached = q.exec(`DELETE FROM effect_cache WHERE used_ns < (SELECT coalesce(min(started_ns), ?1) FROM runs WHERE NOT (`+isOld+`))`, since, keep.Newest)
 
-	s.sweep(q, &g, nil)
+	s.sweep(q, &g, q.staleMarks())
 	g.Bytes = max(before-q.number(usedBytes), 0)
 	return g
 }

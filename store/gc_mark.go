@@ -2,6 +2,7 @@ package store
 
 import (
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // keptBodies selects each document that stays in any case.
@@ -61,4 +62,12 @@ func (q *sequence) spareMentioned(body string) {
 	for ref := range value.Mentions(body) {
 		q.exec(`INSERT OR IGNORE INTO spared (ref) SELECT ref FROM unneeded WHERE ref IN (`+spellings+`)`, ref)
 	}
+}
+
+// staleMarks returns the blobs of [scheduler.MarkPrefix], if no call can be in doubt.
+func (q *sequence) staleMarks() (digests []string) {
+	q.each(`SELECT digest FROM blobs WHERE length(body) < 512 AND instr(body, CAST(? AS BLOB)) = 1
+		AND NOT EXISTS (SELECT 1 FROM journal WHERE entry > 0 AND instr(body, CAST('"sent":true' AS BLOB)))`,
+		func(digest string) { digests = append(digests, digest) }, scheduler.MarkPrefix)
+	return digests
 }

@@ -101,6 +101,28 @@ func TestCollectSparesManifestsForARunThatHasSpawned(t *testing.T) {
 	collects(t, s, store.Keep{}, store.Garbage{Runs: 1, Receipts: 1, Killed: []string{"spawner"}})
 }
 
+func TestCollectKeepsMarksOnlyWhileACallMayBeInDoubt(t *testing.T) {
+	s, ctx := open(t, t.TempDir()), t.Context()
+	for _, text := range []string{scheduler.MarkPrefix + "began", "a user's own"} {
+		_, err := s.PutBlob(ctx, []byte(text))
+		must(t, err)
+	}
+	r := mentioning(t, value.Null())
+	j, err := s.Start(ctx, "killed", "", nil)
+	must(t, err)
+	_, err = j.Begin(ctx, r)
+	must(t, err)
+	must(t, j.Append(ctx, []receipt.Effect{{Kind: receipt.KindTool, Answer: receipt.Answer{Status: receipt.StatusWaiting, Sent: true}}}))
+	j.Close()
+	collects(t, s, store.Keep{Newest: 1}, store.Garbage{})
+
+	j, err = s.Adopt(ctx, "killed")
+	must(t, err)
+	must(t, j.Finish(ctx, load(t, nested).Manifest, r))
+	j.Close()
+	collects(t, s, store.Keep{Newest: 1}, store.Garbage{Files: 1})
+}
+
 func TestCollectWaitsForWhatALiveRunMayHaveStored(t *testing.T) {
 	s := open(t, t.TempDir())
 	saveOldRun(t, s, "old", stored(t, s, value.Int(1)))

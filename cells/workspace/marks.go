@@ -11,16 +11,16 @@ import (
 )
 
 // Marks tell, after a crash, how far an edit had come. They are blobs that no
-// receipt mentions, so no collection of old runs removes them.
+// receipt mentions, since they differ from run to run.
 
 var errChangedSince = errors.New("the run was interrupted during this edit, and the file has changed since; read it to see whether the edit was made")
 
 func resultMark(r *scheduler.Request, content []byte) []byte {
-	return fmt.Appendf(nil, "%s %s left %s", Edit, r.IdempotencyKey, value.Sum(content))
+	return fmt.Appendf(nil, scheduler.MarkPrefix+"%s %s left %s", Edit, r.IdempotencyKey, value.Sum(content))
 }
 
 func begunMark(r *scheduler.Request) []byte {
-	return fmt.Appendf(nil, "%s %s began", Edit, r.IdempotencyKey)
+	return fmt.Appendf(nil, scheduler.MarkPrefix+"%s %s began", Edit, r.IdempotencyKey)
 }
 
 // leaveMarks records what a call is about to write, and only then that it has begun.
