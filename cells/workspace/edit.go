@@ -37,17 +37,13 @@ func (t *tree) edit(ctx context.Context, r *scheduler.Request) (value.Value, err
 }
 
 // edited returns what a call makes of the file.
-func (f textFile) edited(ctx context.Context, r *scheduler.Request) ([]byte, error) {
-	old, replacement := withLF(r.Data.Get("old").TextOrEmpty()), withLF(r.Data.Get("new").TextOrEmpty())
-	places, err := find(ctx, withLF(f.text), old, replacement, isSet(r, "all"))
+func (f TextFile) edited(ctx context.Context, r *scheduler.Request) ([]byte, error) {
+	old, replacement := f.WithLF(r.Data.Get("old").TextOrEmpty()), f.WithLF(r.Data.Get("new").TextOrEmpty())
+	places, err := find(ctx, f.Shown(), old, replacement, isSet(r, "all"))
 	if err != nil {
 		return nil, err
 	}
-	replacement = f.withLineEnds(replacement)
-	if len(places)*len(replacement) > maxFileBytes {
-		return nil, errTooLarge
-	}
-	return f.encode(splice(f.text, places, len(old), replacement))
+	return f.Replace(places, len(old), replacement)
 }
 
 // find returns the offsets of the passages to replace.
@@ -77,28 +73,4 @@ func find(ctx context.Context, text, old, replacement string, all bool) ([]int, 
 		return nil, ambiguous(text, places)
 	}
 	return places, nil
-}
-
-// splice replaces passages of one length. They were found with CRLF read as LF,
-// and every byte outside them stays as it is.
-func splice(text string, places []int, length int, replacement string) string {
-	var spliced strings.Builder
-	take := func(n int) (taken string) {
-		end := 0
-		for ; n > 0; n, end = n-1, end+1 {
-			if strings.HasPrefix(text[end:], "\r\n") {
-				end++
-			}
-		}
-		taken, text = text[:end], text[end:]
-		return taken
-	}
-	done := 0
-	for _, place := range places {
-		spliced.WriteString(take(place - done))
-		spliced.WriteString(replacement)
-		take(length)
-		done = place + length
-	}
-	return spliced.String() + text
 }

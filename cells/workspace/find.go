@@ -61,7 +61,7 @@ func (t *tree) search(ctx context.Context, r *scheduler.Request) (value.Value, e
 		case errors.Is(err, errTooLarge):
 			s.note = value.Text("Files of over 16 MiB were not searched, such as " + name + ".")
 		case err == nil:
-			if text := withLF(file.text); s.pattern.MatchString(text) {
+			if text := file.Shown(); s.pattern.MatchString(text) {
 				return s.scan(name, secret.BlankWhole(ctx, text))
 			}
 		}

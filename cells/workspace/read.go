@@ -41,7 +41,7 @@ func (t *tree) text(path string) (string, error) {
 		return "", err
 	}
 	file, err := t.load(name)
-	return withLF(file.text), err
+	return file.Shown(), err
 }
 
 // number reads a count of lines. No file has more of them than bytes.

@@ -103,6 +103,6 @@ func (t *tree) addRules(rules *gitignore.Matcher, dir string) {
 		if dir == "." {
 			dir = ""
 		}
-		rules.AddPatterns([]byte(withLF(file.text)), dir)
+		rules.AddPatterns([]byte(file.Shown()), dir)
 	}
 }

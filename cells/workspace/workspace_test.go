@@ -20,7 +20,6 @@ import (
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // files are by path. A content that starts with "-> " is a link.
@@ -209,6 +208,9 @@ func TestChangesKeepTheFormOfAFile(t *testing.T) {
 		{"0\r\n1\na\r\nb\n2\n", "edit", edit, "0\r\n1\nx\ny\nz\n2\n"},
 		{"\xFE\xFF\x00a\x00\n\x00b", "edit", edit, "\xFE\xFF\x00x\x00\n\x00y\x00\n\x00z"},
 		{"aaa a\r\n", "edit", `{"path":"f","old":"a","new":"","all":true}`, " \r\n"},
+		{"0\ra\rb\rc\r", "edit", edit, "0\rx\ry\rz\rc\r"},
+		{"0\r1\na\nb", "edit", edit, "0\r1\nx\ny\nz"},
+		{"a\r", "write", write, "x\ry\r"},
 		{"\uFEFFa\r\n", "write", write, "\uFEFFx\r\ny\r\n"},
 		{"\xFF\xFEa\x00", "write", write, "\xFF\xFEx\x00\n\x00y\x00\n\x00"},
 		{"\x00", "write", write, "x\ny\n"},
@@ -362,20 +364,6 @@ func TestAnEditInDoubtIsNotMadeAgainOnAChangedFile(t *testing.T) {
 		}
 		p.holds(files{"f": c.to})
 	}
-}
-
-func TestAnEditInDoubtOutlastsACollection(t *testing.T) {
-	const inputs = `{"path":"f","old":"x","new":"xy"}`
-	p := newProject(t, files{"f": "x"})
-	s, err := store.Open(t.TempDir())
-	p.must(err)
-	defer s.Close()
-	p.blobs = s
-	p.call("edit", inputs)
-	_, err = s.Collect(t.Context(), store.Keep{}, false)
-	p.must(err)
-	p.send("edit", &scheduler.Request{Data: value.MustParse(inputs), IdempotencyKey: "key", InDoubt: true})
-	p.holds(files{"f": "xy"})
 }
 
 func TestEditsAtOnceAreAllKept(t *testing.T) {

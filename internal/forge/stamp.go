@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -61,19 +62,39 @@ func writeVersion(root *os.Root, in stampRequest) error {
 		return root.WriteFile(versionFile, []byte(in.Version+"\n"), 0o666)
 	}
 	for _, e := range in.Edits {
-		text, err := root.ReadFile(e.Path)
-		if err != nil {
+		if err := e.apply(root); err != nil {
 			return fmt.Errorf("cannot set the version: %w", err)
-		}
-		e.Old, e.New = withLineEndsOf(string(text), e.Old), withLineEndsOf(string(text), e.New)
-		if n := strings.Count(string(text), e.Old); n != 1 {
-			return fmt.Errorf("cannot set the version: %s holds %s %d times, not once", e.Path, value.Text(e.Old).Excerpt(), n)
-		}
-		if err := root.WriteFile(e.Path, []byte(strings.Replace(string(text), e.Old, e.New, 1)), 0o666); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+func (e edit) apply(root *os.Root) error {
+	file, err := readTextFile(root, e.Path)
+	if err != nil {
+		return err
+	}
+	text, old := file.Shown(), file.WithLF(e.Old)
+	if n := strings.Count(text, old); n != 1 {
+		return fmt.Errorf("%s holds %s %d times, not once", e.Path, value.Text(old).Excerpt(), n)
+	}
+	data, err := file.Replace([]int{strings.Index(text, old)}, len(old), e.New)
+	if err != nil {
+		return err
+	}
+	return root.WriteFile(e.Path, data, 0o666)
+}
+
+func readTextFile(root *os.Root, name string) (workspace.TextFile, error) {
+	data, err := root.ReadFile(name)
+	if err != nil {
+		return workspace.TextFile{}, err
+	}
+	file, err := workspace.DecodeFile(data)
+	if err != nil {
+		return file, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
 }
 
 // releaseHeading matches a text that starts with a heading, marked or underlined,
@@ -90,14 +111,14 @@ func writeChangelog(root *os.Root, in stampRequest) error {
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
 		name = entries[i].Name()
 	}
-	old, err := root.ReadFile(name)
+	file, err := readTextFile(root, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		old = []byte("# Changelog\n")
-	} else if err != nil {
+		file, err = workspace.DecodeFile([]byte("# Changelog\n"))
+	}
+	if err != nil {
 		return err
 	}
-	text, at := strings.TrimPrefix(string(old), "\uFEFF"), 0
-	mark := string(old[:len(old)-len(text)])
+	text, at := file.Shown(), 0
 	for line := range strings.Lines(text) {
 		if releaseHeading().MatchString(text[at:]) {
 			break
@@ -112,12 +133,9 @@ func writeChangelog(root *os.Root, in stampRequest) error {
 	if at < len(text) {
 		entry += "\n"
 	}
-	return root.WriteFile(name, []byte(mark+above+withLineEndsOf(text, entry)+text[at:]), 0o666)
-}
-
-func withLineEndsOf(file, text string) string {
-	if text = strings.ReplaceAll(text, "\r\n", "\n"); strings.Contains(file, "\r\n") {
-		return strings.ReplaceAll(text, "\n", "\r\n")
+	data, err := file.Replace([]int{len(above)}, at-len(above), entry)
+	if err != nil {
+		return err
 	}
-	return text
+	return root.WriteFile(name, data, 0o666)
 }
