@@ -32,13 +32,13 @@ func (t tree) check(ctx context.Context, in checkRequest) (out checkResult, err 
 	if len(in.Commands) == 0 {
 		return out, errors.New("there is no command to run")
 	}
-	scratch := t.scratch()
-	if err := t.copyTo(ctx, scratch); err != nil {
+	target := t.checkCopy()
+	if err := t.copyTo(ctx, target); err != nil {
 		return out, err
 	}
 	for _, line := range in.Commands {
 		var output command.Excerpt
-		failure := t.repo.run(ctx, command.Command{Shell: line, Dir: scratch.dir()}, &output, &output)
+		failure := t.repo.run(ctx, command.Command{Shell: line, Dir: target.dir()}, &output, &output)
 		result := pipeline.CheckResult{Command: line, Passed: true, Status: "exit status 0", Output: output.Text(t.repo.Secrets, maxPassed)}
 		if failure != nil {
 			result.Passed, result.Status, result.Output = false, failure.Error(), output.Text(t.repo.Secrets, maxEvidence)
@@ -50,9 +50,9 @@ func (t tree) check(ctx context.Context, in checkRequest) (out checkResult, err 
 	return out, ctx.Err()
 }
 
-// copyTo keeps what earlier checks have installed and built in scratch, unless
+// copyTo keeps what earlier checks have installed and built in target, unless
 // a crash or a check has left that tree broken.
-func (t tree) copyTo(ctx context.Context, scratch tree) error {
+func (t tree) copyTo(ctx context.Context, target tree) error {
 	files, err := t.snapshot(ctx)
 	if err != nil {
 		return err
@@ -61,10 +61,10 @@ func (t tree) copyTo(ctx context.Context, scratch tree) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(scratch.dir(), ".git")); err != nil || scratch.restore(ctx, files) != nil {
-		if err := scratch.create(ctx, head, files); err != nil {
+	if _, err := os.Stat(filepath.Join(target.dir(), ".git")); err != nil || target.restore(ctx, files) != nil {
+		if err := target.create(ctx, head, files); err != nil {
 			return err
 		}
 	}
-	return scratch.giveStandIn(ctx, head)
+	return target.giveStandIn(ctx, head)
 }

@@ -16,6 +16,16 @@ import (
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "home")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	_, _, _ = os.Setenv("HOME", home), os.Unsetenv("XDG_CACHE_HOME"), os.WriteFile(filepath.Join(home, ".env.local"), []byte("KEY=home"), 0o600)
+	m.Run()
+}
+
 // A bench is a repository with one work tree checked out.
 type bench struct {
 	*testing.T
@@ -155,6 +165,23 @@ func TestChecksSeeOnlyWhatACommitWouldHold(t *testing.T) {
 	b.want(b.commit().Get("changes"), "[]")
 }
 
+func TestWhatSearchesUpwardFindsNothingOfTheUsers(t *testing.T) {
+	b := newBench(t, nil)
+	b.sh(b.repo.Root, "echo KEY=project > .env")
+	const nearest = `near() (until [ -e $1 ] || [ "$PWD" = / ]; do cd ..; done; ls $1 && cat $1) 2>/dev/null; `
+	b.want(b.sh(b.dir, nearest+"near .env"), ".env\n") // where hooks run
+	result := b.call("check", `{"commands": [%q, "pwd -P"]}`, nearest+"near .env; near .env.local").Get("results")
+	b.want(result.Index(0).Get("output").TextOrEmpty(), ".env\n.env.local")
+	place := result.Index(1).Get("output").TextOrEmpty()
+	b.want(strings.HasPrefix(place, b.repo.Root), "false")
+
+	b.must(os.RemoveAll(place)) // as a cache may be
+	b.want(b.call("check", `{"commands": ["cat kept.txt"]}`).Get("passed"), "true")
+	b.must(os.RemoveAll(b.dir))
+	b.must(b.repo.Sweep())
+	b.want(b.sh(b.repo.Root, "ls .git/worktrees; test -e '"+place+"' || echo gone"), "gone\n")
+}
+
 func TestACheckThatRunsGitReadsTheRepositoryAndChangesNothingOfIt(t *testing.T) {
 	b := newBench(t, nil)
 	b.sh(b.repo.Root, `git config user.name Owner; git config user.email owner@example.com; git config core.splitIndex true
@@ -220,6 +247,9 @@ func TestStampKeepsTheFormOfTheProjectsFiles(t *testing.T) {
 		"dated releases":     {"CHANGELOG.md", "# Log of s3.js\n\n## 2026-12-01\n", "[]", "# Log of s3.js\n\n## 1.1.0\n\n- New\n\n## 2026-12-01\n"},
 		"underlined ones":    {"CHANGELOG.md", "Log\n===\n\n1.0\n---\n", "[]", "Log\n===\n\n## 1.1.0\n\n- New\n\n1.0\n---\n"},
 		"a byte order mark":  {"CHANGELOG.md", "\uFEFF## 1.0\n", "[]", "\uFEFF## 1.1.0\n\n- New\n\n## 1.0\n"},
+		"lone CRs":           {"CHANGELOG.md", "# Log\r\r## 1.0\r", "[]", "# Log\r\r## 1.1.0\r\r- New\r\r## 1.0\r"},
+		"UTF-16":             {"a.rc", "\xFF\xFEv\x001\x00", `[{"path": "a.rc", "old": "v1", "new": "v2"}]`, "\xFF\xFEv\x002\x00"},
+		"no text":            {"CHANGELOG.md", "caf\xE9", "[]", "CHANGELOG.md: it is not text in UTF-8 or marked UTF-16"},
 		"a stated version":   {"app.toml", "[app]\r\nversion = 1.0\r\n[dep]\r\nversion = 1.0\r\n", edit, "[app]\r\nversion = 1.1.0\r\n[dep]\r\nversion = 1.0\r\n"},
 		"a version unlisted": {"VERSION", "1.0\n", "[]", "the project states its version in VERSION, which the release does not list"},
 		"a passage missing":  {"app.toml", "[app]\n", edit, `cannot set the version: app.toml holds "[app]\nversion = 1.0" 0 times, not once`},

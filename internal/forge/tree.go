@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/store"
 )
 
 // treePrefix starts the name of each of our work trees, and so tells them from
 // the user's in git's list.
 const treePrefix = "morphogen-"
+
+const copySuffix = "-check"
 
 // A tree is one of our git work trees.
 type tree struct {
@@ -24,13 +25,12 @@ type tree struct {
 }
 
 // newTreeName is the same each time that a call is repeated.
-func newTreeName(idempotencyKey string) string {
-	digest := value.Sum([]byte(idempotencyKey))
-	return fmt.Sprintf("%s%x", treePrefix, digest[:6])
-}
+func newTreeName(idempotencyKey string) string { return treePrefix + shortDigest(idempotencyKey) }
 
-// trees lies inside the project, where a check finds what is installed above it.
-func (r *Repo) trees() string { return filepath.Join(r.Root, store.DefaultFolder, "trees") }
+func shortDigest(text string) string {
+	digest := value.Sum([]byte(text))
+	return fmt.Sprintf("%x", digest[:6])
+}
 
 func (r *Repo) tree(name string) (tree, error) {
 	id, ours := strings.CutPrefix(name, treePrefix)
@@ -49,12 +49,18 @@ func (r *Repo) Locate(name string) (string, error) {
 	return t.dir(), nil
 }
 
-func (t tree) dir() string    { return filepath.Join(t.repo.trees(), t.name) }
+func (t tree) dir() string {
+	if strings.HasSuffix(t.name, copySuffix) {
+		return filepath.Join(t.repo.copies, t.name)
+	}
+	return filepath.Join(t.repo.trees(), t.name)
+}
+
 func (t tree) gitDir() string { return filepath.Join(t.repo.common, "worktrees", t.name) }
 
-// scratch is where the checks of a tree run, so that what they leave behind is
+// checkCopy is where the checks of a tree run, so that what they leave behind is
 // never taken for an agent's work.
-func (t tree) scratch() tree { return tree{t.repo, t.name + "-check"} }
+func (t tree) checkCopy() tree { return tree{t.repo, t.repo.copyPrefix() + t.name + copySuffix} }
 
 // git runs a command in the tree. Its folders are stated, since git would find
 // the user's if the tree's .git file were gone. So are the user's hooks, which a
@@ -95,7 +101,7 @@ func (t tree) delete() error { return errors.Join(os.RemoveAll(t.gitDir()), os.R
 func (t tree) discard() {
 	t.repo.registry.Lock()
 	defer t.repo.registry.Unlock()
-	_, _ = t.delete(), t.scratch().delete()
+	_, _ = t.delete(), t.checkCopy().delete()
 }
 
 func (t tree) unlock() {
@@ -120,27 +126,4 @@ func (t tree) snapshot(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return t.git(ctx, "write-tree")
-}
-
-// Hide makes a folder that git ignores, without a change to the project's own files.
-func Hide(folder string) error {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	ignore := filepath.Join(folder, ".gitignore")
-	if text, err := os.ReadFile(ignore); err == nil && len(text) > 0 {
-		return nil
-	}
-	return os.WriteFile(ignore, []byte("*\n"), 0o600)
-}
-
-// Sweep removes the work trees that runs have left, in a repository that is claimed.
-func (r *Repo) Sweep() error {
-	entries, err := os.ReadDir(r.trees())
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), treePrefix) {
-			tree{r, entry.Name()}.discard()
-		}
-	}
-	return err
 }
