@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/cells/internal/confined"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -64,14 +65,14 @@ func cleanPattern(written string) (pattern, problem string) {
 		return "", "has a backslash; write forward slashes"
 	case name == "." || strings.Contains(name, "*"):
 		return "", "names no file or folder; give a file's path, or a folder's and /**"
-	case slices.ContainsFunc(strings.Split(name, "/"), isReserved):
+	case confined.IsPrivate(name) || slices.ContainsFunc(strings.Split(name, "/"), isReportFolder):
 		return "", "is kept by git or by the pipeline; leave it out"
+	case confined.IsConfig(name):
+		return "", "is Morphogen's config, which no agent may write; leave it to the owner"
 	case isFolder:
 		return name + allBelow, ""
 	}
 	return name, ""
 }
 
-func isReserved(name string) bool {
-	return strings.EqualFold(name, ".git") || strings.EqualFold(name, ".morph") || strings.EqualFold(name, ".morphogen")
-}
+func isReportFolder(name string) bool { return strings.EqualFold(name, ".morph") }

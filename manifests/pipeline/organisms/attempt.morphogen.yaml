@@ -71,6 +71,8 @@ cells:
     check:
       - when: value.outcome != 'needs-files' || !value.neededFiles.exists(file, file.matches(r'(?i)(^|/)(\.\.?|\.git|\.morph|\.morphogen)?(/|$)|\\'))
         feedback: Give each needed file as its plain path from the top of the project, like src/main.c, and a folder as src/**.
+      - when: value.outcome != 'needs-files' || !value.neededFiles.exists(file, file.matches(r'(?i)(^|/)morphogen\.yaml(/|$)'))
+        feedback: No agent may write morphogen.yaml. Do without it, or answer needs-decision and say what the owner should change there.
       - when: |
           value.outcome != 'needs-files' || value.neededFiles.exists(file,
             !scope.exists(each, each == file || each.endsWith('/**') && file.startsWith(each.substring(0, size(each) - 2))))

@@ -119,6 +119,8 @@ cells:
         feedback: A finding's taskId must be the id of one of the tasks, or "".
       - when: value.requiredChanges.all(each, !each.files.exists(file, file.matches(r'(?i)(^|/)(\.\.?|\.git|\.morph|\.morphogen)?(/|$)|\\|:\d+$')))
         feedback: Give each of a finding's files as its plain path from the top of the project, like src/main.c, with no line number.
+      - when: value.requiredChanges.all(each, !each.files.exists(file, file.matches(r'(?i)(^|/)morphogen\.yaml(/|$)')))
+        feedback: No agent may write morphogen.yaml. Give such a finding "" as its taskId and no files, so that it goes to the owner.
 
   - {id: discard, kind: tool, tool: pipeline.discard, with: {tree: checkout.tree}, after: [lead]}
 
