@@ -1,6 +1,7 @@
 package board
 
 import (
+	"errors"
 	"path"
 	"strings"
 
@@ -134,6 +135,14 @@ func (g *Gate) Choices() (choices []Choice) {
 		choices = append(choices, c)
 	}
 	return choices
+}
+
+// CheckNote refuses a choice that would send a team round again with nothing to go on.
+func (g *Gate) CheckNote(label, note string) error {
+	if g.choice(label).NeedsNote && strings.TrimSpace(note) == "" {
+		return errors.New(label + " needs a note that says what to change: the team is told nothing else")
+	}
+	return nil
 }
 
 func (g *Gate) choice(label string) Choice {

@@ -72,7 +72,7 @@ func (a *app) approve(ctx context.Context, name, path string, f approveFlags) er
 
 // decide records a person's answer, if the gate would take it.
 func (a *app) decide(ctx context.Context, run string, r *scheduler.Request, answer value.Value, note, by string) error {
-	if err := r.Accepts(answer); err != nil {
+	if err := cmp.Or(r.Accepts(answer), a.checkPipelineNote(ctx, run, r, answer, note)); err != nil {
 		return err
 	}
 	if current, err := user.Current(); err == nil && by == "" {

@@ -31,7 +31,7 @@ const (
 func TestPipelineFailingChecksBlockATask(t *testing.T) {
 	w := newWorkshop(t, task("A-1", "a.txt"), task("B-1", "b.txt", "A-1"))
 	w.attempt("A-1", 0, writes("a.txt", "BROKEN\n"))
-	w.script[attemptPath(0, 0, "A-1", 1)+"/engineer"] = claim("needs-decision")
+	w.script[attemptPath(0, 0, "A-1", 1)+"/engineer"] = []any{claim("needs-files", "morphogen.yaml"), claim("needs-decision")}
 	w.start(3)
 	w.wantIn(w.gate(firstRecovery).Get("reason"), "A-1: TASK_UNDERSPECIFIED")
 	h := w.history()

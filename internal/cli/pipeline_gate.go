@@ -11,6 +11,8 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -28,9 +30,10 @@ type shownGate struct {
 }
 
 type shownChoice struct {
-	Label  string `json:"label"`
-	Title  string `json:"title"`
-	Effect string `json:"effect"`
+	Label     string `json:"label"`
+	Title     string `json:"title"`
+	Effect    string `json:"effect"`
+	NeedsNote bool   `json:"needsNote"`
 }
 
 func (a *app) pipelineGateCommand() *cobra.Command {
@@ -79,10 +82,18 @@ func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate
 			Text: strings.Join(gate.Doc().Lines(terminal.Palette{}, width), "\n"),
 		}
 		for _, c := range gate.Choices() {
-			shown.Choices = append(shown.Choices, shownChoice{c.Label, c.Title, c.Effect})
+			shown.Choices = append(shown.Choices, shownChoice{c.Label, c.Title, c.Effect, c.NeedsNote})
 		}
 		shown.Store, err = filepath.Abs(a.dir)
 		return shown, err
 	}
 	return nil, nil
+}
+
+// checkPipelineNote passes the gates of any other run.
+func (a *app) checkPipelineNote(ctx context.Context, run string, gate *scheduler.Request, choice value.Value, note string) error {
+	if current, _ := a.store.Slot(ctx, board.Slot, ""); current.TextOrEmpty() != run { // a slot that cannot be read names no run
+		return nil
+	}
+	return board.GateOf(gate).CheckNote(choice.TextOrEmpty(), note)
 }

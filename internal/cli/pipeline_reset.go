@@ -84,5 +84,5 @@ func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) erro
 	}
 	p.stdout.line("the pipeline is back at the start of %s; go on with \"morphogen pipeline run\"", phase)
 	_, _, unwritten := writeReports(p.past, p.current.ID)
-	return errors.Join(p.repo.Sweep(), unwritten)
+	return errors.Join(p.repo.Sweep(), p.setGoal(ctx, pipeline.Ship), unwritten)
 }

@@ -267,14 +267,18 @@ func (p *pipelineProject) drivePipeline(ctx context.Context, j *job, last pipeli
 	if held != "" && len(run.waits) == 0 && errors.Is(status, exitWaiting) {
 		p.stderr.line("the %s phase is done; go on with \"morphogen pipeline %s\", or to the end with \"morphogen pipeline run\"", last, held)
 		_, _, unwritten := writeReports(run.receipt, run.id)
-		return cmp.Or(run.unsaved, unwritten, p.setGoal(ctx, pipeline.Ship))
+		return cmp.Or(run.unsaved, unwritten, p.setGoal(ctx, goalReached))
 	}
 	return p.conclude(run, status)
 }
 
-// goalKey is where the pipeline's slot keeps a phase that was asked for and has
-// not ended, so that whoever resumes the run, a studio too, stops there as well.
-const goalKey = "goal"
+const (
+	// goalKey is where the pipeline's slot keeps the phase that was last asked for,
+	// so that whoever resumes the run, a studio too, stops there as well.
+	goalKey = "goal"
+	// goalReached outlasts that phase: a studio that answered its last gate may resume only afterwards.
+	goalReached pipeline.Phase = "reached"
+)
 
 func (p *pipelineProject) setGoal(ctx context.Context, last pipeline.Phase) error {
 	if last != pipeline.Ship {
@@ -290,7 +294,11 @@ func (p *pipelineProject) runToGoal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.run(ctx, "", cmp.Or(pipeline.Phase(goal.TextOrEmpty()), pipeline.Ship))
+	last := cmp.Or(pipeline.Phase(goal.TextOrEmpty()), pipeline.Ship)
+	if last == goalReached {
+		return errors.New(`the pipeline has done the phase that was asked for; go on with "morphogen pipeline run"`)
+	}
+	return p.run(ctx, "", last)
 }
 
 // conclude says how the run stands, and returns the exit status that this calls for.

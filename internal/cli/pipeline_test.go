@@ -158,7 +158,10 @@ func TestPipelineAsksBeforeItWidensTheScope(t *testing.T) {
 	w.decide(firstRecovery, "widen", "Keep it short.")
 
 	w.attemptAt(attemptPath(0, 1, "A-1", 0), writes("a.txt", "a\n"), writes("old.txt", "new\n"))
-	w.script["build/r0/review/lead"] = []any{ruling("FIX_REQUESTED", majorFinding("A-1", "../title.txt")), ruling("FIX_REQUESTED", majorFinding("A-1", "title.txt"))}
+	w.script["build/r0/review/lead"] = []any{
+		ruling("FIX_REQUESTED", majorFinding("A-1", "../title.txt")), ruling("FIX_REQUESTED", majorFinding("A-1", "morphogen.yaml")),
+		ruling("FIX_REQUESTED", majorFinding("A-1", "title.txt")),
+	}
 	w.pipeline(3, "run")
 	w.wantIn(w.history().inputs(attemptPath(0, 1, "A-1", 0)+"/engineer"), "The owner says: Keep it short.", "+so far")
 	w.wantEqual("wanted", w.gate(firstException).Get("wanted").String(), `["title.txt"]`)
@@ -197,14 +200,16 @@ func TestPipelineStopsAfterAPhaseAndGoesBackToOne(t *testing.T) {
 	w.start(3)
 	w.wantIn(w.pipeline(2, "reset", "work"), "has not begun")
 	w.wantIn(w.pipeline(2, "run", "Another idea"), "has not ended")
+	w.wantIn(w.exec(2, "morphogen", "approve", "last", "spark/r0/approval", "--choice=revise", "--note= "), "needs a note")
 	w.decide("spark/r0/approval", "approve", "")
 	w.script["approval"] = "approve"
 	w.wantIn(w.pipeline(0, "plan"), "morphogen pipeline work")
+	w.wantIn(w.exec(2, "morphogen", "resume"), "the phase that was asked for") // as a studio does after an answer
 	w.wantEqual("the branch", w.branchFiles(), "")
 	w.wantIn(w.pipeline(0, "work"), "morphogen pipeline review")
 	w.wantIn(w.pipeline(0, "review"), "morphogen pipeline ship")
 	w.wantEqual("the branch", w.branchFiles(), "a.txt")
-	w.exec(0, "morphogen", "resume")
+	w.pipeline(0, "ship")
 
 	delete(w.script, "approval")
 	delete(w.script, "merge")
@@ -277,9 +282,9 @@ func TestPipelineRefusesAnUnsoundPlan(t *testing.T) {
 	w.wantIn(w.history().inputs("plan/r0/final/r2/merge").Get("problems"), "cycle")
 	w.decide("plan/r0/repair", "revise", "")
 
-	w.plan["tasks"] = []object{task("A-1", "../a.txt")}
+	w.plan["tasks"] = []object{task("A-1", "../a.txt sub/Morphogen.yaml")}
 	w.pipeline(3, "run")
-	w.wantIn(w.gate("plan/r1/repair").Get("problems"), `\"../a.txt\" is outside the project`)
+	w.wantIn(w.gate("plan/r1/repair").Get("problems"), `\"../a.txt\" is outside the project`, "no agent may write")
 	w.wantIn(w.history().inputs("plan/r1/draft").Get("notes"), "cycle")
 }
 

@@ -178,8 +178,8 @@ func (c *control) confirm(key tea.KeyPressMsg) {
 		return
 	}
 	note := strings.TrimSpace(b.note)
-	if note == "" && b.choice.NeedsNote {
-		c.message = "Say what to change: the note is all that the team will be told."
+	if err := b.gate.CheckNote(b.choice.Label, note); err != nil {
+		c.message = err.Error()
 		return
 	}
 	if err := c.desk.Decide(b.request, b.choice.Label, note); err != nil {

@@ -17,6 +17,7 @@ interface Choice {
   label: string;
   title: string;
   effect: string;
+  needsNote: boolean;
 }
 
 const pollMs = 1000;
@@ -48,8 +49,11 @@ async function ask({ ui }: ExtensionContext, gate: Gate, signal: AbortSignal): P
   const picked = await ui.select(gate.title, [later, ...options], { signal });
   const choice = gate.choices[options.indexOf(picked ?? later)];
   if (!choice) return undefined;
-  const note = await ui.input(`${choice.title}: a note, if you have one`, "", { signal });
-  return note === undefined ? undefined : { label: choice.label, note };
+  for (;;) {
+    const note = await ui.input(`${choice.title}: ${choice.needsNote ? "say what to change" : "a note, if you have one"}`, "", { signal });
+    if (note === undefined) return undefined;
+    if (note.trim() || !choice.needsNote) return { label: choice.label, note };
+  }
 }
 
 async function answeredElsewhere(cwd: string, gate: Gate, signal: AbortSignal): Promise<"elsewhere"> {
