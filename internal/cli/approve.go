@@ -108,7 +108,7 @@ func (a *app) afterSettling(ctx context.Context, run string, r *scheduler.Reques
 	case live:
 		a.stdout.line("%s is settled, and the run is going on", r.EffectID)
 	default:
-		a.stdout.line("%s is settled; go on with \"morphogen resume %s\"", r.EffectID, run)
+		a.stdout.line("%s is settled; go on with \"morphogen resume %s\"", r.EffectID, run+a.storeFlag)
 	}
 	return nil
 }

@@ -20,18 +20,19 @@ func (a *app) awaitTurn(ctx context.Context, c *chat.Chat, id string) (chat.Tab,
 	}
 	card := tab.Card()
 	a.stderr.line("%s", view.Flat(view.Joined(fmt.Sprintf("the tab %q is %s", tab.Title(), tab.Status), card.Progress, card.Cost, card.Said)))
+	run := tab.Run + a.storeFlag
 	for _, question := range tab.Questions {
-		a.stderr.line("  morphogen approve %s %s --choice approve | reject --resume", tab.Run, question.Gate)
+		a.stderr.line("  morphogen approve %s %s --choice approve | reject --resume", run, question.Gate)
 	}
 	switch {
 	case tab.Status == chat.Paused:
-		a.stderr.line(`see "morphogen gates", and go on with "morphogen resume %s" or in the studio`, tab.Run)
+		a.stderr.line(`see "morphogen gates%s", and go on with "morphogen resume %s" or in the studio`, a.storeFlag, run)
 		if ctx.Err() != nil {
 			return tab, exitInterrupted
 		}
 		return tab, exitWaiting
 	case tab.Run != "":
-		a.stderr.line(`see "morphogen show %s"`, tab.Run)
+		a.stderr.line(`see "morphogen show %s"`, run)
 	}
 	if tab.Status == chat.Failed {
 		return tab, exitFailed

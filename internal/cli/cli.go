@@ -32,7 +32,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type app struct {
 	stdout, stderr *printer
 	dir            string // of the store
-	storeFlag      string // what a command in a hint needs to find it, if we have left the user's folder
+	storeFlag      string // what a command in a hint needs to find it from the user's folder
 	json           bool
 	store          *store.Store   // once it is open
 	dial           remote.Dial    // nil unless Temporal's SDK is linked in
@@ -92,7 +92,8 @@ input; 3 waiting for a person.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentFlags().StringVar(&a.dir, "dir", store.DefaultFolder, "the `folder` of the store")
+	a.dir = store.DefaultFolder
+	root.PersistentFlags().Var(dirFlag{a}, "dir", "the `folder` of the store")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report as JSON")
 
 	group := func(title string, commands ...*cobra.Command) {
@@ -117,6 +118,20 @@ input; 3 waiting for a person.`,
 	root.AddCommand(a.relayToolsCommand())
 	a.reachTemporal(root)
 	return root
+}
+
+// A dirFlag is --dir, which the commands in hints must repeat.
+type dirFlag struct{ app *app }
+
+func (f dirFlag) String() string { return f.app.dir }
+func (f dirFlag) Type() string   { return "string" }
+
+func (f dirFlag) Set(dir string) error {
+	if dir == "" { // as from a variable that is not set
+		return errors.New(`it is empty; write "." for this folder`)
+	}
+	f.app.dir, f.app.storeFlag = dir, " --dir "+shellWord(dir)
+	return nil
 }
 
 func version() string {

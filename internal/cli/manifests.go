@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,9 @@ func (a *app) manifestsCommand() *cobra.Command {
 				return a.listManifests(cmd.Context())
 			}
 			v, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.FindManifest(cmd.Context(), args[0]) })
+			if errors.Is(err, store.ErrNoManifest) {
+				err = nil
+			}
 			return a.printFound(v, err, "there is no manifest "+args[0])
 		},
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -118,6 +120,17 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 // notice prints a message at once, from any goroutine.
 func notice(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, view.Inert(fmt.Sprintf(format, args...)))
+}
+
+// shellWord writes a path so that a command in a hint can be pasted.
+func shellWord(path string) string {
+	isPlain := func(c rune) bool {
+		return unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("-_./:", c) || c == filepath.Separator
+	}
+	if strings.TrimFunc(path, isPlain) == "" {
+		return path
+	}
+	return "'" + strings.ReplaceAll(view.Flat(path), "'", `'\''`) + "'"
 }
 
 // short abbreviates a digest to a prefix that commands accept.

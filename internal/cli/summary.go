@@ -132,7 +132,7 @@ func some(names []string) string {
 func (a *app) printNextSteps(ctx context.Context, run finished) {
 	const most = 5
 	named, place := a.inHint(ctx, run.id), ""
-	if _, flags, isRemote := strings.Cut(named, " "); isRemote {
+	if _, flags, hasFlags := strings.Cut(named, " "); hasFlags {
 		place = " " + flags
 	}
 	for _, r := range run.waits[:min(most, len(run.waits))] {
@@ -141,7 +141,7 @@ func (a *app) printNextSteps(ctx context.Context, run finished) {
 		}
 		a.stderr.line("  %s", howToSettle(named, r))
 	}
-	next := "see \"morphogen show " + run.id + "\""
+	next := "see \"morphogen show " + run.id + a.storeFlag + "\""
 	if len(run.waits) > 0 {
 		next = "see \"morphogen gates" + place + "\", and go on with \"morphogen resume " + named + "\""
 	} else if run.receipt.Outcome == receipt.Waiting {

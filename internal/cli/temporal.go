@@ -169,7 +169,7 @@ func (a *app) mirrorOf(ctx context.Context, run string) (*remote.Mirror, error) 
 // inHint returns what a command in a hint needs to find a run.
 func (a *app) inHint(ctx context.Context, run string) string {
 	copied, _ := a.store.Remote(context.WithoutCancel(ctx), run) // the command will say what it lacks
-	return strings.TrimSpace(run + " " + view.Flat(copied.Place))
+	return strings.TrimSpace(run+" "+view.Flat(copied.Place)) + a.storeFlag
 }
 
 // warnOfCopies says so if any of some runs may have gone on since it was copied.

@@ -27,12 +27,12 @@ type testFlags struct {
 func (a *app) testCommand() *cobra.Command {
 	var f testFlags
 	cmd := &cobra.Command{
-		Use:   "test [DIR]",
+		Use:   "test [FOLDER | RECEIPT]",
 		Short: "Replay saved receipts against today's manifests, offline",
-		Long: `Replay each *.receipt.json in and below DIR against today's manifest, and show the
-first request or output that changed. NAME.receipt.json and NAME.CASE.receipt.json
-go with NAME.morphogen.yaml. Nothing is called, except with --update, which takes
-the flags of "run".`,
+		Long: `Replay each *.receipt.json in and below FOLDER, or one RECEIPT, against today's manifest,
+and show the first request or output that changed. NAME.receipt.json and
+NAME.CASE.receipt.json go with NAME.morphogen.yaml. Nothing is called, except with
+--update, which takes the flags of "run".`,
 		Example: "  morphogen test\n  morphogen test --update --model ollama/qwen3",
 		Args:    operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

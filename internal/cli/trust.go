@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,7 @@ use what you approve of each.
 With the CONFIG of a bench or foundry, it trusts that file's executors, and nothing else.`,
 		Args: operands(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 1 && args[0] != config.FileName {
+			if len(args) == 1 && filepath.Clean(args[0]) != config.FileName {
 				return a.trustStudy(args[0], revoke)
 			}
 			return a.trust(revoke)
@@ -43,7 +44,10 @@ func (a *app) trust(revoke bool) error {
 	c, err := config.Read(config.FileName, secret.NewKeeper(os.Environ()))
 	hasConfig := !errors.Is(err, fs.ErrNotExist)
 	if hasConfig && err != nil {
-		return err
+		if !revoke {
+			return err
+		}
+		c = &config.Config{Path: config.FileName} // a broken file must not keep its trust
 	}
 	catalog, err := a.catalog()
 	if err == nil {
@@ -77,7 +81,7 @@ func (a *app) trustConfig(c *config.Config, revoke bool) error {
 		return report(a.stdout, struct {
 			Trusted     bool         `json:"trusted"`
 			Fingerprint value.Digest `json:"fingerprint"`
-		}{c.Trusted(), c.Fingerprint()})
+		}{!revoke, c.Fingerprint()})
 	case revoke:
 		a.stdout.line("%s is no longer trusted", c.Path)
 	default:

@@ -45,6 +45,9 @@ func family(use, short string, members ...*cobra.Command) *cobra.Command {
 		if len(args) == 0 {
 			return fmt.Errorf("%s needs a command; %s", cmd.CommandPath(), document.Suggest("", names))
 		}
+		if args[0] == "help" {
+			return cmd.Help()
+		}
 		return fmt.Errorf("%s has no command %q; %s", cmd.CommandPath(), args[0], document.Suggest(args[0], names))
 	}
 	return cmd

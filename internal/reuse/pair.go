@@ -17,8 +17,14 @@ import (
 // ReceiptSuffix ends the names of the files that [Receipts] finds.
 const ReceiptSuffix = ".receipt.json"
 
-// Receipts lists the receipt files in and below a folder. To find none is an error.
+// Receipts lists the receipt files in and below a folder; a file stands for itself.
+// To find none is an error.
 func Receipts(dir string) ([]string, error) {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: there is no such folder or receipt", dir)
+	} else if err == nil && !info.IsDir() {
+		return []string{dir}, nil
+	}
 	var files []string
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error { // the separator follows a link
 		switch {
