@@ -74,8 +74,11 @@ func TestStudioRedoesARunThatItHoldsAtAGate(t *testing.T) {
 	s.write("morphogen.yaml", "executors: broken")
 	b.Click(".redo button")
 	b.WaitText(".redo .refusal", "morphogen.yaml")
-	if got := s.outcome(run); got != "running" {
-		t.Errorf("a redo that was refused left the run %s, and not with its process", got)
+	if got := s.outcome(run); got != "waiting" {
+		t.Errorf("a run that is held at a gate is listed as %s", got)
+	}
+	if said, _ := s.command("cancel", run).CombinedOutput(); !strings.Contains(string(said), "another process is driving") {
+		t.Errorf("a redo that was refused took the run from its process: %s", said)
 	}
 	s.write("morphogen.yaml", string(config))
 	b.Click(".redo button")
