@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,6 +52,9 @@ func (f *arguments) files() []string {
 
 // read returns the arguments by cell and port. An --arg wins over the file.
 func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, error) {
+	if isMissing(f.file) && (strings.HasPrefix(f.file, "{") || strings.Contains(f.file, "=")) {
+		return value.Value{}, errors.New("--args takes the name of a file; give one argument with --arg NAME=VALUE")
+	}
 	args, err := readWith(f.file, func(doc *document.Document) (value.Value, error) {
 		if f.byName { // as a model may have written them, so they name no file
 			return o.ArgsByName(doc.Root().Value)

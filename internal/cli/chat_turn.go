@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism"
 )
 
 // awaitTurn waits for a tab's turn, says how it stands, and returns the exit
@@ -22,7 +23,7 @@ func (a *app) awaitTurn(ctx context.Context, c *chat.Chat, id string) (chat.Tab,
 	a.stderr.line("%s", view.Flat(view.Joined(fmt.Sprintf("the tab %q is %s", tab.Title(), tab.Status), card.Progress, card.Cost, card.Said)))
 	run := tab.Run + a.storeFlag
 	for _, question := range tab.Questions {
-		a.stderr.line("  morphogen approve %s %s --choice approve | reject --resume", run, question.Gate)
+		a.stderr.line("  %s", howToChoose(run, question.Gate, organism.Approve, organism.Reject))
 	}
 	switch {
 	case tab.Status == chat.Paused:

@@ -115,7 +115,7 @@ input; 3 waiting for a person.`,
 	group("Organisms as tools", a.mcpCommand(), a.callCommand(), a.toolDefCommand())
 	group("Many machines", a.workerCommand())
 	group("The store", a.storeCommand(), a.slotCommand(), a.manifestsCommand(), a.gcCommand())
-	root.AddCommand(a.relayToolsCommand())
+	root.AddCommand(a.relayToolsCommand(), redoSignpost())
 	a.reachTemporal(root)
 	return root
 }

@@ -42,6 +42,11 @@ func readDecodedUpTo(path string, limit int64) ([]byte, error) {
 	return document.Decode(data)
 }
 
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 // readWith reads an optional file of the host's. For no path it returns the zero T.
 func readWith[T any](path string, read func(*document.Document) (T, error)) (T, error) {
 	var nothing T

@@ -12,6 +12,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
+	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -28,7 +29,11 @@ func (a *app) findReceipt(ctx context.Context, name string) (*receipt.Receipt, e
 		return receipt.Parse("stdin", text)
 	}
 	if isFile(name) {
-		return receipt.Read(name)
+		r, err := receipt.Read(name)
+		if _, isManifest := organism.IsManifestName(name); err != nil && isManifest && !isMissing(name) {
+			err = fmt.Errorf(`%s: this is not a receipt but a manifest; name a run of it, such as "last"`, name)
+		}
+		return r, err
 	}
 	run, err := a.storedRun(ctx, name)
 	if err != nil {

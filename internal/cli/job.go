@@ -74,6 +74,9 @@ func (a *app) staffWith(ctx context.Context, c *crew, o *organism.Organism, p *p
 	if err != nil {
 		return nil, err
 	}
+	if cell := c.roster.Unanswered(o); cell != nil && !c.flags.reuses {
+		a.stderr.line("warning: %s calls a model, and nothing will answer a new request; give --model or --responses", cell.ID)
+	}
 	for _, warning := range casting.Warnings {
 		a.stderr.line("warning: %s", view.Flat(warning))
 	}

@@ -27,6 +27,8 @@ type jobFlags struct {
 	concurrency int
 	// withoutBudgets is for resume: recorded refusals must keep their cause.
 	withoutBudgets bool
+	// reuses says that answers come from elsewhere too, so the run may need no model.
+	reuses bool
 }
 
 var budgetFlags = []struct{ flag, key, usage string }{

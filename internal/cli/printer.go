@@ -122,15 +122,15 @@ func notice(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, view.Inert(fmt.Sprintf(format, args...)))
 }
 
-// shellWord writes a path so that a command in a hint can be pasted.
-func shellWord(path string) string {
+// shellWord writes a text so that a command in a hint can be pasted.
+func shellWord(text string) string {
 	isPlain := func(c rune) bool {
 		return unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("-_./:", c) || c == filepath.Separator
 	}
-	if strings.TrimFunc(path, isPlain) == "" {
-		return path
+	if strings.TrimFunc(text, isPlain) == "" {
+		return text
 	}
-	return "'" + strings.ReplaceAll(view.Flat(path), "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(view.Flat(text), "'", `'\''`) + "'"
 }
 
 // short abbreviates a digest to a prefix that commands accept.

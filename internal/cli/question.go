@@ -31,12 +31,21 @@ func printQuestion(p *printer, r *scheduler.Request) {
 	}
 }
 
+// howToSettle returns a command that decides nothing if it is pasted as it is.
 func howToSettle(run string, r *scheduler.Request) string {
 	switch {
 	case r.Question == nil:
-		return fmt.Sprintf("morphogen resolve %s %s --result JSON | --fail REASON | --retry", run, r.EffectID)
+		return fmt.Sprintf("morphogen resolve %s %s --result JSON  # or --fail REASON, or --retry", run, r.EffectID)
 	case r.Question.Output.Type == organism.Choice:
-		return fmt.Sprintf("morphogen approve %s %s --choice %s", run, r.EffectID, view.Flat(strings.Join(r.Question.Output.Labels, " | ")))
+		return howToChoose(run, r.String(), r.Question.Output.Labels...)
 	}
-	return fmt.Sprintf("morphogen approve %s %s --value JSON | --edit", run, r.EffectID)
+	return fmt.Sprintf("morphogen approve %s %s --value JSON  # or --edit", run, r.EffectID)
+}
+
+func howToChoose(run, gate string, labels ...string) string {
+	words := make([]string, len(labels))
+	for i, label := range labels {
+		words[i] = shellWord(label) // not every shell takes # for a comment
+	}
+	return fmt.Sprintf("morphogen approve %s %s --choice LABEL  # %s", run, gate, strings.Join(words, " or "))
 }

@@ -87,6 +87,7 @@ func (a *app) resume(ctx context.Context, name string, f *runFlags, flags *pflag
 	if ended {
 		return a.redeliver(ctx, run.ID, f.output, key)
 	}
+	f.job.reuses = f.reuse.givesAnswers()
 	crew, err := a.hire(&f.job)
 	if err != nil {
 		return err
@@ -116,6 +117,7 @@ func (a *app) redeliver(ctx context.Context, id, output string, key ed25519.Priv
 	a.stderr.line("the run %s has ended already", id)
 	unwritten := a.deliver(ctx, r, output, key)
 	printOutcome(a.stderr, r)
+	a.printHowToRetry(id, r)
 	return cmp.Or(unwritten, statusOf(r, false))
 }
 

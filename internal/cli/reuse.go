@@ -33,6 +33,8 @@ func (f *reuseFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.cache, "cache-effects", false, "share the accepted answers of models with other runs")
 }
 
+func (f *reuseFlags) givesAnswers() bool { return f.from != "" || len(f.set) > 0 }
+
 func (f *reuseFlags) overrides() (reuse.Overrides, error) {
 	overrides := reuse.Overrides{Redo: f.redo, Set: map[string]string{}}
 	if len(f.redo) > 0 && f.from == "" && !f.cache {
@@ -90,7 +92,7 @@ func (r *reusing) wrap(j *job, c *crew) error {
 		r.cache.Shelf, r.cache.Model = r.app.store, identify
 		r.cache.Wrap(&j.host)
 	}
-	if r.flags.from != "" || len(r.flags.set) > 0 {
+	if r.flags.givesAnswers() {
 		r.redo.Wrap(&j.host, c.roster.Skip)
 	}
 	return nil

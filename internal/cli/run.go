@@ -80,6 +80,7 @@ type readied struct {
 }
 
 func (a *app) ready(ctx context.Context, path string, f *runFlags, flags *pflag.FlagSet) (r readied, err error) {
+	f.job.reuses = f.reuse.givesAnswers()
 	if r.crew, err = a.hire(&f.job); err != nil {
 		return r, err
 	}

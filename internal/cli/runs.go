@@ -9,7 +9,6 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
-	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -53,7 +52,7 @@ func (a *app) printRuns(ctx context.Context, runs []store.Run, mayBeMore bool) e
 		a.stderr.line("these are the newest %d; --limit 0 lists all", len(runs))
 	}
 	for i, run := range runs {
-		runs[i].Outcome = a.outcomeOf(ctx, run)
+		runs[i] = a.upToDate(ctx, run)
 	}
 	if a.json {
 		return report(a.stdout, runs)
@@ -77,12 +76,15 @@ func (a *app) isLive(run store.Run) bool {
 	return run.Outcome == store.Running && a.store.IsOwned(run.ID)
 }
 
-// outcomeOf returns the outcome that people see.
-func (a *app) outcomeOf(ctx context.Context, run store.Run) receipt.Outcome {
-	isLive, waits := a.isLive(run), false
-	if isLive {
-		s, _ := a.snapshotOf(ctx, run.ID) // a run that cannot be replayed is still listed
-		waits = len(snapshot.ForPerson(a.store, run.ID, s.Waits)) > 0
+// upToDate gives a run that has not ended the outcome that people see, and its work so far.
+func (a *app) upToDate(ctx context.Context, run store.Run) store.Run {
+	if run.Outcome != store.Running {
+		return run
 	}
-	return snapshot.Outcome(run.Outcome, isLive, waits)
+	now, err := a.snapshotOf(ctx, run.ID)
+	if err == nil { // a run that cannot be replayed is still listed
+		run.Work = now.Receipt.Work
+	}
+	run.Outcome = snapshot.Outcome(run.Outcome, a.isLive(run), len(snapshot.ForPerson(a.store, run.ID, now.Waits)) > 0)
+	return run
 }

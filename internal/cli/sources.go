@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -97,6 +98,9 @@ func (a *app) newProject(ctx context.Context, folder string, s sources) (*projec
 // readManifest reads a file, or the stored manifest that has a digest.
 func (a *app) readManifest(ctx context.Context, name string) (*document.Document, error) {
 	if !value.IsRef(name) {
+		if meant := manifestMeant(name); meant != "" {
+			return nil, fmt.Errorf("%s: no such file; did you mean %q?", name, meant)
+		}
 		return readDocument(name)
 	}
 	manifest, err := readStore(a, func(s *store.Store) (value.Value, error) { return s.Manifest(ctx, name) })
@@ -104,6 +108,20 @@ func (a *app) readManifest(ctx context.Context, name string) (*document.Document
 		err = fmt.Errorf("%s: there is no such manifest in %s", name, a.dir)
 	}
 	return document.FromValue(name, manifest), err
+}
+
+// manifestMeant returns the NAME.morphogen.yaml, or the like, that a missing file is short for.
+func manifestMeant(path string) string {
+	if path == "-" || !isMissing(path) {
+		return ""
+	}
+	stem := strings.TrimSuffix(strings.TrimSuffix(path, filepath.Ext(path)), ".morphogen")
+	for _, extension := range []string{".yaml", ".yml", ".json"} {
+		if info, err := os.Stat(stem + ".morphogen" + extension); err == nil && !info.IsDir() {
+			return stem + ".morphogen" + extension
+		}
+	}
+	return ""
 }
 
 // load compiles a manifest file, and prints its warnings.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/script"
@@ -26,6 +27,9 @@ func printOutputs(p *printer, r *receipt.Receipt) {
 func (a *app) summarise(o *organism.Organism, r *receipt.Receipt, responses *script.Responses) {
 	printOutcome(a.stderr, r)
 	if r.Outcome == receipt.Complete {
+		if len(o.Outputs) == 0 && a.stdout.isTerminal && !a.json {
+			a.stderr.line("  there is no result to print, since the manifest has no interface.outputs")
+		}
 		for _, output := range o.Outputs {
 			if r.Outputs.Get(output.Name).IsZero() && !o.Port(output.End).Optional {
 				id := o.Cells[output.Cell].ID
@@ -148,6 +152,17 @@ func (a *app) printNextSteps(ctx context.Context, run finished) {
 		next = "go on with \"morphogen resume " + named + "\""
 	}
 	if run.unsaved == nil {
+		a.printHowToRetry(run.id, run.receipt)
 		a.stderr.line("run %s, receipt %s; %s", run.id, short(run.receipt.Digest), next)
+	}
+}
+
+// printHowToRetry is for a run that failed with answers that were paid for, or writes that were done.
+func (a *app) printHowToRetry(id string, r *receipt.Receipt) {
+	isReusable := func(e receipt.Effect) bool {
+		return (e.Kind == receipt.KindModel || e.Kind == receipt.KindTool) && e.Status == "" && e.Error == nil
+	}
+	if r.Outcome == receipt.Failed && slices.ContainsFunc(r.Effects, isReusable) {
+		a.stderr.line("  to try again with the answers that it has, add --from %s to \"morphogen run\"", id)
 	}
 }

@@ -25,7 +25,7 @@ type testFlags struct {
 }
 
 func (a *app) testCommand() *cobra.Command {
-	var f testFlags
+	f := testFlags{job: jobFlags{reuses: true}}
 	cmd := &cobra.Command{
 		Use:   "test [FOLDER | RECEIPT]",
 		Short: "Replay saved receipts against today's manifests, offline",

@@ -57,3 +57,13 @@ func family(use, short string, members ...*cobra.Command) *cobra.Command {
 func completeFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return []cobra.Completion{"json", "yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
 }
+
+// redoSignpost answers those who take the word in the manual for a command.
+func redoSignpost() *cobra.Command {
+	return &cobra.Command{
+		Use: "redo", Hidden: true, DisableFlagParsing: true,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New(`a redo is a run from an earlier one: "morphogen run MANIFEST --from RUN --redo CELL"`)
+		},
+	}
+}

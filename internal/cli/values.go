@@ -26,7 +26,7 @@ func argumentValue(port organism.Type, text string) (value.Value, error) {
 		v, err = readText(file)
 	case port == organism.JSON:
 		if v, err = value.Parse([]byte(text)); err != nil {
-			err = fmt.Errorf(`this port takes JSON: %w; text needs its quotes, as in '"hello"'`, err)
+			err = fmt.Errorf(`this port takes JSON: %w; text needs its quotes, as in '"hello"' or '["a", "b"]'`, err)
 		}
 	default:
 		v = value.Text(text)

@@ -5,6 +5,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/morphogen-go/morphogen/cells/mcp"
@@ -42,6 +43,9 @@ func Find(named string, secrets *secret.Keeper) (*Config, error) {
 	}
 	c, err := Read(FileName, secrets)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat("morphogen.yml"); err == nil {
+			return nil, errors.New("morphogen.yml: a config is read only under the name " + FileName + "; rename it")
+		}
 		return new(Config), nil
 	} else if err != nil {
 		return nil, err

@@ -22,9 +22,6 @@ type Casting struct {
 // Cast checks that every model cell has an executor that can serve it.
 func (r *Roster) Cast(ctx context.Context, o *organism.Organism, budgets organism.Budgets) (Casting, error) {
 	c := &caster{Roster: r, casting: Casting{Prices: receipt.Prices{}}, used: map[int]bool{}, capped: budgets.Allowance.Cost != organism.NoLimit}
-	if cell := r.Unanswered(o); cell != nil {
-		c.warn("%s calls a model, and nothing will answer a new request; give --model or --responses", cell.ID)
-	}
 	for cell := range o.AllCells() {
 		c.capped = c.capped || cell.Child != nil && cell.Child.Allowance.Cost != organism.NoLimit
 		if cell.Kind == organism.KindSpawn { // which may bring any route
@@ -83,7 +80,7 @@ func (c *caster) checkCell(cell *organism.Cell) {
 	} else if lost != nil {
 		c.warn("%v, so %s will answer", lost, e.Name)
 	}
-	if e.Client != nil {
+	if e.Client != nil && c.Unusable(e) == nil { // which is said once, of the executor
 		if err := e.Client.Check(cell.Model); err != nil {
 			c.problems = append(c.problems, fmt.Errorf("%s: %s cannot serve this cell: %w", cell.ID, e, err))
 		}
