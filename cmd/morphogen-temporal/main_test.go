@@ -68,6 +68,10 @@ func TestOnOneServer(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "keep": keep, "until": until,
+			// swallow: takes a call from the task queue, and does nothing with it.
+			"swallow": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(server.Swallow(t.Context(), ts.Getenv("TEMPORAL_TASK_QUEUE")))
+			},
 			// served [QUEUE]: waits for a worker.
 			"served": func(ts *testscript.TestScript, _ bool, args []string) {
 				if queue := append(args, ts.Getenv("TEMPORAL_TASK_QUEUE"))[0]; !server.AwaitWorker(t.Context(), queue) {

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ func (a *app) reachTemporal(root *cobra.Command) {
 		a.addTemporalFlags(root, path, a.copyRuns)
 	}
 	a.addTemporalFlags(root, "serve", func(cmd *cobra.Command, _ []string) error {
-		go a.keepCopying(cmd.Context())
+		go a.mirror.KeepFresh(cmd.Context(), newestCopied, func(trouble string) { notice("warning: %s", trouble) })
 		return nil
 	})
 }
@@ -139,20 +138,6 @@ func (a *app) hasCopy(ctx context.Context, run string) bool {
 	return copied.Place != ""
 }
 
-// keepCopying lets the studio, which watches the store, follow the cluster.
-func (a *app) keepCopying(ctx context.Context) {
-	for said := ""; ctx.Err() == nil; time.Sleep(time.Second) {
-		trouble := ""
-		if err := a.mirror.Refresh(ctx, newestCopied); err != nil {
-			trouble = err.Error()
-		}
-		if trouble != said && trouble != "" {
-			notice("warning: %s", trouble)
-		}
-		said = trouble
-	}
-}
-
 // mirrorOf returns nil for a run that is not on Temporal, and an error for one
 // that is on a cluster which the command was not given.
 func (a *app) mirrorOf(ctx context.Context, run string) (*remote.Mirror, error) {
@@ -160,7 +145,7 @@ func (a *app) mirrorOf(ctx context.Context, run string) (*remote.Mirror, error) 
 	switch {
 	case err != nil || copied.Place == "":
 		return nil, err
-	case a.mirror == nil || a.mirror.Place() != copied.Place:
+	case a.mirror == nil || !remote.SamePlace(a.mirror.Place(), copied.Place):
 		return nil, &store.RemoteError{Place: copied.Place}
 	}
 	return a.mirror, nil

@@ -7,7 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -17,6 +20,28 @@ import (
 
 // Address says which cluster to use. What is empty comes from the environment.
 type Address struct{ Server, Namespace, TaskQueue, Blobs string }
+
+// Flags returns those that give the address, as words of a shell.
+func (a Address) Flags() string {
+	var words []string
+	for _, flag := range [][2]string{{"--temporal", a.Server}, {"--namespace", a.Namespace}, {"--task-queue", a.TaskQueue}, {blobsFlag, a.Blobs}} {
+		if flag[1] != "" {
+			word, _ := syntax.Quote(flag[1], syntax.LangBash) // it fails only for a NUL, which no flag or variable holds
+			words = append(words, flag[0], word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+const blobsFlag = "--blobs"
+
+// SamePlace reports whether two sets of [Address.Flags] lead to one task queue,
+// whose blob store may go by several names.
+func SamePlace(a, b string) bool {
+	a, _, _ = strings.Cut(a, " "+blobsFlag+" ")
+	b, _, _ = strings.Cut(b, " "+blobsFlag+" ")
+	return a == b
+}
 
 // Dial connects to a cluster.
 type Dial func(context.Context, Address) (Cluster, error)
@@ -38,7 +63,7 @@ var (
 type Cluster interface {
 	// Store has the values, files, manifests and slots that its runs share.
 	scheduler.Store
-	// Place returns the flags that lead to it.
+	// Place returns the [Address.Flags] that lead to it.
 	Place() string
 
 	// Signatures asks a worker for those of some tools, and returns them by name.

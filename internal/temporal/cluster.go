@@ -80,15 +80,17 @@ func (c *cluster) Close() {
 	_ = c.bucket.Close() // each write has been closed, and checked
 }
 
-func (c *cluster) Place() string {
-	place := "--temporal " + c.server
+func (c *cluster) Place() string { return c.placeOf(c.queue) }
+
+func (c *cluster) placeOf(queue string) string {
+	at := remote.Address{Server: c.server, Blobs: c.address}
 	if c.namespace != client.DefaultNamespace {
-		place += " --namespace " + c.namespace
+		at.Namespace = c.namespace
 	}
-	if c.queue != defaultTaskQueue {
-		place += " --task-queue " + c.queue
+	if queue != defaultTaskQueue {
+		at.TaskQueue = queue
 	}
-	return place
+	return at.Flags()
 }
 
 // silence is a [remote.ErrSilent] that says who is silent.
@@ -98,9 +100,7 @@ func (s silence) Error() string      { return s.message }
 func (silence) Is(target error) bool { return target == remote.ErrSilent }
 
 func (c *cluster) noWorker(queue string) error {
-	at := *c
-	at.queue = queue
-	return silence{fmt.Sprintf("no worker answers on the task queue %q; start one with \"morphogen worker %s\"", queue, at.Place())}
+	return silence{fmt.Sprintf("no worker answers on the task queue %q; start one with \"morphogen worker %s\"", queue, c.placeOf(queue))}
 }
 
 // explain words the errors that any call of the server may have.

@@ -89,10 +89,10 @@ func (w *worker) run(ctx workflow.Context, in runInput) (ending, error) {
 		runInput: in, flights: map[*scheduler.Request]*flight{}, setback: map[receipt.EffectID]setback{},
 		quotes: quotes{}, locking: workflow.NewMutex(ctx),
 	}
-	lasting, _ := workflow.NewDisconnectedContext(ctx) // a cancelled run still has to tidy up
-	if err := r.begin(lasting, w); err != nil {
+	if err := r.begin(ctx, w); err != nil {
 		panic(err) // which fails only this task, so that a worker that can read the run goes on with it
 	}
+	lasting, _ := workflow.NewDisconnectedContext(ctx) // a cancelled run still has to tidy up
 	if err := r.listen(ctx, lasting); err != nil {
 		return ending{}, err
 	}
@@ -123,7 +123,7 @@ func (r *run) begin(ctx workflow.Context, w *worker) (err error) {
 	}
 	host := scheduler.Host{
 		Budgets: r.plan.header.Host.Get("budgets"), Prices: r.plan.header.Prices(), Concurrency: min(r.Concurrency, remote.MaxConcurrency), RunID: r.ID,
-		Quote: func(request *scheduler.Request) scheduler.Quote { return r.quote(ctx, request) },
+		Quote: r.quote, Hold: func(request *scheduler.Request) bool { return !r.fetchQuote(ctx, request) },
 	}
 	if !r.Responses.IsZero() {
 		if r.responses, err = script.Read(document.FromValue("responses", r.Responses.Value)); err != nil {

@@ -1,7 +1,6 @@
 package temporal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/morphogen-go/morphogen/internal/remote"
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -128,6 +126,8 @@ func (r *run) perform(ctx workflow.Context, request *scheduler.Request) {
 		panic(fmt.Errorf("cannot read the answer for %s: %w", request.EffectID, err)) // as in must
 	case unfit != nil:
 		r.holdOff(ctx, request, unfit.Message())
+	case request.Writes() && wasNeverAnnounced(err): // an overloaded server lost it on the way, or the worker died first
+		r.holdOff(ctx, request, "a write did not reach the worker that the server gave it to")
 	default:
 		r.lose(request)
 	}
@@ -181,20 +181,4 @@ func (r *run) troubles() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(distinct))
-}
-
-// quotes are who answers each route, as the workers have said.
-type quotes map[organism.Route]scheduler.Quote
-
-// quote is asked only under a budget of tokens or money.
-func (r *run) quote(ctx workflow.Context, request *scheduler.Request) scheduler.Quote {
-	if r.responses != nil {
-		return scheduler.Quote{Executor: view.Scripted}
-	}
-	route := request.Cell.Model.Route
-	if _, known := r.quotes[route]; !known {
-		e := r.errand(request)
-		r.quotes[route] = must[scheduler.Quote](workflow.WithTaskQueue(ctx, cmp.Or(e.Duty.Queue, workflow.GetInfo(ctx).TaskQueueName)), quoteActivity, e)
-	}
-	return r.quotes[route]
 }

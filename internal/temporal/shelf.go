@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ import (
 type shelf struct {
 	bucket *blob.Bucket
 	name   string // for messages
+	// address finds it from any folder. It is "" for the default one.
+	address string
 }
 
 // The sections of a shelf.
@@ -37,14 +40,14 @@ const (
 
 // openShelf takes a folder or an s3:// address. Without one, it is a folder of the user's.
 func openShelf(ctx context.Context, name string) (*shelf, error) {
-	if name == "" {
-		name = filepath.Join(xdg.DataHome, "morphogen", "blobs")
-	}
-	s := &shelf{name: name}
+	s := &shelf{name: cmp.Or(name, filepath.Join(xdg.DataHome, "morphogen", "blobs")), address: name}
 	var err error
 	switch address, unparsed := url.Parse(name); {
 	case !strings.Contains(name, "://"):
-		s.bucket, err = fileblob.OpenBucket(name, &fileblob.Options{CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+		if folder, err := filepath.Abs(name); name != "" && err == nil {
+			s.address = folder
+		}
+		s.bucket, err = fileblob.OpenBucket(s.name, &fileblob.Options{CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	case unparsed != nil || address.Scheme != "s3" || address.User != nil || strings.Trim(address.Path, "/") != "":
 		return nil, errors.New("the blob store is a folder or s3://BUCKET, which may go on with ?prefix=PATH/, and holds no password")
 	default:

@@ -191,6 +191,9 @@ func (w *worker) open(ctx context.Context, e errand) (*post, *scheduler.Request,
 
 func (w *worker) effect(ctx context.Context, e errand) (entries, error) {
 	p, request, err := w.open(ctx, e)
+	if err == nil && request.Writes() {
+		err = w.announce(ctx)
+	}
 	if err != nil {
 		return nil, w.unfit(err)
 	}

@@ -3,6 +3,7 @@ package temporaltest
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
@@ -61,6 +63,19 @@ func (s *Server) AwaitWorker(ctx context.Context, queue string) bool {
 		}
 	}
 	return false
+}
+
+// Swallow takes an activity from a task queue, as a poll does whose reply is lost.
+func (s *Server) Swallow(ctx context.Context, queue string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	task, err := s.Client.WorkflowService().PollActivityTaskQueue(ctx, &workflowservice.PollActivityTaskQueueRequest{
+		Namespace: client.DefaultNamespace, TaskQueue: &taskqueue.TaskQueue{Name: queue},
+	})
+	if err == nil && len(task.GetTaskToken()) == 0 {
+		err = errors.New("no activity came")
+	}
+	return err
 }
 
 // Kill ends the server as a loss of power would.
