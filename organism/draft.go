@@ -24,9 +24,10 @@ type draft struct {
 }
 
 type writtenCell struct {
-	node   document.Node
-	normal value.Value
-	edges  []*writtenEdge // into it, port by port
+	node     document.Node
+	normal   value.Value
+	edges    []*writtenEdge // into it, port by port
+	programs []writtenProgram
 	// opaque says that the cell's ports are not known, because of a problem
 	// that is already noted. Nothing more is said about them.
 	opaque bool
@@ -47,6 +48,10 @@ func (l *load) manifest(n document.Node, folder string) *Organism {
 	d := &draft{load: l, Organism: newOrganism(l.Registry), folder: folder}
 	d.readHeader(n)
 	cells, edges := n.Get("cells"), n.Get("edges")
+	if cells.Value.Kind() == value.KindObject {
+		d.Add(cells.Problem("expected a list, got an object").WithHint(`start each cell with "- id: NAME"`))
+		return nil
+	}
 	if !d.Require(n, "cells") || !d.List(cells) || !d.atMost(cells, maxCells, "cells") || !d.atMost(edges, maxEdges, "edges") {
 		return nil
 	}
@@ -59,6 +64,7 @@ func (l *load) manifest(n document.Node, folder string) *Organism {
 	sides := d.readInterface(n.Get("interface"))
 
 	d.link()
+	d.doubtPrompts()
 	normal := d.normalForm(n.Value, sides)
 	if d.order() {
 		d.resolveViews()

@@ -34,6 +34,7 @@ func (d *draft) link() {
 		d.Cells[i].Edges = edges[start:len(edges):len(edges)]
 		d.linkAfter(int32(i))
 		d.noteUnwired(int32(i))
+		d.checkPrograms(int32(i))
 	}
 	d.Inputs, d.Outputs = d.linkBindings(d.inputs, true), d.linkBindings(d.outputs, false)
 }
@@ -79,9 +80,11 @@ func (d *draft) cellNamed(id string, at document.Node, code Code) (int32, bool) 
 		problem := at.Problem("there is no cell %s", value.Text(id).Excerpt())
 		// Each suggestion looks at every id, so a flood of problems goes without.
 		if len(d.Problems) < 100 {
-			ids := make([]string, len(d.Cells))
+			var ids []string
 			for i := range d.Cells {
-				ids[i] = d.Cells[i].ID
+				if d.Cells[i].ID != "" {
+					ids = append(ids, d.Cells[i].ID)
+				}
 			}
 			problem.Hint = document.Suggest(id, ids)
 		}
@@ -103,14 +106,34 @@ func (d *draft) output(end writtenEnd, code Code) (End, *Port) {
 		known := cell.Outputs
 		if extra, has := extraOutputs[cell.Kind]; has {
 			known = withPort(known, extra)
+		} else if cell.Model != nil {
+			known = []Port{cell.Model.Output}
 		}
 		d.refuse(code, end.node.Problem("%s has no output %s", cell.ID, value.Text(end.port).Excerpt()).
-			WithHint(document.Suggest(end.port, portNames(known))))
+			WithHint(outputHint(end, known, code == ManifestInvalid)))
 	}
 	if port < 0 || cell.Outputs[port].Type == "" {
 		return End{Cell: i}, nil
 	}
+	if cell.Model != nil && end.port == cell.Model.Output.Name {
+		return End{i, int32(port)}, &cell.Model.Output // which has the schema too
+	}
 	return End{i, int32(port)}, &cell.Outputs[port]
+}
+
+// outputHint is for an end that names no port. It may name a part of one.
+func outputHint(end writtenEnd, known []Port, isOnEdge bool) string {
+	port, fields, _ := strings.Cut(end.port, ".")
+	if len(known) == 1 && !known[0].Schema.Get("properties").Get(port).IsZero() {
+		port, fields = known[0].Name, end.port
+	}
+	switch {
+	case fields == "" || PortIndex(known, port) < 0:
+		return document.Suggest(end.port, portNames(known))
+	case isOnEdge:
+		return "for a part of a value, write {from: " + end.cell + "." + port + ", select: value." + fields + "}"
+	}
+	return "the interface takes a whole port; pick the part in an expr cell"
 }
 
 // input resolves the port that an edge feeds, which is nil if it is unknown.
@@ -143,6 +166,9 @@ func (d *draft) linkEdges(i int32, edges []Edge) []Edge {
 			d.linkLiteral(&edge, written.node.Get("value"), consumer)
 		} else if !d.linkSource(&edge, written, consumer) {
 			continue
+		}
+		if d.Cells[i].Kind == KindEach {
+			d.checkOver(i, written)
 		}
 		if len(edges) > start && consumer != nil {
 			d.checkShared(&edges[len(edges)-1], &edge, written, consumer)
@@ -188,9 +214,12 @@ func (d *draft) linkSource(edge *Edge, written *writtenEdge, consumer *Port) boo
 	if producer == nil {
 		return true
 	}
-	if !when.Missing() {
+	switch {
+	case !when.Missing():
 		edge.Guard = d.when(when, producer)
-	} else if d.Object(guard, "equals", "field", "when") {
+	case guard.Value.Kind() == value.KindText:
+		d.Add(guard.Problem("expected an object, got %s", guard.Value.Excerpt()).WithHint("write {equals: LABEL} or {when: CEL}"))
+	case d.Object(guard, "equals", "field", "when"):
 		edge.Guard = d.guard(guard, producer)
 	}
 	switch {
@@ -199,8 +228,9 @@ func (d *draft) linkSource(edge *Edge, written *writtenEdge, consumer *Port) boo
 		if consumer != nil && !consumer.Many {
 			want = consumer.exprType()
 		}
-		edge.selector = d.program(selector, valueVar(producer), want, ExprInvalid)
+		edge.selector = d.edgeProgram(selector, producer, want, ExprInvalid)
 	case consumer != nil:
+		written.delivers = producer
 		if hint := producer.cannotFeed(consumer); hint != "" {
 			source := written.from.String()
 			if producer.Type == JSON && d.Cells[edge.From.Cell].Kind == KindExpr {
@@ -213,6 +243,14 @@ func (d *draft) linkSource(edge *Edge, written *writtenEdge, consumer *Port) boo
 		}
 	}
 	return true
+}
+
+// checkOver refuses an edge that can bring no list to the input that an each goes over.
+func (d *draft) checkOver(i int32, edge *writtenEdge) {
+	if from := edge.delivers; from != nil && from.Type != JSON && !from.Many && edge.to.port == d.written[i].node.Get("over").Value.TextOrEmpty() {
+		d.refuse(TypeMismatch, edge.node.Problem("%s is %s, but %s goes over a list", edge.from, from.TypeName(), d.Cells[i].ID).
+			WithHint(`make it json, or add a select such as "value.split(',')"`))
+	}
 }
 
 // checkShared checks an edge against the one before it, if both feed one port.

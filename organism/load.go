@@ -91,7 +91,7 @@ func (l Loader) begin() *load {
 	}
 	return &load{
 		Loader: l,
-		reader: reader{Checker: &document.Checker{Code: string(ParseFailed)}},
+		reader: reader{Checker: &document.Checker{Code: string(ParseFailed), Vocabulary: vocabulary}},
 		loaded: map[string]*Organism{},
 	}
 }

@@ -86,7 +86,11 @@ func (d *draft) readCell(i int32) bool {
 	cell.Kind = Kind(d.OneOf(n.Get("kind"), kindNames...))
 	grammar, known := grammars[cell.Kind]
 	if !known {
-		d.Require(n, "id", "kind")
+		if other := n.Get("type"); n.Get("kind").Missing() && !other.Missing() {
+			d.Add(other.KeyProblem(`unknown key "type"`).WithHint(`did you mean "kind"?`))
+		} else {
+			d.Require(n, "id", "kind")
+		}
 		return false
 	}
 	d.Object(n, grammar.allowed...)
@@ -246,6 +250,7 @@ func (d *draft) readExpr(cell *Cell, written *writtenCell) bool {
 		want = out.exprType()
 	}
 	if program := d.program(written.node.Get("expr"), exprVars(cell.Inputs), want, ExprInvalid); program != nil {
+		written.programs = []writtenProgram{{written.node.Get("expr"), program}}
 		cell.Fn = &Fn{
 			Description: program.Source(), Inputs: cell.Inputs, Output: out, Cost: exprCost, Builtin: true,
 			Run: func(in Inputs) (value.Value, error) { return program.Eval(in) },
@@ -278,7 +283,7 @@ func (d *draft) program(n document.Node, vars []expr.Var, want expr.Type, code C
 	}
 	problem := n.Problem("%v", err)
 	if fault, ok := errors.AsType[*expr.CompileError](err); ok {
-		problem.Message = fault.Reason
+		problem.Message, problem.Hint = fault.Reason, fault.Hint
 		if fault.Line > 0 {
 			problem.Message += fmt.Sprintf(" (at %d:%d of the expression)", fault.Line, fault.Column)
 		}
@@ -288,6 +293,9 @@ func (d *draft) program(n document.Node, vars []expr.Var, want expr.Type, code C
 				names[i] = vars[i].Name
 			}
 			problem.Hint = document.Suggest(fault.Undeclared, names)
+			if _, isNear := document.Nearest(fault.Undeclared, names); !isNear && slices.Equal(names, []string{"value"}) {
+				problem.Hint = fmt.Sprintf("the one name here is value; write value.%s for a field, or '%[1]s' for a text", fault.Undeclared)
+			}
 		}
 	}
 	d.refuse(code, problem)

@@ -15,7 +15,8 @@ type writtenEdge struct {
 	node     document.Node // an object, or the bare "cell.port" of a with
 	from, to writtenEnd    // from is empty for a literal
 	normal   value.Value
-	place    int // among the edges as they were written
+	place    int   // among the edges as they were written
+	delivers *Port // the producer, once linked, if its values arrive whole
 }
 
 type writtenEnd struct {
@@ -181,11 +182,15 @@ func (d *draft) guard(n document.Node, producer *Port) *Guard {
 	case !field.Missing() && producer.Type != JSON:
 		d.refuse(GuardInvalid, field.Problem("field tests json, and %q is %s", producer.Name, producer.TypeName()))
 	}
-	return &Guard{field: d.name(field), equals: d.label(equals, producer, GuardInvalid)}
+	guard := &Guard{field: d.name(field), equals: d.label(equals, producer, GuardInvalid)}
+	if guard.field != "" {
+		d.checkMention(n, expr.Mention{Var: "value", Fields: []string{guard.field}, Text: guard.equals.TextOrEmpty()}, producer, GuardInvalid)
+	}
+	return guard
 }
 
 func (d *draft) when(n document.Node, producer *Port) *Guard {
-	return &Guard{when: d.program(n, valueVar(producer), expr.Bool, GuardInvalid)}
+	return &Guard{when: d.edgeProgram(n, producer, expr.Bool, GuardInvalid)}
 }
 
 func valueVar(producer *Port) []expr.Var {

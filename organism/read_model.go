@@ -3,7 +3,6 @@ package organism
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/internal/expr"
@@ -15,12 +14,6 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	model := &Model{Prompt: d.prompt(n.Get("prompt")), System: d.prompt(n.Get("system")), MaxTurns: 1}
 	cell.Model = model
 	inputsKnown := d.declaredInputs(cell, written)
-	for _, input := range cell.Inputs {
-		if strings.Contains(strings.ReplaceAll(model.Prompt, " ", ""), "{{"+input.Name+"}}") {
-			d.doubt(n.Get("prompt").Problem("a prompt is sent as written, so {{%s}} is not filled in", input.Name).
-				WithHint("the model sees its inputs beside the prompt"))
-		}
-	}
 	d.readContract(cell, written)
 	d.readRoute(model, n.Get("route"))
 	d.readCallees(cell, written, inputsKnown)
@@ -29,7 +22,7 @@ func (d *draft) readModel(cell *Cell, written *writtenCell) bool {
 	if inputsKnown {
 		d.readView(cell, n.Get("view"))
 		d.readPrefill(cell, n.Get("prefill"))
-		d.readCheck(cell, n.Get("check"))
+		d.readCheck(cell, written)
 	}
 	written.set("view", normalView(n.Get("view").Value))
 
@@ -72,7 +65,8 @@ func (d *draft) readParams(model *Model, n document.Node) {
 
 // readCheck reads a test of the answer, or a list of them. Each is CEL, or
 // {when, feedback?}, over the cell's inputs and the answer as value.
-func (d *draft) readCheck(cell *Cell, n document.Node) {
+func (d *draft) readCheck(cell *Cell, written *writtenCell) {
+	n := written.node.Get("check")
 	vars := exprVars(cell.Inputs)
 	if i := PortIndex(cell.Inputs, "value"); i >= 0 {
 		vars[i].Name = "hidden-by-the-answer"
@@ -85,6 +79,7 @@ func (d *draft) readCheck(cell *Cell, n document.Node) {
 			when, feedback = n.Get("when"), d.text(n.Get("feedback"), maxNoteLength)
 		}
 		if program := d.program(when, vars, expr.Bool, ExprInvalid); program != nil {
+			written.programs = append(written.programs, writtenProgram{when, program})
 			cell.Model.checks = append(cell.Model.checks, check{program, cmp.Or(feedback, "the answer, as value, must make this true: "+program.Source())})
 		}
 	}

@@ -157,6 +157,10 @@ func (r *reader) ports(n document.Node, keys []string) []Port {
 // port reads a type's name, or an object whose key typeKey names the type.
 func (r *reader) port(name string, n document.Node, typeKey string, keys []string) Port {
 	port := Port{Name: name}
+	if cell, _, isEnd := strings.Cut(n.Value.TextOrEmpty(), "."); isEnd && IsID(cell) {
+		r.Add(n.Problem("expected a type, got %s", n.Value.Excerpt()).WithHint("a cell is wired under with"))
+		return port
+	}
 	if n.Value.Kind() == value.KindText {
 		port.Type = r.portType(n)
 		return port

@@ -61,6 +61,7 @@ func TestWhatNoWaitWillMendStopsAtOnce(t *testing.T) {
 			"Monthly cap.": tooMany(`{"error": {"message": "Monthly cap.", "details": {"error_code": "enforced_spend_limit_reached"}}}`),
 			"Bad key.":     modeltest.Failure(http.StatusUnauthorized, "Bad key."),
 			"No model.":    {Status: http.StatusNotFound, Body: `{"error": "No model."}`},
+			"end in /v1":   {Status: http.StatusNotFound, Body: "404 page not found"},
 			"<p>Bad ?":     {Status: http.StatusBadRequest, Body: "<p>Bad\n\xff"},
 		} {
 			r := w.replying(t, reply)

@@ -12,8 +12,9 @@ import (
 // first. A missing node yields the zero value and no problem. Null is a value
 // of the wrong type, never a way to leave something out.
 type Checker struct {
-	Problems Problems
-	Code     string // given to the problems that have none
+	Problems   Problems
+	Code       string // given to the problems that have none
+	Vocabulary Vocabulary
 
 	misspelt map[place]bool // keys that Object has offered as corrections
 }
@@ -42,8 +43,13 @@ func (c *Checker) Object(n Node, keys ...string) bool {
 }
 
 func (c *Checker) unknownKey(object Node, key string, known []string) {
-	c.Add(object.Get(key).KeyProblem("unknown key %s", quote(key)).WithHint(Suggest(key, known)))
-	if meant, ok := nearest(key, known); ok {
+	meant, found := c.Vocabulary.meant(key, known)
+	hint := didYouMean(meant)
+	if !found {
+		hint = cmp.Or(c.Vocabulary.Advice[key], Suggest(key, known))
+	}
+	c.Add(object.Get(key).KeyProblem("unknown key %s", quote(key)).WithHint(hint))
+	if found {
 		if c.misspelt == nil {
 			c.misspelt = make(map[place]bool)
 		}
@@ -110,7 +116,11 @@ func (c *Checker) OneOf(n Node, names ...string) string {
 	case n.Missing() || isText && slices.Contains(names, text):
 		return text
 	case isText:
-		c.Add(n.Problem("unknown value %s", quote(text)).WithHint(Suggest(text, names)))
+		hint := Suggest(text, names)
+		if meant, found := c.Vocabulary.meant(text, names); found {
+			hint = didYouMean(meant)
+		}
+		c.Add(n.Problem("unknown value %s", quote(text)).WithHint(hint))
 	default:
 		c.Add(n.Problem("expected text, got %s", describe(n)).WithHint(Suggest("", names)))
 	}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -13,8 +14,8 @@ const mostListed = 16
 // Suggest returns a hint for a name that is not among the known ones: the name
 // that was probably meant, or else all of them if they are few, or else "".
 func Suggest(got string, known []string) string {
-	if meant, ok := nearest(got, known); ok {
-		return "did you mean " + quote(meant) + "?"
+	if meant, ok := Nearest(got, known); ok {
+		return didYouMean(meant)
 	}
 	if len(known) == 0 || len(known) > mostListed {
 		return ""
@@ -22,9 +23,27 @@ func Suggest(got string, known []string) string {
 	return "use one of: " + printable(strings.Join(known, ", "))
 }
 
-// nearest returns the known name that is fewest slips from got, if any is near
+func didYouMean(name string) string { return "did you mean " + quote(name) + "?" }
+
+// A Vocabulary holds the words that people bring to a format from others.
+type Vocabulary struct {
+	Synonyms map[string]string // from such a key or value to the format's own
+	Advice   map[string]string // hints for keys that have no synonym where they stand
+}
+
+func (v Vocabulary) meant(got string, known []string) (string, bool) {
+	if synonym, found := v.Synonyms[got]; found && slices.Contains(known, synonym) {
+		return synonym, true
+	}
+	if v.Advice[got] != "" { // a word, and no slip
+		return "", false
+	}
+	return Nearest(got, known)
+}
+
+// Nearest returns the known name that is fewest slips from got, if any is near
 // enough. Of equally near names it takes the least, whatever their order.
-func nearest(got string, known []string) (best string, found bool) {
+func Nearest(got string, known []string) (best string, found bool) {
 	got = strings.ToLower(got)
 	most, letters := allowedSlips(got), letterSet(got)
 	for _, name := range known {

@@ -58,9 +58,16 @@ func (t *translator) writeScalar(n *yaml.Node) {
 	case tagInt, tagFloat:
 		t.writeNumber(n)
 	default:
+		if n.Style == 0 && n.LineComment != "" && cutText.MatchString(n.Value+"\n"+n.LineComment) {
+			t.refuse(n, "YAML would drop "+quote(n.LineComment)+" as a comment", `put the text in quotes, or a space after the "#" of a comment`)
+		}
 		t.json = value.AppendText(t.json, n.Value)
 	}
 }
+
+// cutText matches a text, and on the next line a comment that is likelier to be
+// the rest of it, as in "order #12" and "post it to #general".
+var cutText = regexp.MustCompile(`\n#\pN| .*\n#\pL`)
 
 func (t *translator) scalarTag(n *yaml.Node) string {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -34,6 +35,10 @@ const (
 	tabHint    = "use spaces"
 )
 
+// misplacedSpace matches up to a no-break space that indents a line or follows
+// its key, as in text that was copied from a web page.
+var misplacedSpace = regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+:)?\x{a0}`)
+
 func yamlSyntaxProblem(name string, text []byte, err error) Problem {
 	failure, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -42,6 +47,14 @@ func yamlSyntaxProblem(name string, text []byte, err error) Problem {
 	at := position{failure.Mark.Line, failure.Mark.Column}
 	if isTabIndent(text, at) {
 		return at.problem(name, tabMessage).WithHint(tabHint)
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
+		return at.problem(name, "the file starts with a Markdown fence").WithHint("remove the lines that start with ```")
+	}
+	if space := misplacedSpace.FindIndex(text); space != nil {
+		if found := positionAt(text, space[1]-len("\u00a0")); found.line <= at.line {
+			return found.problem(name, "YAML does not take a no-break space for a space").WithHint("type an ordinary one")
+		}
 	}
 	p := at.problem(name, failure.Message)
 	for _, r := range yamlRewordings {

@@ -80,6 +80,8 @@ func (t *translator) settleKeys(n *yaml.Node) {
 			merge = i
 		case isMergeKey(key):
 			t.refuse(n.Content[i], `the key "<<" is repeated`, "merge several as a list: [*a, *b]")
+		case isRestOfText(n, i):
+			t.refuse(n.Content[i], quote(key.Value)+" reads as a key with no value", "inside { }, put text that holds a comma in quotes")
 		case taken[key.Value]:
 			t.refuse(n.Content[i], "the key "+quote(key.Value)+" is repeated", "keep one")
 		default:
@@ -122,6 +124,12 @@ func (t *translator) allowTags(n *yaml.Node, allowed ...string) {
 	if isTagged(n) && !slices.Contains(allowed, n.Tag) {
 		t.refuse(n, fmt.Sprintf("the tag %s is not allowed here", quote(n.Tag)), "remove it, or put text that starts with ! in quotes")
 	}
+}
+
+// isRestOfText reports whether a mapping's key at i follows a comma in bare text, as in {a: Hello, world}.
+func isRestOfText(n *yaml.Node, i int) bool {
+	return n.Style&yaml.FlowStyle != 0 && i > 0 && isBlank(n.Content[i+1]) &&
+		n.Content[i-1].Kind == yaml.ScalarNode && n.Content[i-1].Style == 0 && n.Content[i-1].Value != ""
 }
 
 func isTagged(n *yaml.Node) bool { return n.Style&yaml.TaggedStyle != 0 }

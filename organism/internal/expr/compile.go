@@ -87,7 +87,7 @@ func compile(source string, vars []Var, scope *checker.Env, want Type) (*Program
 	if err != nil {
 		return nil, err
 	}
-	p.source = source
+	p.source, p.mentions = source, mentionsIn(tree.Expr())
 	if len(vars) == 1 {
 		p.subject, p.claims = vars[0].Name, claimsOf(tree.Expr(), true)
 	}

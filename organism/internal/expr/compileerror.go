@@ -14,6 +14,7 @@ import (
 type CompileError struct {
 	Line, Column int // from 1; columns count code points
 	Reason       string
+	Hint         string
 	Undeclared   string // the unknown variable, if that is the fault
 }
 
@@ -41,8 +42,15 @@ func syntaxError(source string, cause *common.Error) *CompileError {
 		e.Reason = `this text is not closed, or has an invalid escape; write a pattern as r'\d+'`
 	default:
 		e.Reason = "unexpected " + value.Text(firstToken(rest)).Excerpt()
+		e.Hint = otherLanguages[firstToken(rest)]
 	}
 	return e
+}
+
+// otherLanguages says how CEL spells what Python and SQL spell otherwise.
+var otherLanguages = map[string]string{
+	"and": "write &&", "or": "write ||", "not": "write !(...)", "is": "write == or !=",
+	"if": "write test ? this : that", "=": "compare with ==",
 }
 
 // firstToken returns the word that text starts with, or else its first character.

@@ -19,6 +19,8 @@ type Program struct {
 
 	subject string  // the variable, if there is just one
 	claims  []claim // what follows if the result is true
+
+	mentions []Mention
 }
 
 // Source returns the text that p was compiled from.

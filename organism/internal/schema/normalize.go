@@ -22,6 +22,7 @@ func Normalize(n document.Node, c *document.Checker) value.Value {
 	}
 	checkSpelling(n, c)
 	checkConstants(n, c)
+	checkRequired(n, c)
 	normal := mapSubschemas(n, func(sub document.Node, _ ...string) value.Value { return Normalize(sub, c) })
 
 	properties, order := n.Get("properties"), n.Get("propertyOrder")
@@ -54,6 +55,23 @@ func checkSpelling(n document.Node, c *document.Checker) {
 		// There are too many keywords to list, so any hint is a near miss.
 		if hint := document.Suggest(name, keywordNames); hint != "" {
 			c.Add(argument.KeyProblem("unknown keyword %q", name).WithHint(hint))
+		}
+	}
+}
+
+// checkRequired reports a required name that is no property, but nearly one that is not required.
+func checkRequired(n document.Node, c *document.Checker) {
+	properties, required := n.Value.Get("properties"), n.Get("required")
+	for _, item := range required.Items() {
+		name := item.Value.TextOrEmpty()
+		if properties.Len() == 0 || !properties.Get(name).IsZero() {
+			continue
+		}
+		names := reshape.Texts(required.Value)
+		optional := slices.DeleteFunc(n.Get("properties").WrittenKeys(), func(key string) bool { return slices.Contains(names, key) })
+		if _, isNear := document.Nearest(name, optional); isNear {
+			c.Add(item.Problem(`%s is not among the "properties"`, item.Value.Excerpt()).WithHint(document.Suggest(name, optional)))
+			return
 		}
 	}
 }

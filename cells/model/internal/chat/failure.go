@@ -45,7 +45,10 @@ func (e *statusError) Error() string {
 	body, _ := value.Parse(e.body)
 	status := strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", e.status, http.StatusText(e.status)))
 	if message := excerpt(cmp.Or(messageOf(errorIn(body)), body.Get("message").TextOrEmpty(), string(e.body))); message != "" {
-		return status + ": " + message
+		status += ": " + message
+	}
+	if e.status == http.StatusNotFound && body.Kind() != value.KindObject { // the API itself would answer in JSON
+		status += "; check the base URL, and whether it should end in /v1"
 	}
 	return status
 }
