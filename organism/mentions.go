@@ -78,8 +78,13 @@ func (d *draft) checkMention(at document.Node, m expr.Mention, port *Port, code 
 	if len(labels) == 0 {
 		labels = reshape.Texts(schema.Get("enum"))
 	}
-	if m.Text != "" && len(labels) > 0 && !slices.Contains(labels, m.Text) {
+	switch kind := schema.Get("type").TextOrEmpty(); {
+	case m.Text == "":
+	case len(labels) > 0 && !slices.Contains(labels, m.Text):
 		d.refuse(code, at.Problem("%s is never %s", name, value.Text(m.Text).Excerpt()).WithHint(document.Suggest(m.Text, labels)))
+	case kind != "" && kind != "string":
+		d.refuse(code, at.Problem("%s is of the type %s, so it is never the text %s", name, kind, value.Text(m.Text).Excerpt()).
+			WithHint("write a number or a boolean in CEL, with no quotes"))
 	}
 }
 

@@ -179,6 +179,11 @@ func (d *draft) guard(n document.Node, producer *Port) *Guard {
 	case producer.Many || field.Missing() && producer.Type != Choice:
 		d.refuse(GuardInvalid, n.Problem("equals tests a choice, and %q is %s", producer.Name, producer.TypeName()).
 			WithHint("test it with when"))
+	case !field.Missing() && (equals.Value.Kind() == value.KindBool || equals.Value.Kind() == value.KindNumber):
+		// Quoted, as any other text would be, it would never be equal.
+		d.Add(equals.Problem("expected text, got %s", equals.Value).
+			WithHint("test it with when: value." + d.name(field) + " == " + equals.Value.String()))
+		return nil
 	case !field.Missing() && producer.Type != JSON:
 		d.refuse(GuardInvalid, field.Problem("field tests json, and %q is %s", producer.Name, producer.TypeName()))
 	}

@@ -120,7 +120,9 @@ func (r *reader) namesUpTo(n document.Node, least, most, length int) []string {
 		if name != "" && slices.Contains(names, name) {
 			r.Add(item.Problem("%q is listed twice", name))
 		}
-		names = append(names, name)
+		if name != "" { // or else it is refused, and no hint should offer it
+			names = append(names, name)
+		}
 	}
 	return names
 }
