@@ -73,6 +73,27 @@ func ReadTool(name string, signature document.Node, check *document.Checker) Too
 	return tool
 }
 
+// CheckResult says why a result does not fit the signature.
+func (t *Tool) CheckResult(result value.Value) *Failure {
+	if int64(result.Size()) > t.MaxOutputBytes {
+		return Failf(BudgetExhausted, "%s returned %d bytes, over its limit of %d; raise maxOutputBytes in its signature",
+			t.Name, result.Size(), t.MaxOutputBytes)
+	}
+	if result.Kind() != value.KindObject {
+		return Failf(TypeMismatch, "%s returned %s, not an object by output port", t.Name, result.Kind())
+	}
+	for name, v := range result.Members() {
+		i := PortIndex(t.Outputs, name)
+		if i < 0 {
+			return Failf(TypeMismatch, "%s returned %s, which is not one of its outputs", t.Name, value.Text(name).Excerpt())
+		}
+		if failure := t.Outputs[i].Check(t.Name+" output", v); failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
 // SignatureKeys lists the keys that [ReadTool] takes.
 func SignatureKeys() []string {
 	return []string{"description", "inputs", "outputs", "effect", "confirm", "retry", "cost", "maxOutputBytes", "inputOrder"}

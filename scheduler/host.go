@@ -41,6 +41,7 @@ type Host struct {
 	// Waiting is told of each request that is left without an answer for now.
 	Waiting func(*Request)
 	// Hold reports whether a request is to be left waiting, for a later process to send.
+	// It is asked in declared order, on the goroutine that called Run.
 	Hold func(*Request) bool
 	// Linger reports whether a run that has only decisions left to wait for
 	// should stay for them. Without it, the run ends as waiting.

@@ -66,7 +66,7 @@ type Request struct {
 // person can be told before it is recorded. It may be called from any goroutine.
 func (r *Request) Accepts(decision value.Value) error {
 	if r.Question == nil {
-		if failure := checkResult(r.Tool, decision); failure != nil {
+		if failure := r.Tool.CheckResult(decision); failure != nil {
 			return errors.New(failure.Message)
 		}
 		return nil

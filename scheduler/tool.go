@@ -59,7 +59,7 @@ func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool
 	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, func(a Answer) {
 		failure := a.Error
 		if failure == nil {
-			failure = checkResult(tool, a.Output)
+			failure = tool.CheckResult(a.Output)
 		}
 		switch {
 		case failure == nil:
@@ -72,24 +72,4 @@ func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool
 			then(value.Value{}, failure)
 		}
 	})
-}
-
-func checkResult(tool *organism.Tool, result value.Value) *organism.Failure {
-	if int64(result.Size()) > tool.MaxOutputBytes {
-		return organism.Failf(organism.BudgetExhausted, "%s returned %d bytes, over its limit of %d; raise maxOutputBytes in its signature",
-			tool.Name, result.Size(), tool.MaxOutputBytes)
-	}
-	if result.Kind() != value.KindObject {
-		return organism.Failf(organism.TypeMismatch, "%s returned %s, not an object by output port", tool.Name, result.Kind())
-	}
-	for name, v := range result.Members() {
-		i := organism.PortIndex(tool.Outputs, name)
-		if i < 0 {
-			return organism.Failf(organism.TypeMismatch, "%s returned %s, which is not one of its outputs", tool.Name, value.Text(name).Excerpt())
-		}
-		if failure := tool.Outputs[i].Check(tool.Name+" output", v); failure != nil {
-			return failure
-		}
-	}
-	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
-	"github.com/morphogen-go/morphogen/scheduler"
 )
 
 // Overrides are where a person wants other answers than the recorded ones.
@@ -87,7 +86,10 @@ func checkSet(o *organism.Organism, r *receipt.Receipt, path, text string) error
 	case cell.Tool != nil && answerIn(text, cell).Kind() != value.KindObject:
 		return errors.New("a tool's answer is a JSON object by output port")
 	case cell.Tool != nil:
-		return (&scheduler.Request{Tool: cell.Tool}).Accepts(answerIn(text, cell))
+		if failure := cell.Tool.CheckResult(answerIn(text, cell)); failure != nil {
+			return errors.New(failure.Message)
+		}
+		return nil
 	case cell.Kind == organism.KindSpawn && slices.ContainsFunc(r.Effects, func(e receipt.Effect) bool {
 		return e.Path == path && (e.Kind == receipt.KindModel || e.Kind == receipt.KindTool)
 	}):
