@@ -174,7 +174,7 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	w := oneTask(t)
 	delete(w.script, "approval")
 	server := w.installPi(modeltest.InOrder(modeltest.Reply{Text: "Hello."}))
-	folder, err := filepath.Abs("../../pi")
+	folder, err := filepath.Abs("../..") // as it does from a git URL
 	w.must(err)
 	w.exec(0, "sh", "-c", `pi install "$0"`, folder)
 	u := w.openPi("--model", npmtest.PiModel, "--morph-flags="+w.saveScript())
@@ -189,6 +189,9 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.picks("PRD", "Not now")
 	u.sees("The pipeline waits")
 	u.types("/morph:run")
+	u.picks("PRD", "Revise")
+	u.notes(" ") // so it asks again
+	u.notes("Smaller.")
 	u.picks("PRD", "Approve")
 	u.notes("--fine; $(by me)")
 
