@@ -25,7 +25,7 @@ func TestEachGateThatGrantsFilesWarnsOfTheRiskyOnes(t *testing.T) {
 
 func TestWideningIsOfferedOnlyForFilesThatAreWanted(t *testing.T) {
 	for wanted, want := range map[string]string{`[]`: "rd", `["a.txt"]`: "rwd"} {
-		gate := Gate{Kind: RecoveryGate, Labels: []string{"retry", "widen", "abort"}, inputs: value.MustParse(`{"wanted":` + wanted + `}`)}
+		gate := Gate{Kind: recoveryGate, Labels: []string{"retry", "widen", "abort"}, inputs: value.MustParse(`{"wanted":` + wanted + `}`)}
 		var keys []rune
 		for _, choice := range gate.Choices() {
 			keys = append(keys, choice.Key)

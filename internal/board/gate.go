@@ -30,52 +30,52 @@ type GateKind string
 
 // The kinds of gate. Edited manifests may have others.
 const (
-	PRDGate       GateKind = "prd"
-	SpecGate      GateKind = "work-spec"
-	RepairGate    GateKind = "plan-repair"
-	RecoveryGate  GateKind = "recovery"
-	ExceptionGate GateKind = "review-exception"
-	ReleaseGate   GateKind = "release"
-	HaltGate      GateKind = "release-halt"
-	OtherGate     GateKind = "other"
+	prdGate       GateKind = "prd"
+	specGate      GateKind = "work-spec"
+	repairGate    GateKind = "plan-repair"
+	recoveryGate  GateKind = "recovery"
+	exceptionGate GateKind = "review-exception"
+	releaseGate   GateKind = "release"
+	haltGate      GateKind = "release-halt"
+	otherGate     GateKind = "other"
 )
 
 func kindOf(cell string) GateKind {
 	switch string(pipeline.PhaseOf(cell)) + " " + path.Base(cell) {
 	case "spark approval":
-		return PRDGate
+		return prdGate
 	case "plan approval":
-		return SpecGate
+		return specGate
 	case "plan repair":
-		return RepairGate
+		return repairGate
 	case "work recovery":
-		return RecoveryGate
+		return recoveryGate
 	case "review exception":
-		return ExceptionGate
+		return exceptionGate
 	case "ship approval":
-		return ReleaseGate
+		return releaseGate
 	case "ship halt":
-		return HaltGate
+		return haltGate
 	}
-	return OtherGate
+	return otherGate
 }
 
 // Title is a name for the gate.
 func (k GateKind) Title() string {
 	switch k {
-	case PRDGate:
+	case prdGate:
 		return "PRD"
-	case SpecGate:
+	case specGate:
 		return "Work spec"
-	case RepairGate:
+	case repairGate:
 		return "Broken plan"
-	case RecoveryGate:
+	case recoveryGate:
 		return "Stuck work"
-	case ExceptionGate:
+	case exceptionGate:
 		return "Review exception"
-	case ReleaseGate:
+	case releaseGate:
 		return "Release"
-	case HaltGate:
+	case haltGate:
 		return "Blocked release"
 	}
 	return "Gate"
@@ -83,7 +83,7 @@ func (k GateKind) Title() string {
 
 // Subject is the title as the start of a sentence.
 func (k GateKind) Subject() string {
-	if k == PRDGate {
+	if k == prdGate {
 		return "The PRD"
 	}
 	return "The " + strings.ToLower(k.Title())
@@ -98,7 +98,7 @@ func gateAt(path string, question *organism.Model, inputs value.Value) *Gate {
 func GateOf(r *scheduler.Request) *Gate {
 	gate := gateAt(r.Path, r.Question, r.Body.Get("context").Get("inputs"))
 	if r.Cell.Kind != organism.KindGate {
-		gate.Kind = OtherGate // a tool's confirmation
+		gate.Kind = otherGate // a tool's confirmation
 	}
 	return gate
 }
@@ -121,7 +121,7 @@ type Choice struct {
 // Choices are in the gate's own order.
 func (g *Gate) Choices() (choices []Choice) {
 	for i, label := range g.Labels {
-		if g.Kind == RecoveryGate && label == "widen" && g.inputs.Get("wanted").Len() == 0 {
+		if g.Kind == recoveryGate && label == "widen" && g.inputs.Get("wanted").Len() == 0 {
 			continue // it would only retry
 		}
 		c := g.choice(label)
@@ -148,19 +148,19 @@ func (g *Gate) CheckNote(label, note string) error {
 func (g *Gate) choice(label string) Choice {
 	const releaseAgain = "The version and the notes are written again with your note. To change the code, use \"morphogen pipeline reset work\"."
 	effects := map[GateKind][2]string{ // of approve and of revise
-		PRDGate:       {"Planning begins. No file changes yet.", "The PRD is written again with your note."},
-		SpecGate:      {"Agents may change these files, and these commands run on this machine.", "The plan is made again with your note."},
-		RepairGate:    {"", "The plan is made again with your note."},
-		ExceptionGate: {"", "The findings go back to work with your note, and any files listed join the scope."},
-		ReleaseGate:   {"The release, with its version and changelog, goes on the pipeline's branch. Nothing is pushed.", releaseAgain},
-		HaltGate:      {"", releaseAgain},
+		prdGate:       {"Planning begins. No file changes yet.", "The PRD is written again with your note."},
+		specGate:      {"Agents may change these files, and these commands run on this machine.", "The plan is made again with your note."},
+		repairGate:    {"", "The plan is made again with your note."},
+		exceptionGate: {"", "The findings go back to work with your note, and any files listed join the scope."},
+		releaseGate:   {"The release, with its version and changelog, goes on the pipeline's branch. Nothing is pushed.", releaseAgain},
+		haltGate:      {"", releaseAgain},
 	}[g.Kind]
 	switch label {
 	case "approve":
 		return Choice{Key: 'a', Title: "Approve", Effect: effects[0], Tone: paper.Good, Consents: true}
 	case "revise":
-		widens := g.Kind == ExceptionGate
-		return Choice{Key: 'r', Title: "Revise", Effect: effects[1], Consents: widens, NeedsNote: g.Kind == PRDGate || g.Kind == SpecGate || g.Kind == ReleaseGate}
+		widens := g.Kind == exceptionGate
+		return Choice{Key: 'r', Title: "Revise", Effect: effects[1], Consents: widens, NeedsNote: g.Kind == prdGate || g.Kind == specGate || g.Kind == releaseGate}
 	case "retry":
 		return Choice{Key: 'r', Title: "Retry", Effect: "The tasks are tried again, with the evidence and your note.", Consents: true}
 	case "widen":
@@ -178,24 +178,24 @@ func (g *Gate) Doc() paper.Doc {
 	in := &inputs{all: g.inputs}
 	var doc paper.Doc
 	switch g.Kind {
-	case PRDGate:
+	case prdGate:
 		doc = prdDoc(take[string](in, "idea"), take[pipeline.PRD](in, "prd"))
-	case SpecGate:
+	case specGate:
 		take[[][]string](in, "waves") // which the tasks tell
 		doc = specDoc(take[pipeline.Plan](in, "plan"), nil)
-	case RepairGate:
+	case repairGate:
 		doc = specDoc(take[pipeline.Plan](in, "plan"), take[[]string](in, "problems"))
-	case RecoveryGate:
+	case recoveryGate:
 		doc = stuckDoc(take[string](in, "reason"), take[[]pipeline.Progress](in, "stuck"), take[[]string](in, "wanted"))
-	case ExceptionGate:
+	case exceptionGate:
 		doc = exceptionDoc(take[string](in, "reason"), take[pipeline.Review](in, "review"), take[[]string](in, "wanted"))
-	case ReleaseGate:
+	case releaseGate:
 		review := take[pipeline.Review](in, "review")
 		doc = releaseDoc(take[pipeline.Release](in, "release"), &review, take[bool](in, "overridden"))
-	case HaltGate:
+	case haltGate:
 		doc = releaseDoc(take[pipeline.Release](in, "release"), nil, false)
 	}
-	if g.Kind == OtherGate || in.misread {
+	if g.Kind == otherGate || in.misread {
 		doc, in = paper.Doc{Title: g.Path}, &inputs{all: g.inputs}
 		doc.Add("The question", paper.Text(g.prompt))
 	}

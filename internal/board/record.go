@@ -24,8 +24,8 @@ type Run struct {
 	IsLive bool // some process is driving it
 }
 
-// Project replays a receipt, of a finished run or of one as it stands.
-func Project(r *receipt.Receipt, fns *organism.Registry, run Run) (*State, error) {
+// Replay returns the state of a receipt, of a finished run or of one as it stands.
+func Replay(r *receipt.Receipt, fns *organism.Registry, run Run) (*State, error) {
 	record := NewRecord(r.Prices())
 	result, err := verify.Observe(r, fns, verify.Observer{Cell: record.Cell})
 	if err := cmp.Or(err, result.Err()); err != nil {
@@ -68,8 +68,8 @@ func (r *Record) State(run Run) *State {
 	if s.Status == Shipped && s.Release != nil { // only then are the version and changelog on the branch
 		s.Changes = s.Release.Changes
 	}
-	if s.Phase == pipeline.Design && s.decided(SpecGate, "approve") { // the run may stop before the work's first call
-		s.Phase = pipeline.Work
+	if s.Phase == pipeline.PlanPhase && s.decided(specGate, "approve") { // the run may stop before the work's first call
+		s.Phase = pipeline.WorkPhase
 	}
 	reached := slices.Index(pipeline.Phases, s.Phase)
 	for i := range s.Phases {
@@ -181,7 +181,7 @@ func (r *Record) start(e scheduler.Event) {
 		r.state.Gate = gateAt(e.Path, e.Cell.Model, value.Object(e.Inputs...))
 		return
 	}
-	if r.open[e.Path] = e.Cell; e.Cell.Kind == organism.KindAgent && phase != nil && phase.Name != pipeline.Work {
+	if r.open[e.Path] = e.Cell; e.Cell.Kind == organism.KindAgent && phase != nil && phase.Name != pipeline.WorkPhase {
 		phase.Team = append(phase.Team, Agent{Path: e.Path, Role: roleOf(e.Cell)})
 	}
 }
@@ -227,18 +227,18 @@ func (r *Record) settle(e scheduler.Event) {
 		s.Outcome = read[pipeline.Outcome](port("out"))
 	case e.Path == "ledger":
 		r.noteLedger(read[pipeline.Ledger](port("out")))
-	case phase == pipeline.Spark && id == "prd":
+	case phase == pipeline.SparkPhase && id == "prd":
 		s.PRD = read[pipeline.PRD](port("out"))
-	case phase == pipeline.Design && id == "final":
+	case phase == pipeline.PlanPhase && id == "final":
 		s.Plan, s.PlanProblems = read[pipeline.Plan](port("plan")), *cmp.Or(read[[]string](port("problems")), new([]string))
-	case phase == pipeline.Audit && id == "diff":
+	case phase == pipeline.ReviewPhase && id == "diff":
 		r.noteChanges(read[[]pipeline.Change](port("changes")))
-	case phase == pipeline.Audit && id == "lead":
+	case phase == pipeline.ReviewPhase && id == "lead":
 		s.Review = read[pipeline.Review](port("out"))
 		r.tellReview()
-	case phase == pipeline.Ship && id == "release":
+	case phase == pipeline.ShipPhase && id == "release":
 		s.Release = read[pipeline.Release](port("out"))
-	case e.Cell.Child != nil && (phase == pipeline.Work || phase == pipeline.Audit):
+	case e.Cell.Child != nil && (phase == pipeline.WorkPhase || phase == pipeline.ReviewPhase):
 		r.noteLedger(read[pipeline.Ledger](port("ledger")))
 	}
 }

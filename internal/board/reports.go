@@ -55,7 +55,7 @@ func (s *State) WorkSpec() paper.Doc {
 	doc := specDoc(*s.Plan, s.PlanProblems, s.Scope...)
 	doc.Subtitle = s.Title()
 	switch {
-	case s.decided(SpecGate, "approve"):
+	case s.decided(specGate, "approve"):
 		doc.Verdict = paper.Verdict{Tone: paper.Good, Title: "Approved."}
 	case len(s.PlanProblems) == 0:
 		doc.Verdict = paper.Verdict{Tone: paper.Wary, Title: "Not approved.", Text: "To change it, revise it at its gate: an edit to this file has no effect."}

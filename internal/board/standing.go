@@ -113,7 +113,7 @@ func (t Task) Label() (string, paper.Tone) {
 // how much is left.
 func (s *State) Fraction(p Phase) (done, all int) {
 	switch {
-	case p.Name == pipeline.Work && len(s.Tasks) > 0:
+	case p.Name == pipeline.WorkPhase && len(s.Tasks) > 0:
 		return s.Count(pipeline.Done), len(s.Tasks)
 	case p.Status == Done:
 		return 1, 1
@@ -125,7 +125,7 @@ func (s *State) Fraction(p Phase) (done, all int) {
 func (s *State) Detail(p Phase) string {
 	var text string
 	switch {
-	case p.Name == pipeline.Work && len(s.Tasks) > 0:
+	case p.Name == pipeline.WorkPhase && len(s.Tasks) > 0:
 		text = fmt.Sprintf("%d/%s", s.Count(pipeline.Done), view.Count(len(s.Tasks), "task"))
 		if p.Status != Running && p.Status != Done {
 			text += ", " + string(p.Status)
@@ -134,9 +134,9 @@ func (s *State) Detail(p Phase) string {
 		return "after the rework"
 	case p.Status == Todo:
 		return ""
-	case p.Status == Done && p.Name == pipeline.Audit && s.Review != nil && s.overridden():
+	case p.Status == Done && p.Name == pipeline.ReviewPhase && s.Review != nil && s.overridden():
 		text = "overridden"
-	case p.Status == Done && p.Name == pipeline.Ship:
+	case p.Status == Done && p.Name == pipeline.ShipPhase:
 		text = "shipped"
 	case p.Status == Done:
 		text = "approved"
@@ -153,4 +153,4 @@ func (p Phase) again() string {
 	return ""
 }
 
-func (s *State) overridden() bool { return s.decided(ExceptionGate, "accept") }
+func (s *State) overridden() bool { return s.decided(exceptionGate, "accept") }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/remote"
 	"github.com/morphogen-go/morphogen/internal/snapshot"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/store"
 )
 
@@ -130,7 +131,7 @@ func (f dirFlag) Set(dir string) error {
 	if dir == "" { // as from a variable that is not set
 		return errors.New(`it is empty; write "." for this folder`)
 	}
-	f.app.dir, f.app.storeFlag = dir, " --dir "+shellWord(dir)
+	f.app.dir, f.app.storeFlag = dir, " --dir "+view.ShellWord(dir)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests"
 )
 
@@ -56,7 +57,7 @@ func (a *app) initProject(folder string) error {
 	}
 	a.stdout.line("Wrote %s.\n\nTry:", strings.Join(names, ", "))
 	if folder != "." {
-		a.stdout.line("  cd %s", shellWord(folder))
+		a.stdout.line("  cd %s", view.ShellWord(folder))
 	}
 	a.stdout.line("  morphogen run %s --responses %s.responses.json", manifest, starter)
 	a.stdout.line("  morphogen verify run.receipt.json %s\n  morphogen show last route", manifest)

@@ -21,13 +21,6 @@ import (
 	"github.com/morphogen-go/morphogen/store"
 )
 
-const (
-	// pipelineFolder holds the receipt and the projections of a project's pipeline.
-	pipelineFolder = board.Folder
-	// pipelineSlot holds the id of its run.
-	pipelineSlot = board.Slot
-)
-
 type pipelineFlags struct {
 	job          jobFlags
 	roles        []string
@@ -53,10 +46,10 @@ func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
 func (a *app) pipelineCommand() *cobra.Command {
 	cmd := family("pipeline", "Take an idea to a release on a branch, with teams of agents",
 		a.pipelineRunCommand(),
-		a.phaseCommand(pipeline.Design, "Go on until the work spec is approved"),
-		a.phaseCommand(pipeline.Work, "Go on until every task is done"),
-		a.phaseCommand(pipeline.Audit, "Go on until the review lets the work ship"),
-		a.phaseCommand(pipeline.Ship, "Go on until the release is on the pipeline's branch"),
+		a.phaseCommand(pipeline.PlanPhase, "Go on until the work spec is approved"),
+		a.phaseCommand(pipeline.WorkPhase, "Go on until every task is done"),
+		a.phaseCommand(pipeline.ReviewPhase, "Go on until the review lets the work ship"),
+		a.phaseCommand(pipeline.ShipPhase, "Go on until the release is on the pipeline's branch"),
 		a.pipelineStatusCommand(), a.pipelineGateCommand(), a.pipelineTeamCommand(), a.pipelineResetCommand(), a.pipelineEjectCommand(), a.pipelineDemoCommand())
 	cmd.Long = `Take an idea through spark, plan, work, review and ship, in the git repository that
 you are in. The work goes on a branch of its own: your files, index, stash and branch
@@ -81,7 +74,7 @@ them again. Nothing that was answered is asked again.`,
 			if err != nil {
 				return err
 			}
-			return a.inProject(cmd.Context(), &f, func(p *pipelineProject) error { return p.run(cmd.Context(), idea, pipeline.Ship) })
+			return a.inProject(cmd.Context(), &f, func(p *pipelineProject) error { return p.run(cmd.Context(), idea, pipeline.ShipPhase) })
 		},
 	}
 	f.addFlags(cmd)
@@ -131,7 +124,7 @@ func (a *app) enterProject(ctx context.Context, flags *pflag.FlagSet) (*forge.Re
 		return nil, err
 	}
 	// A run that came with a clone could claim that any command had been approved.
-	if file, err := repo.Tracked(ctx, store.DefaultFolder, pipelineFolder); err != nil {
+	if file, err := repo.Tracked(ctx, store.DefaultFolder, board.Folder); err != nil {
 		return nil, err
 	} else if file != "" {
 		return nil, fmt.Errorf(`%s is in git, so it cannot be trusted to hold your own pipeline; move it away, and take it out with "git rm -r --cached"`, view.Flat(file))
@@ -151,7 +144,7 @@ func (a *app) enterProject(ctx context.Context, flags *pflag.FlagSet) (*forge.Re
 // currentPipeline returns the run of the project that has been entered, if it has one.
 func (a *app) currentPipeline(ctx context.Context) (run store.Run, found bool, err error) {
 	run, err = readStore(a, func(s *store.Store) (store.Run, error) {
-		id, err := s.Slot(ctx, pipelineSlot, "")
+		id, err := s.Slot(ctx, board.Slot, "")
 		if err != nil || id.TextOrEmpty() == "" {
 			return store.Run{}, err
 		}

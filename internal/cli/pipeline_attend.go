@@ -3,27 +3,19 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/spf13/cobra"
-	"golang.org/x/term"
-
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/mission"
 	"github.com/morphogen-go/morphogen/internal/studio"
 	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
 	"github.com/morphogen-go/morphogen/internal/terminal"
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -56,12 +48,12 @@ func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Wa
 		cancel()
 		tasks.Wait()
 	}
-	desk := p.openDesk(ctx, watch, run, &tasks)
+	actions := p.openActions(ctx, watch, run, &tasks)
 	if hasPerson && terminal.IsScreen(os.Stderr) && !p.flags.plain {
 		var left atomic.Bool
 		j.host.Linger = func() bool { return !left.Load() }
 		tasks.Go(func() {
-			interrupted, err := watch.Control(ctx, desk)
+			interrupted, err := watch.Control(ctx, actions)
 			if watch.Log(os.Stderr); err != nil {
 				notice("mission control has closed: %v", err)
 			}
@@ -74,7 +66,7 @@ func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Wa
 	watch.Log(os.Stderr)
 	terminal.Hook(&j.host, scheduler.Host{Waiting: func(r *scheduler.Request) {
 		if r.Kind.IsDecision() && ctx.Err() == nil {
-			notice("%s waits for you at %s", board.GateOf(r).Kind.Subject(), cmp.Or(desk.GateURL, r.Path))
+			notice("%s waits for you at %s", board.GateOf(r).Kind.Subject(), cmp.Or(actions.GateURL, r.Path))
 		}
 	}})
 	if j.host.Linger = func() bool { return true }; hasPerson {
@@ -89,10 +81,10 @@ func printPipelineGate(p *printer, r *scheduler.Request) {
 	p.line("%s\n", strings.Join(board.GateOf(r).Doc().Lines(terminal.Palette{}, width), "\n"))
 }
 
-// openDesk serves the studio until ctx ends. A run can do without it.
-func (p *pipelineProject) openDesk(ctx context.Context, watch *mission.Watch, run string, tasks *sync.WaitGroup) mission.Desk {
+// openActions serves the studio until ctx ends. A run can do without it.
+func (p *pipelineProject) openActions(ctx context.Context, watch *mission.Watch, run string, tasks *sync.WaitGroup) mission.Actions {
 	server, err := p.serveStudio(ctx, watch, tasks)
-	desk := mission.Desk{
+	actions := mission.Actions{
 		Decide: func(gate *scheduler.Request, choice, note string) error {
 			return p.decide(ctx, run, gate, value.Text(choice), note, "")
 		},
@@ -104,9 +96,9 @@ func (p *pipelineProject) openDesk(ctx context.Context, watch *mission.Watch, ru
 		},
 	}
 	if err == nil {
-		desk.GateURL = server.URL(pipelinepage.GatePath)
+		actions.GateURL = server.URL(pipelinepage.GatePath)
 	}
-	return desk
+	return actions
 }
 
 // lastLook is how long the studio outlives its run, so that an open page can show the end.
@@ -135,90 +127,4 @@ func (p *pipelineProject) serveStudio(ctx context.Context, watch *mission.Watch,
 		_ = server.Serve(serving) // its pages say when they are cut off, and the terminal still answers
 	})
 	return server, nil
-}
-
-// writeReports brings the folder up to date with a run that no process is
-// driving, and returns the files that it had to write. If the run cannot be
-// replayed, the state is nil and only the receipt is written.
-func writeReports(r *receipt.Receipt, run string) (state *board.State, written []string, err error) {
-	files := board.NoFiles()
-	if state, err = board.Project(r, cells.Builtins(), board.Run{ID: run}); err == nil {
-		files = state.Files()
-	}
-	files[board.ReceiptFile] = receiptFile(r)
-	written, unwritten := files.Write(board.Folder)
-	return state, written, errors.Join(err, unwritten)
-}
-
-// printTotals closes the news of a run.
-func printTotals(p *printer, s *board.State) {
-	var totals []string
-	for _, figure := range s.Figures() {
-		totals = append(totals, strings.ToLower(figure.Label)+": "+figure.Value)
-	}
-	if p.line("%s", strings.Join(totals, ", ")); s.HasEnded() {
-		folder, _ := filepath.Abs(board.Folder) // the command may have been given anywhere in the project
-		p.line("the report is %s", filepath.Join(folder, board.FinalPage))
-	}
-}
-
-func (a *app) pipelineStatusCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "status",
-		Short: "Show how this project's pipeline stands, and what it has cost",
-		Long: `Show the phases, tasks, changed files and cost of this project's pipeline, and what to
-do next. Any file of .morph that is missing or damaged is written again from the run.`,
-		Args: operands(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := a.enterProject(cmd.Context(), cmd.Flags()); err != nil {
-				return err
-			}
-			state, err := a.pipelineState(cmd.Context())
-			switch {
-			case state == nil:
-				return err
-			case a.json:
-				return errors.Join(report(a.stdout, state), err)
-			}
-			a.printStatus(state)
-			return err
-		},
-	}
-}
-
-// pipelineState may return both a state and the reason why its files are not written.
-func (a *app) pipelineState(ctx context.Context) (*board.State, error) {
-	run, found, err := a.currentPipeline(ctx)
-	if err != nil {
-		return nil, err
-	} else if !found {
-		return board.NoRun(), nil
-	}
-	isLive := a.store.IsOwned(run.ID)
-	r, err := a.receiptOf(ctx, run.ID)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)
-	case isLive: // so the files are its driver's to write
-		return board.Project(r, cells.Builtins(), board.Run{ID: run.ID, IsLive: true})
-	}
-	state, written, err := writeReports(r, run.ID)
-	if len(written) > 0 {
-		a.stderr.line("written again from the run, as missing, damaged or out of date: %s", some(written))
-	}
-	return state, err
-}
-
-func (a *app) printStatus(s *board.State) {
-	palette, width := terminal.Palette{}, 100
-	if terminal.IsScreen(os.Stdout) {
-		columns, _, _ := term.GetSize(a.stdout.fd)
-		palette, width = terminal.UsersPalette(), min(width, max(40, cmp.Or(columns, 80)-1))
-	}
-	for _, line := range mission.Status(s, palette, width) {
-		_, _ = a.stdout.out.WriteString(line + "\n") // past the printer's escaping, since it has styles and is inert
-	}
-	if next := s.Next(); next.Command != "" {
-		a.stdout.line("\n%s: %s", next.To, view.Flat(next.Command))
-	}
 }

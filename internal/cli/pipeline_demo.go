@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/scheduler"
@@ -62,9 +63,9 @@ func (a *app) pipelineDemo(ctx context.Context, folder string, f *pipelineFlags,
 		if a.stderr.isTerminal {
 			p.adjust = slowDown
 		}
-		err := p.run(ctx, demo.Idea, pipeline.Ship)
+		err := p.run(ctx, demo.Idea, pipeline.ShipPhase)
 		if err == nil {
-			a.stderr.line("replay it with \"morphogen verify %s\"", filepath.Join(folder, pipelineFolder, "run.receipt.json"))
+			a.stderr.line("replay it with \"morphogen verify %s\"", filepath.Join(folder, board.Folder, board.ReceiptFile))
 		}
 		return err
 	})

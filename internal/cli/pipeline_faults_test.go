@@ -42,7 +42,7 @@ func TestPipelineFailingChecksBlockATask(t *testing.T) {
 	w.decide(firstRecovery, "abort", "")
 	w.wantIn(w.pipeline(1, "review"), "the work was not finished")
 	for path := range w.history().requests {
-		if pipeline.PhaseOf(path) == pipeline.Audit {
+		if pipeline.PhaseOf(path) == pipeline.ReviewPhase {
 			t.Errorf("unfinished work reached %s", path)
 		}
 	}

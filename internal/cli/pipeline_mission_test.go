@@ -103,7 +103,7 @@ func TestAStudioTakesAPipelineNoFurtherThanItWasAskedToGo(t *testing.T) {
 	b.WaitText("#phase-plan", "approved")
 	b.WaitText("#phase-work", "0/1 task, paused")
 
-	w.exec(3, "morphogen", "resume")
+	w.pipeline(3, "run")
 	b.Click("#to-gate")
 	b.Click("#choose-approve")
 	b.WaitText("#pipeline-status", "shipped")

@@ -48,11 +48,11 @@ none, drop the pipeline. Its branch stays, and its run stays in the store.`,
 }
 
 func (p *pipelineProject) drop(ctx context.Context) error {
-	if _, err := p.store.DeleteSlot(ctx, pipelineSlot, ""); err != nil {
+	if _, err := p.store.DeleteSlot(ctx, board.Slot, ""); err != nil {
 		return err
 	}
 	p.stdout.line("the pipeline is dropped; its run, %s, stays in the store, and so does any branch that it made", p.current.ID)
-	return errors.Join(p.retire(ctx), p.repo.Sweep(), p.repo.Forget(ctx), board.Clear(pipelineFolder))
+	return errors.Join(p.retire(ctx), p.repo.Sweep(), p.repo.Forget(ctx), board.Clear(board.Folder))
 }
 
 func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) error {
@@ -71,18 +71,14 @@ func (p *pipelineProject) rewind(ctx context.Context, phase pipeline.Phase) erro
 	if p.flags.manifests != "" {
 		recorded = nil
 	}
-	c, j, err := p.staffPipeline(ctx, recorded)
-	if err == nil {
-		err = p.governAgain(ctx, c, j, p.past)
-	}
+	c, j, err := p.staffAgain(ctx, recorded)
 	if err != nil {
 		return err
 	}
-	p.keepTerms(j)
 	if err := p.carryOver(ctx, c, j, func(path string) bool { return strings.HasPrefix(path, start+"/") }); err != nil {
 		return err
 	}
 	p.stdout.line("the pipeline is back at the start of %s; go on with \"morphogen pipeline run\"", phase)
 	_, _, unwritten := writeReports(p.past, p.current.ID)
-	return errors.Join(p.repo.Sweep(), p.setGoal(ctx, pipeline.Ship), unwritten)
+	return errors.Join(p.repo.Sweep(), p.setGoal(ctx, pipeline.ShipPhase), unwritten)
 }

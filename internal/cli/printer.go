@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -120,17 +118,6 @@ func (p *printer) labelled(margin, label string, v value.Value) {
 // notice prints a message at once, from any goroutine.
 func notice(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, view.Inert(fmt.Sprintf(format, args...)))
-}
-
-// shellWord writes a text so that a command in a hint can be pasted.
-func shellWord(text string) string {
-	isPlain := func(c rune) bool {
-		return unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("-_./:", c) || c == filepath.Separator
-	}
-	if strings.TrimFunc(text, isPlain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(view.Flat(text), "'", `'\''`) + "'"
 }
 
 // short abbreviates a digest to a prefix that commands accept.

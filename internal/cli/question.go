@@ -45,7 +45,7 @@ func howToSettle(run string, r *scheduler.Request) string {
 func howToChoose(run, gate string, labels ...string) string {
 	words := make([]string, len(labels))
 	for i, label := range labels {
-		words[i] = shellWord(label) // not every shell takes # for a comment
+		words[i] = view.ShellWord(label) // not every shell takes # for a comment
 	}
 	return fmt.Sprintf("morphogen approve %s %s --choice LABEL  # %s", run, gate, strings.Join(words, " or "))
 }

@@ -44,7 +44,7 @@ func operate(t *testing.T, do func(*operator)) {
 	synctest.Test(t, func(t *testing.T) {
 		o := &operator{T: t}
 		look := func() moment { return moment{State: board.NoRun(), question: o.waits} }
-		o.control = &control{look: look, moment: look(), desk: Desk{Decide: func(_ *scheduler.Request, choice, note string) error {
+		o.control = &control{look: look, moment: look(), actions: Actions{Decide: func(_ *scheduler.Request, choice, note string) error {
 			if o.refusal == nil {
 				o.decided = append(o.decided, choice+":"+note)
 			}

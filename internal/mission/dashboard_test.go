@@ -51,7 +51,7 @@ func TestDashboard(t *testing.T) {
 		c.width, c.height = size[0], size[1]
 		got = append(append(got, c.lines()...), "")
 	}
-	for _, phase := range []pipeline.Phase{pipeline.Spark, pipeline.Design, pipeline.Audit, pipeline.Ship} {
+	for _, phase := range []pipeline.Phase{pipeline.SparkPhase, pipeline.PlanPhase, pipeline.ReviewPhase, pipeline.ShipPhase} {
 		c.Phase = phase
 		p := painter{moment: c.moment}
 		got = append(append(got, p.column(78, 20, nil, p.operator(78))...), "")

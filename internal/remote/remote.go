@@ -10,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -26,8 +25,7 @@ func (a Address) Flags() string {
 	var words []string
 	for _, flag := range [][2]string{{"--temporal", a.Server}, {"--namespace", a.Namespace}, {"--task-queue", a.TaskQueue}, {blobsFlag, a.Blobs}} {
 		if flag[1] != "" {
-			word, _ := syntax.Quote(flag[1], syntax.LangBash) // it fails only for a NUL, which no flag or variable holds
-			words = append(words, flag[0], word)
+			words = append(words, flag[0], view.ShellWord(flag[1]))
 		}
 	}
 	return strings.Join(words, " ")

@@ -82,7 +82,7 @@ func (s *Server) replayPipeline(ctx context.Context, run string) (*board.State, 
 	if err != nil {
 		return nil, err
 	}
-	state, err := board.Project(r, cells.Builtins(), board.Run{ID: run, IsLive: isLive})
+	state, err := board.Replay(r, cells.Builtins(), board.Run{ID: run, IsLive: isLive})
 	if err == nil {
 		cache.state, cache.asOf = state, now
 	}

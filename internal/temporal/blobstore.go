@@ -21,16 +21,16 @@ import (
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
-// A shelf is the blob store that a cluster's workers and clients share. All in it
+// A blobStore is the one that a cluster's workers and clients share. All in it
 // is named by its content, and so never changes.
-type shelf struct {
+type blobStore struct {
 	bucket *blob.Bucket
 	name   string // for messages
 	// address finds it from any folder. It is "" for the default one.
 	address string
 }
 
-// The sections of a shelf.
+// The sections of a blob store.
 const (
 	runParts  = "runs" // payloads, plans, pages of journals, and receipts
 	files     = "files"
@@ -38,9 +38,9 @@ const (
 	manifests = "manifests"
 )
 
-// openShelf takes a folder or an s3:// address. Without one, it is a folder of the user's.
-func openShelf(ctx context.Context, name string) (*shelf, error) {
-	s := &shelf{name: cmp.Or(name, filepath.Join(xdg.DataHome, "morphogen", "blobs")), address: name}
+// openBlobStore takes a folder or an s3:// address. Without one, it is a folder of the user's.
+func openBlobStore(ctx context.Context, name string) (*blobStore, error) {
+	s := &blobStore{name: cmp.Or(name, filepath.Join(xdg.DataHome, "morphogen", "blobs")), address: name}
 	var err error
 	switch address, unparsed := url.Parse(name); {
 	case !strings.Contains(name, "://"):
@@ -60,7 +60,7 @@ func openShelf(ctx context.Context, name string) (*shelf, error) {
 	return s, s.explain(err)
 }
 
-func (s *shelf) explain(err error) error {
+func (s *blobStore) explain(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -73,7 +73,7 @@ func keyOf(section, ref string) string {
 }
 
 // write returns once the bytes would outlast a loss of power, since a history will name them.
-func (s *shelf) write(ctx context.Context, key string, data []byte) error {
+func (s *blobStore) write(ctx context.Context, key string, data []byte) error {
 	if found, err := s.bucket.Attributes(ctx, key); err == nil && found.Size == int64(len(data)) {
 		return nil
 	}
@@ -107,7 +107,7 @@ func syncFolder(path string) {
 }
 
 // read returns nil for what is not there.
-func (s *shelf) read(ctx context.Context, key string) ([]byte, error) {
+func (s *blobStore) read(ctx context.Context, key string) ([]byte, error) {
 	data, err := s.bucket.ReadAll(ctx, key)
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return nil, nil
@@ -117,12 +117,12 @@ func (s *shelf) read(ctx context.Context, key string) ([]byte, error) {
 	return data, nil // which is not nil even if it is empty
 }
 
-func (s *shelf) put(ctx context.Context, section string, data []byte) (value.Digest, error) {
+func (s *blobStore) put(ctx context.Context, section string, data []byte) (value.Digest, error) {
 	digest := value.Sum(data)
 	return digest, s.write(ctx, keyOf(section, digest.String()), data)
 }
 
-func (s *shelf) get(ctx context.Context, section string, digest value.Digest) ([]byte, error) {
+func (s *blobStore) get(ctx context.Context, section string, digest value.Digest) ([]byte, error) {
 	key := keyOf(section, digest.String())
 	data, err := s.read(ctx, key)
 	if data != nil && value.Sum(data) != digest {
@@ -132,7 +132,7 @@ func (s *shelf) get(ctx context.Context, section string, digest value.Digest) ([
 }
 
 // part returns a part of a run, which someone must have put there.
-func (s *shelf) part(ctx context.Context, digest value.Digest) ([]byte, error) {
+func (s *blobStore) part(ctx context.Context, digest value.Digest) ([]byte, error) {
 	data, err := s.get(ctx, runParts, digest)
 	if data == nil && err == nil {
 		err = fmt.Errorf("the blob store %s lacks a part of the run; every worker and client needs the same --blobs", s.name)
@@ -140,7 +140,7 @@ func (s *shelf) part(ctx context.Context, digest value.Digest) ([]byte, error) {
 	return data, err
 }
 
-func (s *shelf) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
+func (s *blobStore) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
 	data, err := s.get(ctx, files, digest)
 	if data == nil && err == nil {
 		err = scheduler.NoBlob(digest)
@@ -148,11 +148,11 @@ func (s *shelf) Blob(ctx context.Context, digest value.Digest) ([]byte, error) {
 	return data, err
 }
 
-func (s *shelf) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
+func (s *blobStore) PutBlob(ctx context.Context, data []byte) (value.Digest, error) {
 	return s.put(ctx, files, data)
 }
 
-func (s *shelf) value(ctx context.Context, section, ref string) (value.Value, error) {
+func (s *blobStore) value(ctx context.Context, section, ref string) (value.Value, error) {
 	if !value.IsRef(ref) {
 		return value.Value{}, nil
 	}
@@ -168,22 +168,22 @@ func (s *shelf) value(ctx context.Context, section, ref string) (value.Value, er
 	return v, nil
 }
 
-func (s *shelf) Value(ctx context.Context, ref string) (value.Value, error) {
+func (s *blobStore) Value(ctx context.Context, ref string) (value.Value, error) {
 	return s.value(ctx, values, ref)
 }
 
-func (s *shelf) PutValue(ctx context.Context, v value.Value) error {
+func (s *blobStore) PutValue(ctx context.Context, v value.Value) error {
 	if _, err := s.put(ctx, values, v.ReadOnlyBytes()); err != nil {
 		return err
 	}
 	return s.write(ctx, keyOf(values, v.LegacyRef()), v.ReadOnlyBytes())
 }
 
-func (s *shelf) Manifest(ctx context.Context, ref string) (value.Value, error) {
+func (s *blobStore) Manifest(ctx context.Context, ref string) (value.Value, error) {
 	return s.value(ctx, manifests, ref)
 }
 
-func (s *shelf) PutManifest(ctx context.Context, m *organism.Manifest) error {
+func (s *blobStore) PutManifest(ctx context.Context, m *organism.Manifest) error {
 	for _, each := range m.Tree() {
 		_, err := s.put(ctx, manifests, each.Value.ReadOnlyBytes())
 		if ref, source := each.Legacy(); ref != "" && err == nil {

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// startS3 serves objects by path, as much of S3 as a shelf uses.
+// startS3 serves objects by path, as much of S3 as a blob store uses.
 func startS3(t *testing.T) (address string, damage func()) {
 	var mu sync.Mutex
 	objects := map[string][]byte{}
@@ -54,11 +54,11 @@ func startFolder(t *testing.T) (address string, damage func()) {
 	}
 }
 
-func TestLargePayloadsGoToTheShelf(t *testing.T) {
+func TestLargePayloadsGoToTheBlobStore(t *testing.T) {
 	for name, start := range map[string]func(*testing.T) (string, func()){"a folder": startFolder, "S3": startS3} {
 		t.Run(name, func(t *testing.T) {
 			address, damage := start(t)
-			s, err := openShelf(t.Context(), address)
+			s, err := openBlobStore(t.Context(), address)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -32,7 +32,7 @@ func (c *cluster) Submit(ctx context.Context, s remote.Submission) error {
 		ID: s.ID, Started: time.Now().UTC(), Plan: plan, Args: doc{s.Header.Args}, Responses: doc{s.Responses}, Routes: s.Routes,
 		Concurrency: s.Concurrency, AsksWorkers: s.AsksWorkers, Timeout: s.Timeout,
 	}
-	submitting, cancel := context.WithTimeout(ctx, patience+shelfTimeout)
+	submitting, cancel := context.WithTimeout(ctx, patience+blobTimeout)
 	defer cancel()
 	_, err = c.client.ExecuteWorkflow(submitting, client.StartWorkflowOptions{
 		ID: runPrefix + s.ID, TaskQueue: c.queue, WorkflowTaskTimeout: s.Timeout,
@@ -152,7 +152,7 @@ func (c *cluster) readProgress(ctx context.Context, run string, since int, statu
 		return c.explainAsking(ctx, c.queue, err)
 	}
 	status.Started, status.Waits, status.Idle, status.Troubles = p.Started, p.Waits, p.Idle && !status.Ended, p.Troubles
-	if status.Entries, err = p.Journal.read(ctx, c.shelf); err != nil || p.Args.IsZero() {
+	if status.Entries, err = p.Journal.read(ctx, c.blobStore); err != nil || p.Args.IsZero() {
 		return err
 	}
 	plan, err := c.readReceipt(ctx, p.Plan)
@@ -221,8 +221,5 @@ func (c *cluster) Cancel(ctx context.Context, run string) error {
 	if !isOpen(described.GetWorkflowExecutionInfo().GetStatus()) {
 		return remote.ErrEnded
 	}
-	_, err = call(ctx, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, c.client.CancelWorkflow(ctx, runPrefix+run, "")
-	})
-	return c.explain(err)
+	return c.explain(do(ctx, func(ctx context.Context) error { return c.client.CancelWorkflow(ctx, runPrefix+run, "") }))
 }

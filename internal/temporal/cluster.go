@@ -14,13 +14,11 @@ package temporal
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/converter"
@@ -38,7 +36,7 @@ const (
 
 // A cluster implements [remote.Cluster].
 type cluster struct {
-	*shelf
+	*blobStore
 	client                   client.Client
 	server, namespace, queue string
 	logs                     *workerLog
@@ -57,7 +55,7 @@ func Dial(ctx context.Context, address remote.Address) (remote.Cluster, error) {
 		queue:     cmp.Or(address.TaskQueue, os.Getenv("TEMPORAL_TASK_QUEUE"), defaultTaskQueue),
 		logs:      new(workerLog),
 	}
-	if c.shelf, err = openShelf(ctx, cmp.Or(address.Blobs, os.Getenv("MORPHOGEN_BLOBS"))); err != nil {
+	if c.blobStore, err = openBlobStore(ctx, cmp.Or(address.Blobs, os.Getenv("MORPHOGEN_BLOBS"))); err != nil {
 		return nil, err
 	}
 	options.HostPort, options.Namespace, options.DataConverter = c.server, c.namespace, c.converter()
@@ -71,7 +69,7 @@ func Dial(ctx context.Context, address remote.Address) (remote.Cluster, error) {
 	return c, nil
 }
 
-func (s *shelf) converter() converter.DataConverter {
+func (s *blobStore) converter() converter.DataConverter {
 	return workflow.DataConverterWithoutDeadlockDetection(converter.NewCodecDataConverter(converter.GetDefaultDataConverter(), codec{s}))
 }
 
@@ -93,48 +91,6 @@ func (c *cluster) placeOf(queue string) string {
 	return at.Flags()
 }
 
-// silence is a [remote.ErrSilent] that says who is silent.
-type silence struct{ message string }
-
-func (s silence) Error() string      { return s.message }
-func (silence) Is(target error) bool { return target == remote.ErrSilent }
-
-func (c *cluster) noWorker(queue string) error {
-	return silence{fmt.Sprintf("no worker answers on the task queue %q; start one with \"morphogen worker %s\"", queue, c.placeOf(queue))}
-}
-
-// explain words the errors that any call of the server may have.
-func (c *cluster) explain(err error) error {
-	switch {
-	case is[*serviceerror.NamespaceNotFound](err):
-		return fmt.Errorf("%s has no namespace %q; name one with --namespace", c.server, c.namespace)
-	case is[*serviceerror.Unavailable](err), timedOut(err):
-		return silence{fmt.Sprintf("cannot reach Temporal at %s", c.server)}
-	}
-	return err
-}
-
-// explainAsking is explain for a call that a worker must answer.
-func (c *cluster) explainAsking(ctx context.Context, queue string, err error) error {
-	if !timedOut(err) && !is[*serviceerror.FailedPrecondition](err) {
-		return c.explain(err)
-	}
-	if _, err := call(ctx, func(ctx context.Context) (*client.CheckHealthResponse, error) { return c.client.CheckHealth(ctx, nil) }); err != nil {
-		return c.explain(err)
-	}
-	return c.noWorker(queue)
-}
-
-func timedOut(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || is[*serviceerror.DeadlineExceeded](err) ||
-		is[*client.WorkflowUpdateServiceTimeoutOrCanceledError](err)
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
-}
-
 // call bounds one request, which the SDK would otherwise retry for a minute.
 func call[T any](ctx context.Context, request func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -142,18 +98,23 @@ func call[T any](ctx context.Context, request func(context.Context) (T, error)) 
 	return request(ctx)
 }
 
+// do is [call] for a request that has no result.
+func do(ctx context.Context, request func(context.Context) error) error {
+	_, err := call(ctx, func(ctx context.Context) (struct{}, error) { return struct{}{}, request(ctx) })
+	return err
+}
+
 // update sends one to a workflow, and waits for its end.
 func update[A any](ctx context.Context, c *cluster, workflowID, name string, argument A) error {
-	_, err := call(ctx, func(ctx context.Context) (struct{}, error) {
+	return do(ctx, func(ctx context.Context) error {
 		handle, err := c.client.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
 			WorkflowID: workflowID, UpdateName: name, Args: []any{argument}, WaitForStage: client.WorkflowUpdateStageCompleted,
 		})
-		if err == nil {
-			err = handle.Get(ctx, nil)
+		if err != nil {
+			return err
 		}
-		return struct{}{}, err
+		return handle.Get(ctx, nil)
 	})
-	return err
 }
 
 // query asks a workflow, which takes a worker.

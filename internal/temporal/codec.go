@@ -16,14 +16,14 @@ import (
 const (
 	// maxInline times remote.MaxConcurrency stays under the 4 MB that one step of a workflow may send.
 	maxInline    = 8 << 10
-	shelved      = "binary/morphogen-blob"
-	shelfTimeout = time.Minute
+	blobEncoding = "binary/morphogen-blob"
+	blobTimeout  = time.Minute
 	// wrapping is how many levels of JSON we may put around a value.
 	wrapping = 32
 )
 
-// codec moves large payloads to the shelf, and leaves their digests in the history.
-type codec struct{ shelf *shelf }
+// codec moves large payloads to the blob store, and leaves their digests in the history.
+type codec struct{ blobStore *blobStore }
 
 func (c codec) Encode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 	return convert(payloads, func(ctx context.Context, p *commonpb.Payload) (*commonpb.Payload, error) {
@@ -34,21 +34,21 @@ func (c codec) Encode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error)
 		if err != nil {
 			return nil, err
 		}
-		digest, err := c.shelf.put(ctx, runParts, whole)
-		return &commonpb.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(shelved)}, Data: digest.Append(nil)}, err
+		digest, err := c.blobStore.put(ctx, runParts, whole)
+		return &commonpb.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(blobEncoding)}, Data: digest.Append(nil)}, err
 	})
 }
 
 func (c codec) Decode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 	return convert(payloads, func(ctx context.Context, p *commonpb.Payload) (*commonpb.Payload, error) {
-		if string(p.GetMetadata()[converter.MetadataEncoding]) != shelved {
+		if string(p.GetMetadata()[converter.MetadataEncoding]) != blobEncoding {
 			return p, nil
 		}
 		var digest value.Digest
 		if err := digest.UnmarshalText(p.GetData()); err != nil {
 			return nil, err
 		}
-		whole, err := c.shelf.part(ctx, digest)
+		whole, err := c.blobStore.part(ctx, digest)
 		if err != nil {
 			return nil, temporal.NewApplicationError(err.Error(), errUnfit) // an activity has then not begun
 		}
@@ -58,7 +58,7 @@ func (c codec) Decode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error)
 }
 
 func convert(payloads []*commonpb.Payload, one func(context.Context, *commonpb.Payload) (*commonpb.Payload, error)) (converted []*commonpb.Payload, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), shelfTimeout) // a codec is given none
+	ctx, cancel := context.WithTimeout(context.Background(), blobTimeout) // a codec is given none
 	defer cancel()
 	converted = make([]*commonpb.Payload, len(payloads))
 	for i, p := range payloads {

@@ -16,7 +16,7 @@ func TestFrozenHistoriesReplay(t *testing.T) {
 	if len(histories) == 0 {
 		t.Fatal("there are no histories")
 	}
-	s, err := openShelf(t.Context(), folder+"/blobs")
+	s, err := openBlobStore(t.Context(), folder+"/blobs")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func TestFrozenHistoriesReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	newWorker(&cluster{shelf: s}, nil).registerWorkflows(replayer)
+	newWorker(&cluster{blobStore: s}, nil).registerWorkflows(replayer)
 	for _, path := range histories {
 		if err := replayer.ReplayWorkflowHistoryFromJSONFile(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), path); err != nil {
 			t.Errorf("%s: %v", path, err)

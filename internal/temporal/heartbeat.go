@@ -20,10 +20,9 @@ const begun = true
 // announce returns once the server has a heartbeat. A write goes out only after that,
 // so one that timed out without any was never made, and now never will be.
 func (c *cluster) announce(ctx context.Context) error {
-	_, err := call(ctx, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, c.client.RecordActivityHeartbeat(ctx, activity.GetInfo(ctx).TaskToken, begun)
-	})
-	return c.explain(err)
+	return c.explain(do(ctx, func(ctx context.Context) error {
+		return c.client.RecordActivityHeartbeat(ctx, activity.GetInfo(ctx).TaskToken, begun)
+	}))
 }
 
 // wasNeverAnnounced reports whether an activity timed out before its first heartbeat.

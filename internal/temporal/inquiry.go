@@ -79,7 +79,7 @@ func (c *cluster) Admit(ctx context.Context, s remote.Submission) (remote.Terms,
 	}
 	queues := slices.Compact(append([]string{""}, slices.Sorted(maps.Values(s.Routes))...))
 	for _, queue := range queues {
-		if _, err := c.checkShelf(ctx, cmp.Or(queue, c.queue)); err != nil {
+		if _, err := c.checkBlobStore(ctx, cmp.Or(queue, c.queue)); err != nil {
 			return terms, err
 		}
 		duty := remote.Duty{Routes: s.Routes, Queue: queue, Scripted: !s.Responses.IsZero()}
@@ -94,7 +94,7 @@ func (c *cluster) Admit(ctx context.Context, s remote.Submission) (remote.Terms,
 	return terms, nil
 }
 
-func (s *shelf) putPlan(ctx context.Context, header *receipt.Receipt) (value.Digest, error) {
+func (s *blobStore) putPlan(ctx context.Context, header *receipt.Receipt) (value.Digest, error) {
 	return s.put(ctx, runParts, header.Header(value.Object()).Bytes())
 }
 

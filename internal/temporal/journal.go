@@ -9,7 +9,7 @@ import (
 )
 
 // A journal is all that has happened in a run. Each workflow that continued as
-// new has left a page of it on the shelf, so none is written twice.
+// new has left a page of it in the blob store, so none is written twice.
 type journal struct {
 	Pages []page  `json:"pages,omitzero"`
 	Tail  entries `json:"tail,omitzero"`
@@ -35,7 +35,7 @@ func (j journal) since(n int) journal {
 	return j
 }
 
-func (j journal) read(ctx context.Context, s *shelf) ([]receipt.Effect, error) {
+func (j journal) read(ctx context.Context, s *blobStore) ([]receipt.Effect, error) {
 	var all []receipt.Effect
 	for _, p := range j.Pages {
 		text, err := s.part(ctx, p.Digest)

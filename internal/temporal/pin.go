@@ -14,9 +14,9 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// What is put on another shelf than the task queue's is lost to all the others,
-// though a history or a slot names it. So a queue's first worker leaves a mark on
-// its shelf, and pins the mark's digest to the queue, in the memo of a workflow.
+// What is put in another blob store than the task queue's is lost to all the others,
+// though a history or a slot names it. So a queue's first worker leaves a mark in
+// its blob store, and pins the mark's digest to the queue, in the memo of a workflow.
 
 const (
 	pinWorkflow = "morphogen.blobs"
@@ -30,9 +30,9 @@ func keepPin(ctx workflow.Context) error {
 
 func pinID(queue string) string { return "morphogen/blobs/" + queue }
 
-// pinShelf makes the shelf the task queue's, and fails if another one is.
-func (c *cluster) pinShelf(ctx context.Context) error {
-	if pinned, err := c.checkShelf(ctx, c.queue); pinned || err != nil {
+// pinBlobStore makes the blob store the task queue's, and fails if another one is.
+func (c *cluster) pinBlobStore(ctx context.Context) error {
+	if pinned, err := c.checkBlobStore(ctx, c.queue); pinned || err != nil {
 		return err
 	}
 	mark, err := c.put(ctx, runParts, []byte(rand.Text()))
@@ -47,12 +47,12 @@ func (c *cluster) pinShelf(ctx context.Context) error {
 	}); err != nil {
 		return c.explain(err)
 	}
-	_, err = c.checkShelf(ctx, c.queue) // another worker may have been quicker
+	_, err = c.checkBlobStore(ctx, c.queue) // another worker may have been quicker
 	return err
 }
 
-// checkShelf reports whether a task queue has a shelf, and fails if that is another one.
-func (c *cluster) checkShelf(ctx context.Context, queue string) (pinned bool, err error) {
+// checkBlobStore reports whether a task queue has a blob store, and fails if that is another one.
+func (c *cluster) checkBlobStore(ctx context.Context, queue string) (pinned bool, err error) {
 	described, err := c.describe(ctx, pinID(queue))
 	info := described.GetWorkflowExecutionInfo()
 	if is[*serviceerror.NotFound](err) || err == nil && !isOpen(info.GetStatus()) {

@@ -30,7 +30,7 @@ const (
 type runInput struct {
 	ID      string    `json:"id"`
 	Started time.Time `json:"started"`
-	// Plan is the run's header without its arguments, on the shelf. Runs share it,
+	// Plan is the run's header without its arguments, in the blob store. Runs share it,
 	// so a worker compiles an organism once.
 	Plan        value.Digest  `json:"plan"`
 	Args        doc           `json:"args"`
@@ -51,7 +51,7 @@ type runInput struct {
 type ending struct {
 	Outcome receipt.Outcome `json:"outcome"`
 	Digest  value.Digest    `json:"digest"`
-	Receipt value.Digest    `json:"receipt"` // on the shelf
+	Receipt value.Digest    `json:"receipt"` // in the blob store
 	Started time.Time       `json:"started"`
 }
 
@@ -109,15 +109,15 @@ func (w *worker) run(ctx workflow.Context, in runInput) (ending, error) {
 	return end, nil
 }
 
-// begin rebuilds the machine. It reads the shelf as the payload codec does, and is
+// begin rebuilds the machine. It reads the blob store as the payload codec does, and is
 // as deterministic: a digest stands for the same bytes in every replay.
 func (r *run) begin(ctx workflow.Context, w *worker) (err error) {
-	reading, cancel := context.WithTimeout(context.Background(), shelfTimeout)
+	reading, cancel := context.WithTimeout(context.Background(), blobTimeout)
 	defer cancel()
 	if r.plan, err = w.plan(reading, r.Plan); err != nil {
 		return err
 	}
-	past, err := journal{Pages: r.Pages}.read(reading, w.shelf)
+	past, err := journal{Pages: r.Pages}.read(reading, w.blobStore)
 	if err != nil {
 		return err
 	}
@@ -252,7 +252,7 @@ func retried(ctx workflow.Context) workflow.Context {
 }
 
 // must returns the result of such an activity. Its only error is a result that
-// the shelf cannot give just now, so the task fails and Temporal tries it again.
+// the blob store cannot give just now, so the task fails and Temporal tries it again.
 func must[R, A any](ctx workflow.Context, activity string, argument A) (result R) {
 	if err := workflow.ExecuteActivity(retried(ctx), activity, argument).Get(ctx, &result); err != nil {
 		panic(err)

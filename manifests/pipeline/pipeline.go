@@ -78,15 +78,15 @@ type Phase string
 
 // The phases.
 const (
-	Spark  Phase = "spark"
-	Design Phase = "plan"
-	Work   Phase = "work"
-	Audit  Phase = "review"
-	Ship   Phase = "ship"
+	SparkPhase  Phase = "spark"
+	PlanPhase   Phase = "plan"
+	WorkPhase   Phase = "work"
+	ReviewPhase Phase = "review"
+	ShipPhase   Phase = "ship"
 )
 
 // Phases are in the order in which a run first enters them.
-var Phases = []Phase{Spark, Design, Work, Audit, Ship}
+var Phases = []Phase{SparkPhase, PlanPhase, WorkPhase, ReviewPhase, ShipPhase}
 
 // StartOf returns the cell from which a run that has reached these paths would do
 // a phase again, or "" if it has not begun it. Work starts over from the first
@@ -97,7 +97,7 @@ func StartOf(phase Phase, paths []string) (start string) {
 			continue
 		}
 		top, _, _ := strings.Cut(path, "/")
-		if phase != Audit {
+		if phase != ReviewPhase {
 			return top
 		}
 		cycle, _, _ := strings.Cut(path, "/review/")

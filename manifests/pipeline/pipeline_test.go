@@ -41,7 +41,7 @@ func TestEveryToolCanBeCalledAgain(t *testing.T) {
 
 func TestOnlyTheLatestReviewIsDoneAgain(t *testing.T) {
 	paths := []string{"plan/r0/qa", "build/r9/review/qa", "build/r10/review/qa", "build/r2/review/qa", "build/r11/work/r0/tasks"}
-	for phase, want := range map[pipeline.Phase]string{pipeline.Design: "plan", pipeline.Work: "build", pipeline.Audit: "build/r10/review", pipeline.Ship: ""} {
+	for phase, want := range map[pipeline.Phase]string{pipeline.PlanPhase: "plan", pipeline.WorkPhase: "build", pipeline.ReviewPhase: "build/r10/review", pipeline.ShipPhase: ""} {
 		if got := pipeline.StartOf(phase, paths); got != want {
 			t.Errorf("%s starts at %q, want %q", phase, got, want)
 		}
