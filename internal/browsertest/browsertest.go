@@ -3,11 +3,9 @@
 package browsertest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +25,7 @@ import (
 // patience bounds each step. It is long, since a test may share its machine.
 const patience = 30 * time.Second
 
-// Browser is one tab of a browser of its own. Selectors are CSS.
+// Browser is a window with cookies and storage of its own. Selectors are CSS.
 type Browser struct {
 	t   testing.TB
 	ctx context.Context
@@ -36,26 +34,13 @@ type Browser struct {
 	expected []string
 }
 
-// Open starts a browser that ends with the test. Without Chromium it skips the
+// Open returns one that closes with the test. Without Chromium it skips the
 // test, or fails it under CI.
 func Open(t testing.TB) *Browser {
 	t.Helper()
-	program, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if err != nil {
-		stop := t.Skipf
-		if os.Getenv("CI") != "" {
-			stop = t.Fatalf
-		}
-		stop("%v; install Chromium, or name it in $CHROMIUM", err)
-	}
-	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.StartTimeout(patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"),
-	)...)
-	ctx, stopBrowser := chromedp.NewContext(ctx)
+	ctx, closeWindow := chromedp.NewContext(running(t), chromedp.WithNewBrowserContext())
 	b := &Browser{t: t, ctx: ctx}
-	messages := chromedp.Console(ctx) // which starts the browser
+	messages := chromedp.Console(ctx) // which opens the window
 	var listening sync.WaitGroup
 	listening.Go(func() {
 		for message, err := range messages {
@@ -66,8 +51,7 @@ func Open(t testing.TB) *Browser {
 		}
 	})
 	t.Cleanup(func() {
-		stopBrowser()
-		stopAllocator()
+		closeWindow()
 		listening.Wait()
 	})
 	b.Resize(1280, 800)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/morphogen-go/morphogen/internal/acptest"
+	"github.com/morphogen-go/morphogen/internal/browsertest"
 	"github.com/morphogen-go/morphogen/internal/cli"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -22,7 +23,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected files inside the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(browsertest.Suite{M: m}, map[string]func(){
 		"morphogen":    func() { os.Exit(cli.Main()) },
 		"scripted-acp": func() { acptest.Main(os.Args[1:]) },
 	})

@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -21,6 +22,8 @@ import (
 	"github.com/morphogen-go/morphogen/internal/studio/workspace"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
+
+func TestMain(m *testing.M) { os.Exit(browsertest.Suite{M: m}.Run()) }
 
 // A rig is a workspace in a browser. Its model is a loopback server with scripted answers.
 type rig struct {
