@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/morphogen-go/morphogen/internal/waittest"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -105,15 +106,22 @@ func (b *Browser) Go(url string) {
 // WaitFor waits until a JavaScript expression holds, on this page or a later one.
 func (b *Browser) WaitFor(expression string) {
 	b.t.Helper()
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		holds, err := attempt(b, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+expression+`)`))
-		if holds {
-			return
-		}
-		if time.Since(start) > patience {
-			b.t.Fatalf("%s never held (%v); the page is\n%s", expression, err, Eval[string](b, `location.href + "\n" + document.body.innerText`))
+	once[bool](b, expression, "true")
+}
+
+// once waits until a condition holds, and returns what an expression gives in that same moment.
+func once[T any](b *Browser, condition, expression string) T {
+	b.t.Helper()
+	var last error
+	for range waittest.Looks(patience) {
+		var result []T
+		result, last = attempt(b, chromedp.Evaluate[[]T](`document.readyState == "complete" && (`+condition+`) ? [`+expression+`] : []`))
+		if len(result) > 0 {
+			return result[0]
 		}
 	}
+	b.t.Fatalf("%s never held (%v); the page is\n%s", condition, last, Eval[string](b, `location.href + "\n" + document.body.innerText`))
+	return *new(T)
 }
 
 func quote(text string) string { return value.Text(text).String() }
@@ -129,26 +137,23 @@ func (b *Browser) WaitText(selector, text string) {
 // Text returns that of the first element that matches, once there is one.
 func (b *Browser) Text(selector string) string {
 	b.t.Helper()
-	b.WaitFor(first(selector))
-	return Eval[string](b, first(selector)+".textContent")
+	return once[string](b, first(selector), first(selector)+".textContent")
 }
+
+// middleOf is a JavaScript function that gives an element's.
+const middleOf = `(e => { const box = e.getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2] })`
 
 // Middle returns that of the first element that matches, once it shows.
 func (b *Browser) Middle(selector string) (x, y float64) {
 	b.t.Helper()
-	b.WaitFor(first(selector) + "?.checkVisibility()")
-	at := Eval[[2]float64](b, `{
-		const box = `+first(selector)+`.getBoundingClientRect();
-		[box.x + box.width / 2, box.y + box.height / 2]
-	}`)
+	at := once[[2]float64](b, first(selector)+"?.checkVisibility()", middleOf+"("+first(selector)+")")
 	return at[0], at[1]
 }
 
 // Click presses the mouse on the first element that matches, once it shows.
 func (b *Browser) Click(selector string, options ...chromedp.MouseOption) {
 	b.t.Helper()
-	b.WaitFor(first(selector) + "?.checkVisibility()")
-	Eval[bool](b, first(selector)+`.scrollIntoView({block: "center", inline: "center"}), true`)
+	once[bool](b, first(selector)+"?.checkVisibility()", "("+first(selector)+`.scrollIntoView({block: "center", inline: "center"}), true)`)
 	x, y := b.Middle(selector)
 	Run(b, chromedp.MouseClickXY(x, y, options...))
 }
@@ -156,12 +161,9 @@ func (b *Browser) Click(selector string, options ...chromedp.MouseOption) {
 // ClickText presses the mouse on the first element that matches, shows and holds a text.
 func (b *Browser) ClickText(selector, text string) {
 	b.t.Helper()
-	b.WaitFor(fmt.Sprintf(`window.found = [...document.querySelectorAll(%s)].find(e => e.textContent.includes(%s) && e.checkVisibility())`, quote(selector), quote(text)))
-	at := Eval[[2]float64](b, `{
-		found.scrollIntoView({block: "nearest", inline: "nearest"});
-		const box = found.getBoundingClientRect();
-		[box.x + box.width / 2, box.y + box.height / 2]
-	}`)
+	at := once[[2]float64](b,
+		fmt.Sprintf(`window.found = [...document.querySelectorAll(%s)].find(e => e.textContent.includes(%s) && e.checkVisibility())`, quote(selector), quote(text)),
+		`(found.scrollIntoView({block: "nearest", inline: "nearest"}), `+middleOf+`(found))`)
 	Run(b, chromedp.MouseClickXY(at[0], at[1]))
 }
 
@@ -200,8 +202,7 @@ func (b *Browser) DragThrough(points ...[2]float64) {
 // Type enters a text in a field, in place of what it holds.
 func (b *Browser) Type(selector, text string) {
 	b.t.Helper()
-	b.WaitFor(first(selector))
-	Eval[bool](b, fmt.Sprintf(`%s.focus(), %[1]s.select(), document.execCommand("insertText", false, %s)`, first(selector), quote(text)))
+	once[bool](b, first(selector), fmt.Sprintf(`(%s.focus(), %[1]s.select(), document.execCommand("insertText", false, %s))`, first(selector), quote(text)))
 }
 
 // Press presses keys. Package kb of chromedp names those that are no character.

@@ -137,7 +137,7 @@ func (w *workshop) has(name string) bool {
 // pause is for a loop that waits. It fails the test once that has taken far too long.
 func (w *workshop) pause(complaint string) {
 	w.Helper()
-	if time.Sleep(10 * time.Millisecond); time.Since(w.began) > 2*time.Minute {
+	if time.Sleep(30 * time.Millisecond); time.Since(w.began) > 2*time.Minute {
 		w.Fatal(complaint)
 	}
 }

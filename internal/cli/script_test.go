@@ -17,12 +17,14 @@ import (
 	"github.com/morphogen-go/morphogen/internal/acptest"
 	"github.com/morphogen-go/morphogen/internal/browsertest"
 	"github.com/morphogen-go/morphogen/internal/cli"
+	"github.com/morphogen-go/morphogen/internal/waittest"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected files inside the scripts")
 
 func TestMain(m *testing.M) {
+	waittest.Overlap(2)
 	testscript.Main(browsertest.Suite{M: m}, map[string]func(){
 		"morphogen":    func() { os.Exit(cli.Main()) },
 		"scripted-acp": func() { acptest.Main(os.Args[1:]) },
@@ -30,6 +32,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	model, offline := modelCommands(t)
 	repository, err := filepath.Abs("../..")
 	if err != nil {

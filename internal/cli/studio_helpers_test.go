@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/browsertest"
+	"github.com/morphogen-go/morphogen/internal/waittest"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -172,11 +173,12 @@ func (s *studio) outcome(run string) string {
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("waited in vain until %s", what)
+	for range waittest.Looks(time.Minute) {
+		if holds() {
+			return
 		}
 	}
+	t.Fatalf("waited in vain until %s", what)
 }
 
 // shownRun waits for a run's page, and returns its id.

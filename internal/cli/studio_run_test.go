@@ -94,6 +94,7 @@ func slideTo(b *browsertest.Browser, step int) {
 }
 
 func TestStudioFollowsARunAndExplainsIt(t *testing.T) {
+	t.Parallel()
 	s, goOn := incidentStudio(t)
 	b := s.browse("/runs")
 	run := s.command(runIncident("Checkout returns 502")...)
@@ -149,6 +150,7 @@ func TestStudioFollowsARunAndExplainsIt(t *testing.T) {
 }
 
 func TestStudioResumesAKilledRunWithItsTimes(t *testing.T) {
+	t.Parallel()
 	s, goOn := incidentStudio(t)
 	b := s.browse("/runs")
 	run := s.command(runIncident("Checkout returns 502")...)
@@ -173,6 +175,7 @@ func TestStudioResumesAKilledRunWithItsTimes(t *testing.T) {
 }
 
 func TestStudioComparesTwoRuns(t *testing.T) {
+	t.Parallel()
 	s, goOn := incidentStudio(t)
 	goOn()
 	s.morphogen(runIncident("Checkout returns 502")...)
@@ -216,6 +219,7 @@ cells:
 }
 
 func TestALargeRunFoldsInTheStudioAndInAFile(t *testing.T) {
+	t.Parallel()
 	s := startStudio(t, map[string]string{"each.yaml": eachOf(1000)})
 	s.morphogen("run", "each.yaml")
 	s.morphogen("show", "last", "--html", "run.html")
@@ -254,6 +258,7 @@ func TestALargeRunFoldsInTheStudioAndInAFile(t *testing.T) {
 }
 
 func TestAReceiptsPageWorksOffline(t *testing.T) {
+	t.Parallel()
 	s := newStudioProject(t, nil)
 	s.runExample("orders", "--tools", "examples/orders.tools.json")
 	s.morphogen("show", "run.receipt.json", "--html", "run.html")
@@ -289,6 +294,7 @@ func TestAReceiptsPageWorksOffline(t *testing.T) {
 }
 
 func TestMarkupInARunStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `"'></title></svg></script></style><img class=injected src=x onerror=reportError(1)>`
 	const short = `<img class=injected src=x>`
 	quoted := func(text string) string {
