@@ -113,10 +113,11 @@ tools:
   send: {inputs: {n: text}, http: {method: POST, url: "` + w.URL + `/send/{{n}}"}}`})
 }
 
-var kills = flag.Int("kills", 40, "at how many moments a run is killed")
+var kills = flag.Int("kills", 24, "at how many moments a run is killed")
 
-// The seed picks the call after which the engine is killed, and how long after.
+// The engine is killed after each call in turn, and the seed picks how long after.
 func TestAKilledRunResumesToTheSameReceipt(t *testing.T) {
+	t.Parallel()
 	const calls = 12
 	moments := *kills
 	run := []string{"run", "m.yaml", "--config", "config.yaml"}
@@ -130,7 +131,7 @@ func TestAKilledRunResumesToTheSameReceipt(t *testing.T) {
 				s := w.site(t)
 				engine, delay := s.command(run...), time.Duration(dice.Int64N(int64(2*time.Millisecond)))
 				w.mu.Lock()
-				w.due, w.kill = 1+dice.IntN(calls), func() { time.AfterFunc(delay, func() { _ = engine.Process.Kill() }) }
+				w.due, w.kill = 1+int(seed%calls), func() { time.AfterFunc(delay, func() { _ = engine.Process.Kill() }) }
 				err := engine.Start()
 				w.mu.Unlock()
 				if err != nil {
@@ -189,6 +190,7 @@ func (s site) resumeTruthfully(w *crashWorld) (receipt value.Value, doubts int) 
 }
 
 func TestConcurrentRunsLoseNoSlotUpdate(t *testing.T) {
+	t.Parallel()
 	const processes = 20
 	s := newSite(t, map[string]string{"m.yaml": `
 cells:

@@ -178,7 +178,7 @@ func TestStartingOverGivesEachCellOneSpan(t *testing.T) {
 }
 
 func TestNoSpanOfALargeRunIsLost(t *testing.T) {
-	const cells = 100_000
+	const cells = 10_000 // about five times what the SDK queues
 	c := collect(t)
 	if _, err := run(t, constants(cells, cells), scheduler.Host{}); err != nil || len(c.spans) != cells+1 {
 		t.Errorf("got %d spans, %v", len(c.spans), err)
