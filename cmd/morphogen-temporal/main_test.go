@@ -19,6 +19,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/cli"
 	"github.com/morphogen-go/morphogen/internal/temporaltest"
+	"github.com/morphogen-go/morphogen/internal/waittest"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 )
@@ -96,7 +97,7 @@ func keep(ts *testscript.TestScript, _ bool, args []string) {
 
 // until TEXT COMMAND...: runs the command until it prints the text.
 func until(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+	for range waittest.Looks(2 * time.Minute) {
 		if _ = ts.Exec(args[1], args[2:]...); strings.Contains(ts.ReadFile("stdout"), args[0]) {
 			return
 		}

@@ -17,6 +17,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
+
+	"github.com/morphogen-go/morphogen/internal/waittest"
 )
 
 // Server is a running one, with its database in a file.
@@ -57,7 +59,7 @@ func Start(t *testing.T) *Server {
 
 // AwaitWorker reports whether a task queue has one, within two minutes.
 func (s *Server) AwaitWorker(ctx context.Context, queue string) bool {
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	for range waittest.Looks(2 * time.Minute) {
 		if described, _ := s.Client.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW); len(described.GetPollers()) > 0 {
 			return true
 		}
@@ -93,6 +95,7 @@ func (s *Server) Revive(t *testing.T) {
 		"--db-filename", s.database, "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF",
 		"--dynamic-config-value", "frontend.enableServerVersionCheck=false", // which would call home
 		"--dynamic-config-value", "limit.historyCount.suggestContinueAsNew=150")
+	process.Stderr = t.Output() // where it says why it has died
 	if err := process.Start(); err != nil {
 		t.Fatal(err)
 	}
