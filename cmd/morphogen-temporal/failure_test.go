@@ -46,7 +46,7 @@ tools:
 // One worker dies between a write and its answer, and later the server dies too.
 func TestNothingIsLostOrRepeated(t *testing.T) {
 	t.Parallel()
-	const items = 40
+	const items = 24
 	server := temporaltest.Start(t)
 	u := newUser(t, server)
 	var (

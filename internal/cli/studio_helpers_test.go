@@ -138,10 +138,7 @@ func (s *studio) browse(page string) *browsertest.Browser {
 	s.t.Helper()
 	b := browsertest.Open(s.t)
 	_, token, _ := strings.Cut(s.url, "?")
-	b.Go(s.origin + "/runs?" + token)
-	if page != "/runs" {
-		b.Go(s.origin + page)
-	}
+	b.Go(s.origin + page + "?" + token)
 	return b
 }
 

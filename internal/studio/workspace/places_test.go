@@ -69,12 +69,16 @@ func TestEveryPlaceTargetAndSlotIsDrawn(t *testing.T) {
 	}
 	r.Shots("workspace-tools")
 	r.Resize(1600, 1000)
+	shown := ""
 	for _, target := range targets {
 		page := map[string]string{"workspace.tab": "/pages/", "tools.before": "/tools", "tools.after": "/tools"}[target]
 		if page == "" {
 			page = "/workspace"
 		}
-		r.Click(`nav a[href^="` + page + `"]`)
+		if page != shown {
+			r.Click(`nav a[href^="` + page + `"]`)
+			shown = page
+		}
 		r.waitSeen(`[data-target="`+target+`"]`, "At "+target+": Left")
 	}
 	r.waitSeen(`.ws-pane:not(.focused) [data-target="pane.header"]`, "At pane.header: New chat")
