@@ -304,7 +304,7 @@ func staysInItsSandbox(t *testing.T, s *stage) {
 	s.shows("tried 15, and got: nothing.")
 	s.sends(t, `[]`)
 	s.press("leave")
-	s.WaitFor("spied.left")
+	s.WaitFor("performance.now() - spied.lastHeard > 500") // the browser's error page has taken the view's place
 }
 
 func showsAnApp(t *testing.T, s *stage) {
