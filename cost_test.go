@@ -61,7 +61,7 @@ func TestWhatEachUnitOfWorkAllocates(t *testing.T) {
 					runFrom(t, o, 1000, host)
 				}
 			}
-		}, cost{21, 6600}},
+		}, cost{20.5, 6250}},
 	} {
 		for _, size := range []int{200, 2000} {
 			whole := costOf(c.prepare(size))

@@ -52,7 +52,7 @@ func (r *Receipt) Seal() {
 	e.digest("digest", r.Digest)
 	digestEnd := len(e.text)
 	if !r.Manifests.IsZero() {
-		e.key("manifests")
+		e.text = e.keyed("manifests")
 	}
 	text := e.text
 	r.text = bytes.Join([][]byte{
@@ -171,29 +171,23 @@ func (e *encoder) separated() []byte {
 	return e.text
 }
 
-// key starts a member, or with "" an item.
-func (e *encoder) key(key string) {
-	if e.text = e.separated(); key != "" {
-		e.text = append(append(append(e.text, '"'), key...), '"', ':')
+// keyed returns the text with the start of a member, or with "" of an item.
+func (e *encoder) keyed(key string) []byte {
+	if key == "" {
+		return e.separated()
 	}
+	return append(append(append(e.separated(), '"'), key...), '"', ':')
 }
 
-func (e *encoder) open(key string, bracket byte) {
-	e.key(key)
-	e.text = append(e.text, bracket)
-}
+func (e *encoder) open(key string, bracket byte) { e.text = append(e.keyed(key), bracket) }
 
 func (e *encoder) close(bracket byte) { e.text = append(e.text, bracket) }
 
 func (e *encoder) word(key, word string) {
-	e.key(key)
-	e.text = append(append(append(e.text, '"'), word...), '"')
+	e.text = append(append(append(e.keyed(key), '"'), word...), '"')
 }
 
-func (e *encoder) number(key string, n int64) {
-	e.key(key)
-	e.text = strconv.AppendInt(e.text, n, 10)
-}
+func (e *encoder) number(key string, n int64) { e.text = strconv.AppendInt(e.keyed(key), n, 10) }
 
 func (e *encoder) count(key string, n int) {
 	if n != 0 {
@@ -209,22 +203,19 @@ func (e *encoder) flag(key string, set bool) {
 
 func (e *encoder) string(key, s string) {
 	if s != "" {
-		e.key(key)
-		e.text = value.AppendText(e.text, s)
+		e.text = value.AppendText(e.keyed(key), s)
 	}
 }
 
 func (e *encoder) value(key string, v value.Value) {
 	if !v.IsZero() {
-		e.key(key)
-		e.text = append(e.text, v.String()...)
+		e.text = append(e.keyed(key), v.String()...)
 	}
 }
 
 func (e *encoder) digest(key string, d value.Digest) {
 	if !d.IsZero() {
-		e.key(key)
-		e.text = append(d.Append(append(e.text, '"')), '"')
+		e.text = append(d.Append(append(e.keyed(key), '"')), '"')
 	}
 }
 

@@ -33,23 +33,15 @@ type conversation struct {
 	turn, attempt int
 	feedback      value.Value
 	raw           value.Value // the last reply in this turn
-
-	listener func(Answer) // hear, which is bound only once
 }
 
 func (m *Machine) converse(at place, in organism.Inputs) {
 	model, budgets := at.cell().Model, &m.budgets
-	c := m.idleConversation
-	if m.idleConversation = nil; c == nil {
-		c = new(conversation)
-		c.listener = c.hear
-	}
-	*c = conversation{
-		listener: c.listener, machine: m, at: at, cell: at.cell(), model: model, note: model.View.Note,
-		maxContext: cmp.Or(model.MaxContextBytes, budgets.MaxContextBytes),
-		maxOutput:  cmp.Or(model.MaxOutputBytes, budgets.MaxOutputBytes),
-		inputs:     slices.Clone(in),
-	}
+	c := m.conversationPool.get()
+	c.machine, c.at, c.cell, c.model, c.note = m, at, at.cell(), model, model.View.Note
+	c.maxContext = cmp.Or(model.MaxContextBytes, budgets.MaxContextBytes)
+	c.maxOutput = cmp.Or(model.MaxOutputBytes, budgets.MaxOutputBytes)
+	c.inputs = slices.Clone(in)
 	c.begin()
 }
 
@@ -75,7 +67,7 @@ func (c *conversation) ask() {
 	if receipt.IsLarge(r.Body) {
 		r.rebuild = func() value.Value { return c.body(c.context()) }
 	}
-	c.machine.ask(c.at, r, c.listener)
+	c.machine.ask(c.at, r, c.hear)
 }
 
 // foresee says why an answer would cost an attempt.
@@ -227,9 +219,8 @@ func (c *conversation) hearFinal(a Answer) {
 		c.at.emit("note", value.Text(a.Note))
 	}
 	c.machine.commit(c.at)
-	if m := c.machine; c.cell.Kind != organism.KindGate { // whose request may still be asked what it accepts
-		*c = conversation{listener: c.listener}
-		m.idleConversation = c
+	if c.cell.Kind != organism.KindGate { // whose request may still be asked what it accepts
+		c.machine.conversationPool.put(c)
 	}
 }
 

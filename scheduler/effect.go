@@ -37,15 +37,15 @@ const (
 
 // ask makes a request. Unless it is cancelled or refused, then gets its answer.
 func (m *Machine) ask(at place, r *Request, then func(Answer)) {
-	r.Path, r.Cell = at.path(), cmp.Or(r.Cell, at.cell())
-	e := &effect{Effect: receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Request: r.Body}, request: r}
-	r.effect = e
-	if receipt.IsLarge(r.Body) || r.Kind == receipt.KindTool {
-		e.Request, e.RequestDigest = value.Value{}, r.Body.Digest()
-		if r.rebuild != nil {
-			r.Body = value.Value{}
-		}
+	r.Path, r.Cell, r.frame = at.path(), cmp.Or(r.Cell, at.cell()), at.frame
+	if !receipt.IsLarge(r.Body) && r.Kind != receipt.KindTool {
+		r.recordedBody = r.Body
+	} else if r.bodyDigest = r.Body.Digest(); r.rebuild != nil {
+		r.Body = value.Value{}
 	}
+	e := m.effectPool.get()
+	e.EffectID, e.Kind, e.Request, e.RequestDigest = r.EffectID, r.Kind, r.recordedBody, r.bodyDigest
+	e.request, r.effect = r, e
 	if (r.Kind == receipt.KindStore || r.Kind == receipt.KindSlotWrite) && receipt.IsLarge(r.Data) {
 		e.wrote = r.Data.Digest()
 	}

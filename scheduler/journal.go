@@ -241,7 +241,7 @@ func (d *driver) save(ctx context.Context) bool {
 func (d *driver) intent(r *Request) receipt.Effect {
 	intent := receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Answer: Answer{Status: receipt.StatusWaiting, Sent: true}}
 	if r.Kind == receipt.KindTool {
-		intent.RequestDigest = r.effect.RequestDigest
+		intent.RequestDigest = r.bodyDigest
 	}
 	if h, held := d.purse.holds[r]; held {
 		intent.Executor, intent.Usage = h.executor, &h.most

@@ -57,8 +57,10 @@ type scratch struct {
 	inputs organism.Inputs
 	items  []value.Value
 	limits requestLimits
-	// idleConversation has ended, and serves the next model call.
-	idleConversation *conversation
+
+	effectPool       freeList[effect]
+	conversationPool freeList[conversation]
+
 	// The first pass's root, which a pooled machine need not allocate.
 	firstRoot  frame
 	firstCells []cellState
@@ -120,26 +122,21 @@ func (m *Machine) load(o *organism.Organism, args value.Value, options Options) 
 	return nil
 }
 
-// forget keeps nothing of the run but the room that its lists have grown.
+// forget keeps nothing of the run but the room that it has grown.
 func (m *Machine) forget() {
+	for _, e := range m.effects {
+		m.effectPool.put(e)
+	}
 	*m = Machine{
 		scratch: scratch{
-			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, idleConversation: m.idleConversation, firstCells: emptied(m.firstRoot.cells),
+			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits,
+			effectPool: m.effectPool, conversationPool: m.conversationPool, firstCells: emptied(m.firstRoot.cells),
 		},
 		pass: pass{
 			ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
 			open: emptied(m.open), effects: emptied(m.effects),
 		},
 	}
-}
-
-// emptied returns a list's room, unless it has more than most runs need.
-func emptied[T any](list []T) []T {
-	if cap(list) > 64 {
-		return nil
-	}
-	clear(list[:cap(list)])
-	return list[:0]
 }
 
 func (m *Machine) begin() error {

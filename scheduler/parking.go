@@ -94,13 +94,13 @@ func (d *driver) awaitsDecisions() bool { return d.Journal != nil && d.undecided
 // linger waits for a decision for as long as the host expects one, and reports
 // whether one came.
 func (d *driver) linger(ctx context.Context) bool {
-	for since := time.Now(); d.awaitsDecisions(); {
+	for rest := pollInterval; d.awaitsDecisions(); rest = min(rest+rest/100, idlePollInterval) {
 		stay := ctx.Err() == nil && d.Linger != nil && d.Linger()
 		if decided := d.poll(ctx); decided || !stay {
 			return decided
 		}
 		d.Journal.UnlockSlots() // a person may take hours
-		time.Sleep(min(pollInterval+time.Since(since)/100, idlePollInterval))
+		time.Sleep(rest)
 	}
 	return false
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 )
 
-// Export returns all that a [Performer] in another process needs of a request.
+// Export returns all that a [Performer] in another process needs of a [Dispatcher]'s request.
 func (r *Request) Export() value.Value {
 	// The way to the cell: its rank in each organism, and the digest of each that was spawned.
 	way := []value.Value{value.Int(r.effect.at.rank)}

@@ -56,7 +56,13 @@ type Request struct {
 	// Stream, unless it is nil, takes a model's text as it comes.
 	Stream func(text string)
 
-	effect  *effect
+	// A request may outlive its run, whose effects then serve another. So only
+	// the machine and its driver use effect, and others get the next three.
+	effect       *effect
+	frame        *frame
+	recordedBody value.Value
+	bodyDigest   value.Digest // in place of that
+
 	check   func(value.Value) error
 	seen    *value.Digest      // of a slot write: what the run takes the slot to hold
 	rebuild func() value.Value // gives a large Body again, so that none is held while it is queued
@@ -83,8 +89,7 @@ func (r *Request) Accepts(decision value.Value) error {
 
 // Record returns the effect as it is recorded when it has this answer.
 func (r *Request) Record(answer Answer) receipt.Effect {
-	e := &r.effect.Effect
-	return receipt.Effect{EffectID: e.EffectID, Kind: e.Kind, Request: e.Request, RequestDigest: e.RequestDigest, Answer: normalise(e.Kind, answer)}
+	return receipt.Effect{EffectID: r.EffectID, Kind: r.Kind, Request: r.recordedBody, RequestDigest: r.bodyDigest, Answer: normalise(r.Kind, answer)}
 }
 
 // Withdrawal returns the journal's entry that says that a write in doubt did
@@ -95,8 +100,7 @@ func (r *Request) Withdrawal() receipt.Effect {
 
 // Matches reports whether an effect records this very request.
 func (r *Request) Matches(e *receipt.Effect) bool {
-	own := &r.effect.Effect
-	return e.EffectID == own.EffectID && e.Kind == own.Kind && e.RequestDigest == own.RequestDigest && e.Request.Equal(own.Request)
+	return e.EffectID == r.EffectID && e.Kind == r.Kind && e.RequestDigest == r.bodyDigest && e.Request.Equal(r.recordedBody)
 }
 
 // Writes reports whether the effect may change the world, so that a call in
@@ -119,7 +123,7 @@ func (r *Request) SlotWrite() SlotWrite {
 // with the path of the cell that owns it. The root's path is "".
 func (r *Request) Budgets() iter.Seq2[string, organism.Allowance] {
 	return func(yield func(string, organism.Allowance) bool) {
-		f := r.effect.at.frame
+		f := r.frame
 		for ; f.parent != nil; f = f.parent.at.frame {
 			if child := f.parent.at.cell().Child; child != nil && !child.Allowance.Unlimited() && !yield(f.parent.path, child.Allowance) {
 				return

@@ -30,7 +30,7 @@ func Run(ctx context.Context, o *organism.Organism, args value.Value, host Host)
 	return r, err
 }
 
-// idleDrivers spare a short run a third of its allocations. So nothing that
+// idleDrivers keep their memory for the next run. So nothing that
 // outlives a run, such as a Request, may use its driver or machine.
 var idleDrivers = sync.Pool{New: func() any { return &driver{machine: new(Machine)} }}
 

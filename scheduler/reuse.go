@@ -1,0 +1,36 @@
+package scheduler
+
+// Memory that one run leaves to the next spares a short run a third of its allocations.
+
+// mostKept is more cells, inputs or effects than most runs have.
+const mostKept = 64
+
+// emptied returns a list's room, unless it has more than most runs need.
+func emptied[T any](list []T) []T {
+	if cap(list) > mostKept {
+		return nil
+	}
+	clear(list[:cap(list)])
+	return list[:0]
+}
+
+// A freeList holds things that nothing refers to any more.
+type freeList[T any] []*T
+
+// get returns a zero T.
+func (l *freeList[T]) get() *T {
+	last := len(*l) - 1
+	if last < 0 {
+		return new(T)
+	}
+	free := (*l)[last]
+	*l = (*l)[:last]
+	return free
+}
+
+func (l *freeList[T]) put(free *T) {
+	if len(*l) < mostKept {
+		var zero T
+		*free, *l = zero, append(*l, free)
+	}
+}
