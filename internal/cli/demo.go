@@ -88,7 +88,7 @@ func (a *app) runExample(ctx context.Context, manifest string) (*receipt.Receipt
 		return nil, err
 	}
 	e := example(filepath.Join(folder, manifest))
-	j, _, err := a.prepareExample(ctx, e, sources{})
+	j, err := a.prepareExample(ctx, e, sources{})
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ func TestStudioLeadsFromAFigureToItsReceipt(t *testing.T) {
 	b.ClickText("main a", "demo/bench.yaml")
 	const front = `[...document.querySelectorAll(".point.front text")].map(label => label.textContent).join() == "keywords,keywords-first"`
 	b.WaitFor(front)
+	b.WaitFor(`new Set([...document.querySelectorAll(".point circle")].map(point => point.cx.baseVal.value)).size == 4`) // though two cost the same
 	b.Shots("report")
 	b.ClickText("td.figure a", "9/12")
 	b.WaitText(".cases:target tbody tr", "ceiling")

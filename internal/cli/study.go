@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,7 +53,7 @@ type studyFlags struct {
 func (a *app) studyCommand(kind evidence.Kind, short string) *cobra.Command {
 	var f studyFlags
 	cmd := &cobra.Command{
-		Use: string(kind) + " CONFIG", Short: short, Long: short + "." + studyHelp, Args: operands(1, 1),
+		Use: string(kind) + " CONFIG", Short: short, Long: short + "." + studyHelp, Args: oneConfig,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.study(cmd.Context(), kind, args[0], &f) },
 	}
 	f.job.addFlags(cmd)
@@ -61,10 +62,22 @@ func (a *app) studyCommand(kind evidence.Kind, short string) *cobra.Command {
 	flags.StringVar(&f.html, "html", "", "a `file` for the report as a page that needs no server")
 	flags.IntVarP(&f.jobs, "jobs", "j", 8, "how many cases may run at once")
 	flags.BoolVar(&f.fresh, "fresh", false, "start over, and do not go on with what was interrupted")
-	flags.BoolVar(&f.countFaults, "count-faults", false, "count a run that a provider's fault ended as failed, and do not try it again")
+	flags.BoolVar(&f.countFaults, "count-faults", false, "write the report despite the faults of providers, commands or the judge, and count those runs as no pass")
 	flags.BoolVar(&f.trust, "trust", false, "let the config run its commands and call its models, this once")
 	flags.BoolVar(&f.cache, "cache-effects", false, "share the accepted answers of models with other runs of a bench or foundry")
 	return cmd
+}
+
+// oneConfig takes the first of two operands for a subcommand that was mistyped.
+func oneConfig(cmd *cobra.Command, args []string) error {
+	var known []string
+	for _, sub := range cmd.Commands() {
+		known = append(known, sub.Name())
+	}
+	if len(args) == 2 && len(known) > 0 && filepath.Ext(args[0]) == "" {
+		return fmt.Errorf("%q has no command %q; %s", cmd.CommandPath(), args[0], document.Suggest(args[0], known))
+	}
+	return operands(1, 1)(cmd, args)
 }
 
 // powersOf returns what of a config needs trust. Its name was typed, but it
@@ -113,7 +126,7 @@ func (a *app) plan(ctx context.Context, kind evidence.Kind, path string, f *stud
 	if f.out != "-" {
 		err = checkDestination("report", "--out", f.out, host.files...)
 	}
-	if f.html != "" && filepath.Clean(f.html) == filepath.Clean(f.out) {
+	if f.html != "" && isSamePlace(f.html, f.out) {
 		err = errors.New("--html and --out name the same file")
 	} else if f.html != "" {
 		err = cmp.Or(err, checkDestination("page", "--html", f.html, host.files...))
@@ -125,6 +138,13 @@ func (a *app) plan(ctx context.Context, kind evidence.Kind, path string, f *stud
 		}
 	}
 	return plan, runner, err
+}
+
+// isSamePlace compares paths whose files may not exist yet. It ignores case, as some file systems do.
+func isSamePlace(a, b string) bool {
+	folderA, errA := os.Stat(filepath.Dir(a))
+	folderB, errB := os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(folderA, folderB) && strings.EqualFold(filepath.Base(a), filepath.Base(b))
 }
 
 func (a *app) study(ctx context.Context, kind evidence.Kind, path string, f *studyFlags) error {
@@ -159,6 +179,11 @@ func (a *app) study(ctx context.Context, kind evidence.Kind, path string, f *stu
 		return cmp.Or(a.store.EndStudy(ctx, runner.study, "", nil), error(exitFailed))
 	case err != nil:
 		return err
+	}
+	if err := r.CheckJudges(); err != nil && !f.countFaults {
+		a.stderr.line("%s", view.Flat(err.Error()))
+		a.stderr.line("mend the judge, and the same command judges the runs that have ended; --count-faults would count them as no pass")
+		return exitFailed
 	}
 	if n := runner.recalled.Load(); n > 0 {
 		a.stderr.line("%s had ended before, and cost nothing now", view.Count(n, "run"))
@@ -195,8 +220,11 @@ func (s *studyRunner) stopped(ctx context.Context, interrupted bool) error {
 		return exitInterrupted
 	}
 	if len(s.faults) > 0 {
-		s.stderr.line("a provider's fault ended %s, such as %s", view.Count(len(s.faults), "run"), view.Flat(slices.Min(s.faults)))
-		s.stderr.line("those are tried again then, unless you add --count-faults")
+		s.stderr.line("the fault of a provider or command ended %s, such as %s", view.Count(len(s.faults), "run"), view.Flat(slices.Min(s.faults)))
+		if s.putOff.Load() {
+			s.stderr.line("after %d in a row, no more were begun with the same executors", mostFaultsInARow)
+		}
+		s.stderr.line("the calls that failed are then made again, unless you add --count-faults")
 		return exitFailed
 	}
 	s.stderr.line(`first settle what waits for a person, which "morphogen gates" lists`)
@@ -224,7 +252,7 @@ func (a *app) deliverReport(ctx context.Context, study string, r *evidence.Repor
 		return err
 	}
 	if f.out != "-" {
-		a.stderr.line("report %s, in %s", short(r.Digest), f.out)
+		a.stderr.line("report %s, in %s", r.Digest, f.out) // whole, for verify --digest
 	}
 	return a.store.EndStudy(ctx, study, r.Summary(), text)
 }

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/evidence"
 	"github.com/morphogen-go/morphogen/internal/studio/reportpage"
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/verify"
 )
@@ -177,64 +174,4 @@ func (a *app) packWinnerCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&folder, "out", "", "the `folder` to write the bundle into")
 	return cmd
-}
-
-func printFigures(p *printer, r *evidence.Report) {
-	for i, round := range r.Generations {
-		p.line("generation %d: promoted %s of %s", i+1, view.Flat(round.Promoted), view.Count(len(round.Scores), "candidate"))
-	}
-	header := []string{"SYSTEM", "PASSED", "RATE", "95% INTERVAL", "CALLS", "TOKENS", "COST", "FRONT", "AGAINST THE LEADER"}
-	if r.Holdout != nil {
-		header[0], header[8] = "CANDIDATE", "TRAIN"
-		header = append(header, "VALIDATION")
-	}
-	rows := [][]string{header}
-	for _, s := range r.Scores {
-		row := []string{s.ID, s.Count(), evidence.Percent(s.Share()), s.Interval(), strconv.FormatInt(s.EffectCalls, 10), s.OnModels().Tokens(), s.OnModels().Dollars(), ""}
-		if r.OnFront(s) {
-			row[7] = "*"
-		}
-		if r.Holdout != nil {
-			rows = append(rows, append(row, s.Train.Count(), s.Validation.Count()))
-		} else {
-			rows = append(rows, append(row, s.Gap.Words()))
-		}
-	}
-	p.table(rows)
-	p.line("")
-	printFindings(p, r)
-}
-
-func printFindings(p *printer, r *evidence.Report) {
-	p.line("%s", view.Flat(r.Summary()))
-	p.line("In all: %s", r.Total().Words())
-	for _, caveat := range r.Caveats() {
-		p.line("note: %s", value.Clip(view.Flat(caveat), 400))
-	}
-}
-
-func printMisses(p *printer, r *evidence.Report) {
-	const mostOfEach = 10
-	rows, cases, leftOut := [][]string{{"OF", "CASE", "VERDICT", "RECEIPT", "WHY"}}, r.Cases(), 0
-	for _, s := range r.LastScores() {
-		misses := slices.DeleteFunc(slices.Clone(s.Results), func(result evidence.Result) bool { return result.Verdict == evidence.Passed })
-		leftOut += max(0, len(misses)-mostOfEach)
-		for _, miss := range misses[:min(mostOfEach, len(misses))] {
-			why := miss.Reason
-			if why == "" {
-				why = "gave " + value.Clip(r.Outputs(miss.Receipt).String(), 80)
-				if expect := cases[miss.Case].Expect; !expect.IsZero() {
-					why += ", expected " + value.Clip(expect.String(), 80)
-				}
-			}
-			rows = append(rows, []string{s.ID, miss.Case, string(miss.Verdict), short(miss.Receipt), value.Clip(view.Squeezed(why), 200)})
-		}
-	}
-	if len(rows) > 1 {
-		p.line("")
-		p.table(rows)
-	}
-	if leftOut > 0 {
-		p.line("and %d more, which --json and --html show", leftOut)
-	}
 }

@@ -27,8 +27,12 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
-// grace is how long an interrupted study waits for the answers that it is paying for.
-const grace = time.Minute
+const (
+	// grace is how long an interrupted study waits for the answers that it is paying for.
+	grace = time.Minute
+	// mostFaultsInARow is where an outage is assumed, which every further run would sit through its retries for.
+	mostFaultsInARow = 20
+)
 
 // A studyRunner is the live [evidence.Runner]. The id of a trial's run follows
 // from the study and from all that the trial depends on. So the store needs no
@@ -40,6 +44,7 @@ type studyRunner struct {
 	posts              map[*evidence.Entrant]*post
 
 	expected, done, recalled, cached, cost atomic.Int64
+	putOff                                 atomic.Bool // some run, for an outage
 
 	mu      sync.Mutex
 	waiting []finished
@@ -82,6 +87,7 @@ func (s *studyRunner) Run(ctx context.Context, t evidence.Trial) (*receipt.Recei
 		r, err = s.journalled(ctx, value.List(place, p.identity, t.Args), p, args)
 	}
 	if err == nil && s.isFault(r) {
+		p.team.faultsInARow.Add(1)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.faults = append(s.faults, t.String()+": "+evidence.WhyIncomplete(r))
@@ -95,13 +101,22 @@ func (s *studyRunner) Run(ctx context.Context, t evidence.Trial) (*receipt.Recei
 }
 
 // isFault reports whether a run is to be tried again, since its end says nothing of its organism.
-func (s *studyRunner) isFault(r *receipt.Receipt) bool { return !s.countFaults && providerEnded(r) }
+func (s *studyRunner) isFault(r *receipt.Receipt) bool { return !s.countFaults && endedByFault(r) }
 
-func providerEnded(r *receipt.Receipt) bool {
-	return r.Failure != nil && (r.Failure.Code == organism.ProviderError || r.Failure.Code == organism.ProviderRejected)
+// endedByFault reports whether a run failed since a provider, or a command that stands for one, gave no answer.
+func endedByFault(r *receipt.Receipt) bool {
+	if r.Failure == nil {
+		return false
+	}
+	if r.Failure.Code == organism.EffectFailed {
+		return slices.ContainsFunc(r.Effects, func(e receipt.Effect) bool {
+			return e.Kind == receipt.KindModel && e.Executor != view.Scripted && e.Error != nil && e.Error.Code == organism.EffectFailed
+		})
+	}
+	return r.Failure.Code == organism.ProviderError || r.Failure.Code == organism.ProviderRejected
 }
 
-// A history is what the store has of a trial. Each try after the first follows a provider's fault.
+// A history is what the store has of a trial. Each try after the first follows a fault.
 type history struct {
 	ended   []*receipt.Receipt // the last first
 	next    string             // the id of the try after those
@@ -109,7 +124,7 @@ type history struct {
 }
 
 func (s *studyRunner) historyOf(ctx context.Context, trial value.Value) (h history, _ error) {
-	for len(h.ended) == 0 || providerEnded(h.ended[0]) {
+	for len(h.ended) == 0 || endedByFault(h.ended[0]) {
 		h.next = store.RunIDOf(value.List(trial, value.Int(len(h.ended))).Digest())
 		run, err := s.store.FindRun(ctx, h.next)
 		switch h.isBegun = run.Outcome == receipt.Waiting || run.Outcome == store.Running; {
@@ -165,6 +180,10 @@ func (s *studyRunner) journalled(ctx context.Context, trial value.Value, p *post
 	if len(past.ended) > 0 && !past.isBegun && !s.isFault(past.ended[0]) {
 		return past.ended[0], s.recall(past.ended[0], p)
 	}
+	if p.team.faultsInARow.Load() >= mostFaultsInARow {
+		s.putOff.Store(true)
+		return nil, evidence.ErrWaiting
+	}
 	host := p.host
 	host.Hold = func(*scheduler.Request) bool { return ctx.Err() != nil }
 	cache := reuse.Cache{Shelf: s.store, Model: p.team.cacheIdentity, Bypass: func(string) bool { return false }}
@@ -185,6 +204,9 @@ func (s *studyRunner) journalled(ctx context.Context, trial value.Value, p *post
 	}
 	journal.Source = s.study
 	run, err := drive(steady, p.organism, host, args, journal)
+	if run.receipt != nil && !s.isFault(run.receipt) && run.receipt.Work.AgentCalls > 0 {
+		p.team.faultsInARow.Store(0)
+	}
 	hits, _ := cache.Result() // a cache that fails only costs calls
 	if s.cached.Add(int64(hits)); len(run.waits) > 0 && ctx.Err() == nil {
 		s.mu.Lock()

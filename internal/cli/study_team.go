@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/morphogen-go/morphogen/cells/command"
 	"github.com/morphogen-go/morphogen/cells/script"
@@ -44,6 +45,8 @@ type studyTeam struct {
 	isLive   bool                         // some answer may be paid for
 	folder   string                       // where its commands run
 	identity value.Value                  // changes whenever its answers might
+
+	faultsInARow atomic.Int64
 }
 
 func (a *app) newStudyHost(ctx context.Context, f *jobFlags, config *document.Document) (*studyHost, error) {
@@ -218,15 +221,15 @@ func (h *studyHost) post(e *evidence.Entrant) (*post, error) {
 	if p == nil { // a proposal, which may look for nothing
 		p = &project{findForSpawn: organism.FirstOf()}
 	}
+	if cell := t.roster.Unanswered(e.Organism); cell != nil {
+		return nil, fmt.Errorf("%s: %s calls a model, and nothing would answer; give it executors, --model or --responses", e.ID, cell.ID)
+	}
 	j, err := h.staff(h.ctx, t.crew, e.Organism, p)
 	if err == nil {
 		err = errors.Join(h.govern(h.ctx, t.crew, j), h.furnish(h.ctx, j))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.ID, err)
-	}
-	if cell := t.roster.Unanswered(j.organism); cell != nil {
-		return nil, fmt.Errorf("%s: %s calls a model, and nothing would answer; give it executors, --model or --responses", e.ID, cell.ID)
 	}
 	posted := &post{job: j, team: t, isFree: !t.isLive && len(j.host.Tools) == 0}
 	for cell := range e.Organism.AllCells() {

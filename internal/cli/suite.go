@@ -40,18 +40,21 @@ func (e example) beside(kind string) string {
 	return ""
 }
 
-// prepareExample uses no config, so that an example stays offline.
-func (a *app) prepareExample(ctx context.Context, e example, s sources) (*job, *crew, error) {
+// hireFor uses no config, so that an example stays offline.
+func (a *app) hireFor(e example, s sources) (*crew, error) {
 	s.transports = cmp.Or(e.beside("transports"), s.transports)
-	crew, err := a.hire(&jobFlags{
+	return a.hire(&jobFlags{
 		sources: s, tools: toolFlags{file: e.beside("tools"), Options: toolbox.Options{WithoutConfig: true}},
 		answers: answers{responses: e.beside("responses")}, concurrency: 1,
 	})
+}
+
+func (a *app) prepareExample(ctx context.Context, e example, s sources) (*job, error) {
+	c, err := a.hireFor(e, s)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	j, err := a.prepare(ctx, crew, string(e))
-	return j, crew, err
+	return a.prepare(ctx, c, string(e))
 }
 
 type suiteFlags struct {
@@ -83,6 +86,10 @@ type exampleResult struct {
 	Status  string       `json:"status"` // ok, failed or skipped
 	Receipt value.Digest `json:"receipt,omitzero"`
 	Detail  string       `json:"detail,omitzero"`
+}
+
+func skippedFor(lacking string) exampleResult {
+	return exampleResult{Status: "skipped", Detail: "it loads, and has no file of " + lacking}
 }
 
 func (a *app) suite(ctx context.Context, folder string, f suiteFlags) error {
@@ -134,28 +141,38 @@ func (a *app) tryExample(ctx context.Context, e example, f suiteFlags) (result e
 	defer os.RemoveAll(dir)
 	defer apart.close()
 
-	j, crew, err := apart.prepareExample(ctx, e, f.sources)
+	c, err := apart.hireFor(e, f.sources)
 	if err != nil {
 		return result, err
 	}
-	if e.beside("args") == "" && j.organism.RequireArgs(value.Object()) != nil {
-		return exampleResult{Status: "skipped", Detail: "it loads, and has no file of arguments"}, nil
+	o, p, err := apart.load(ctx, string(e), c.flags.sources, c.box)
+	switch {
+	case err != nil:
+		return result, err
+	case e.beside("args") == "" && o.RequireArgs(value.Object()) != nil:
+		return skippedFor("arguments"), nil
+	case c.roster.Unanswered(o) != nil:
+		return skippedFor("responses"), nil
 	}
-	if crew.roster.Unanswered(j.organism) != nil {
-		return exampleResult{Status: "skipped", Detail: "it loads, and has no file of responses"}, nil
-	}
-	args, err := (&arguments{file: e.beside("args")}).read(j.organism, apart.fileKeeper(ctx, crew.box.Secrets))
+	j, err := apart.staff(ctx, c, o, p)
 	if err != nil {
+		return result, err
+	}
+	args, err := (&arguments{file: e.beside("args")}).read(o, apart.fileKeeper(ctx, c.box.Secrets))
+	if err = cmp.Or(err, apart.govern(ctx, c, j)); err != nil {
 		return result, err
 	}
 	r, _, err := apart.runVerified(ctx, j, args)
+	if r != nil && r.Outcome == receipt.Waiting && e.beside("responses") == "" {
+		return skippedFor("responses"), nil
+	}
 	if r != nil {
 		result = exampleResult{Status: "ok", Receipt: r.Digest}
 	}
 	if err != nil || e.beside("cache") == "" {
 		return result, err
 	}
-	if j, _, err = apart.prepareExample(ctx, e, f.sources); err != nil {
+	if j, err = apart.prepareExample(ctx, e, f.sources); err != nil {
 		return result, err
 	}
 	_, asked, err := apart.runVerified(ctx, j, args)

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -199,7 +198,10 @@ func newScore(e *Entrant, cases []*Case, runs, judgements []ran) *Score {
 	passed, total, verdicts := map[Split]int{}, map[Split]int{}, map[Verdict]int{}
 	for i, c := range cases {
 		run, j := runs[i], judgements[i]
-		score.Results = append(score.Results, Result{c.ID, j.verdict, j.reason, run.spent.EffectCalls, Tokens.Of(run.spent), run.spent.Cost, run.digest, j.digest})
+		score.Results = append(score.Results, Result{
+			Case: c.ID, Verdict: j.verdict, Reason: j.reason, Receipt: run.digest, Judgement: j.digest,
+			EffectCalls: run.spent.EffectCalls, Tokens: Tokens.Of(run.spent), Cost: run.spent.Cost,
+		})
 		score.add(run.spent)
 		score.Judging.add(j.spent)
 		verdicts[j.verdict]++
@@ -273,11 +275,4 @@ func (s *study) run(ctx context.Context, t Trial) (ran, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return run, s.report.keep(r)
-}
-
-func (p *Proposal) whyNone() string {
-	if len(p.Refused) > 0 {
-		return "every proposal was refused, the first because " + p.Refused[0].Reason
-	}
-	return cmp.Or(p.Failure, "nothing was proposed")
 }

@@ -70,12 +70,12 @@ func ReadConfig(doc *document.Document, kind Kind, host Host) (*Plan, error) {
 		folder: filepath.Dir(doc.Name), plan: &Plan{Kind: kind}, judges: map[string]int{},
 	}
 	root, shared := doc.Root(), []string{"$schema", "contract", "cases", "judge", "prices"}
-	contract, other, otherCommand := benchContract, foundryContract, Foundry
-	if kind != Bench {
-		contract, other, otherCommand = other, contract, Bench
+	contract := foundryContract
+	if kind == Bench {
+		contract = benchContract
 	}
-	if n := root.Get("contract"); n.Value.TextOrEmpty() == other {
-		return nil, n.Problem("this is a config for %q", "morphogen "+string(otherCommand))
+	if err := refuseOtherFile(root, kind); err != nil {
+		return nil, err
 	}
 	r.OneOf(root.Get("contract"), contract)
 	if kind == Bench && r.Object(root, append(shared, "systems")...) && r.Require(root, "cases", "systems") {
@@ -91,11 +91,26 @@ func ReadConfig(doc *document.Document, kind Kind, host Host) (*Plan, error) {
 	return r.plan, r.err()
 }
 
+// refuseOtherFile knows the files that are easily given in place of a config, whose every key would be a problem.
+func refuseOtherFile(root document.Node, kind Kind) error {
+	has := func(key string) bool { return !root.Get(key).Missing() }
+	switch contract := root.Get("contract").Value.TextOrEmpty(); {
+	case contract == reportContract:
+		return root.Problem("this is a report, and not a config").WithHint(`read it with "morphogen bench inspect"`)
+	case has("cells"):
+		return root.Problem("this is a manifest, and not a config").WithHint(`a config names it beside some cases; "morphogen bench init FOLDER" writes an example`)
+	case kind != Bench && (contract == benchContract || has("systems")):
+		return root.Problem(`this is a config for "morphogen bench"`)
+	case kind == Bench && (contract == foundryContract || !has("systems") && (has("candidates") || has("generator"))):
+		return root.Problem(`this is a config for "morphogen foundry"`)
+	}
+	return nil
+}
+
 func (r *reader) err() error {
-	const most = 20
 	err := r.Problems.Err()
-	if problems, _ := errors.AsType[document.Problems](err); len(problems) > most {
-		err = fmt.Errorf("%w\nand more", problems[:most])
+	if problems, _ := errors.AsType[document.Problems](err); len(problems) > enough {
+		err = fmt.Errorf("%w\nand more", problems[:enough])
 	}
 	return errors.Join(append(r.faults, err)...)
 }
@@ -275,9 +290,12 @@ func (r *reader) judge(n document.Node, ofCase bool) int {
 		if judge.Expr = r.Text(n); n.Value.Kind() == value.KindText {
 			err = judge.compile()
 		}
+		if err != nil && !ofCase && slices.Contains([]string{".json", ".yaml", ".yml"}, filepath.Ext(judge.Expr)) {
+			err = document.Problem{Message: "a text is read as a CEL expression", Hint: "for an organism, write {manifest: " + judge.Expr + "}"}
+		}
 	} else if r.Object(n, "manifest", "executors") && r.Require(n, "manifest") {
 		if judge.Entrant = r.entrant("judge", n.Get("manifest"), r.team("judge", n.Get("executors"))); judge.Entrant != nil {
-			err = judge.seat()
+			err = judge.checkInterface()
 		}
 	}
 	if err != nil {
@@ -286,18 +304,4 @@ func (r *reader) judge(n document.Node, ofCase bool) int {
 	r.plan.Judges = append(r.plan.Judges, judge)
 	r.judges[n.Value.String()] = len(r.plan.Judges)
 	return len(r.plan.Judges)
-}
-
-// Everyone lists the entrants, with the generator and the judge.
-func (p *Plan) Everyone() []*Entrant {
-	everyone := slices.Clone(p.Entrants)
-	if p.Generator != nil {
-		everyone = append(everyone, p.Generator.Entrant)
-	}
-	for _, judge := range p.Judges {
-		if judge.Entrant != nil {
-			everyone = append(everyone, judge.Entrant)
-		}
-	}
-	return everyone
 }

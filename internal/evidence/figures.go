@@ -22,13 +22,22 @@ type Rate struct {
 }
 
 func newRate(passed, total int) Rate {
-	if total == 0 {
-		return Rate{High: 1}
-	}
+	low, high := wilson(passed, total)
+	return Rate{passed, total, rounded(low), rounded(high)}
+}
+
+func wilson(passed, total int) (low, high float64) {
 	const z = 1.959964
 	k, n := float64(passed), float64(total)
-	centre, reach := (k+z*z/2)/(n+z*z), z*math.Sqrt(k*(n-k)/n+z*z/4)/(n+z*z)
-	return Rate{passed, total, rounded(max(0, centre-reach)), rounded(min(1, centre+reach))}
+	centre, reach := (k+z*z/2)/(n+z*z), z*math.Sqrt(k*(n-k)/max(1, n)+z*z/4)/(n+z*z)
+	low, high = centre-reach, centre+reach
+	if passed == 0 {
+		low = 0
+	}
+	if passed == total {
+		high = 1
+	}
+	return low, high
 }
 
 // Share is the rate, from 0 to 1.
@@ -56,14 +65,18 @@ func gapBetween(leader, other *Score) *Gap {
 			gap.Lost++
 		}
 	}
+	gap.P = rounded(mcNemar(gap.Lost, gap.Won))
+	return &gap
+}
+
+func mcNemar(lost, won int) float64 {
 	logFactorial := func(n int) float64 { l, _ := math.Lgamma(float64(n + 1)); return l }
-	n, tail := gap.Won+gap.Lost, 0.0
-	for k := range min(gap.Won, gap.Lost) + 1 {
+	n, tail := lost+won, 0.0
+	for k := range min(lost, won) + 1 {
 		tail += math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) - float64(n)*math.Ln2)
 	}
-	// P is often a short binary fraction, which would stand on the edge between two roundings.
-	gap.P = rounded(min(1, 2*tail) + 1e-9)
-	return &gap
+	// It is often a short binary fraction, which would stand on the edge between two roundings.
+	return min(1, 2*tail+1e-9)
 }
 
 // Spent is what some runs used.
@@ -90,8 +103,8 @@ func (s *Spent) add(t Spent) {
 	}
 }
 
-// OnModels returns the part that a provider may have charged for.
-func (s Spent) OnModels() *view.Spend {
+// onModels returns the part that a provider may have charged for.
+func (s Spent) onModels() *view.Spend {
 	spend := &view.Spend{TokensIn: s.TokensIn, TokensOut: s.TokensOut, Cost: s.Cost, Unknown: s.Unknown, Estimated: s.Estimated, Unpriced: s.Unpriced}
 	if *spend != (view.Spend{}) {
 		spend.Calls = int(s.AgentCalls) - s.Scripted

@@ -15,6 +15,17 @@ func TestIntervals(t *testing.T) {
 	}
 }
 
+func TestAnIntervalIsRoundedOnce(t *testing.T) {
+	for want, rate := range map[string]Rate{
+		"20.7% to 100%": newRate(1, 1), "9.5% to 90.5%": newRate(1, 2), "68.1% to 91.3%": newRate(33, 40),
+		"0% to 27.8%": newRate(0, 10), "0.002% to 0.06%": newRate(1, 10_000), "99.94% to 99.998%": newRate(9_999, 10_000),
+	} {
+		if got := rate.Interval(); got != want {
+			t.Errorf("%s: got %s, want %s", rate.Count(), got, want)
+		}
+	}
+}
+
 func TestGaps(t *testing.T) {
 	for _, want := range []Gap{{"", 0, 0, 1}, {"", 5, 0, 0.0625}, {"", 6, 0, 0.0313}, {"", 9, 1, 0.0215}, {"", 5000, 5000, 1}, {"", 5100, 4900, 0.0466}} {
 		repeat := func(v Verdict, n int) []Result { return slices.Repeat([]Result{{Verdict: v}}, n) }

@@ -42,8 +42,8 @@ func (j *Judge) compile() error {
 	return nil
 }
 
-// seat checks the interface of a judge that is an organism.
-func (j *Judge) seat() error {
+// checkInterface is for a judge that is an organism.
+func (j *Judge) checkInterface() error {
 	o := j.Entrant.Organism
 	for _, input := range o.Inputs {
 		switch port := o.Port(input.End); {
@@ -61,16 +61,16 @@ func (j *Judge) seat() error {
 	return nil
 }
 
-func exhibits(c *Case, outputs value.Value) organism.Inputs {
+func seenByJudge(c *Case, outputs value.Value) organism.Inputs {
 	return organism.Inputs{{Name: "args", Value: c.Args}, {Name: "expect", Value: orEmpty(c.Expect)}, {Name: "outputs", Value: outputs}}
 }
 
 func (j *Judge) args(c *Case, outputs value.Value) value.Value {
-	return value.Object(slices.DeleteFunc(exhibits(c, outputs), func(m value.Member) bool { return !slices.Contains(j.Inputs, m.Name) })...)
+	return value.Object(slices.DeleteFunc(seenByJudge(c, outputs), func(m value.Member) bool { return !slices.Contains(j.Inputs, m.Name) })...)
 }
 
 func (j *Judge) evaluate(c *Case, outputs value.Value) (Verdict, string) {
-	result, err := j.test.Run(exhibits(c, outputs))
+	result, err := j.test.Run(seenByJudge(c, outputs))
 	if err != nil {
 		return Unjudged, err.Error()
 	}
@@ -100,19 +100,4 @@ func ruling(v value.Value) Verdict {
 		return Missed
 	}
 	return Unjudged
-}
-
-// WhyIncomplete says in a line why a run did not complete.
-func WhyIncomplete(r *receipt.Receipt) string {
-	if r.Failure == nil {
-		return "the run is " + string(r.Outcome)
-	}
-	return fmt.Sprintf("%s: %s: %s", r.Failure.Path, r.Failure.Code, r.Failure.Message)
-}
-
-func orEmpty(object value.Value) value.Value {
-	if object.IsZero() {
-		return value.Object()
-	}
-	return object
 }

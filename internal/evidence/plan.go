@@ -8,6 +8,7 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -165,4 +166,25 @@ func outputPort(o *organism.Organism, name string) *organism.Port {
 		}
 	}
 	return nil
+}
+
+// Everyone lists the entrants, with the generator and the judge.
+func (p *Plan) Everyone() []*Entrant {
+	everyone := slices.Clone(p.Entrants)
+	if p.Generator != nil {
+		everyone = append(everyone, p.Generator.Entrant)
+	}
+	for _, judge := range p.Judges {
+		if judge.Entrant != nil {
+			everyone = append(everyone, judge.Entrant)
+		}
+	}
+	return everyone
+}
+
+func orEmpty(object value.Value) value.Value {
+	if object.IsZero() {
+		return value.Object()
+	}
+	return object
 }

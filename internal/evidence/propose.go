@@ -33,7 +33,7 @@ func (s *study) propose(ctx context.Context, round int, feedback value.Value, ke
 		proposal.Failure = fmt.Sprintf("the generator's %q is no list of manifests", cmp.Or(g.Field, g.Output))
 		return proposal, nil, nil
 	}
-	admit, err := g.door()
+	admit, err := g.admitter()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,9 +64,9 @@ func (g *Generator) args(feedback value.Value) value.Value {
 	return g.Args.With(g.FeedbackInput, feedback)
 }
 
-// door returns what admits a proposal, as a spawn cell would: it reads no file,
+// admitter returns what admits a proposal, as a spawn cell would: it reads no file,
 // and uses no slot, and no tool that the config has not listed.
-func (g *Generator) door() (func(manifest value.Value) (*organism.Organism, error), error) {
+func (g *Generator) admitter() (func(manifest value.Value) (*organism.Organism, error), error) {
 	var allow organism.Allow
 	var tools []organism.Callable
 	check := new(document.Checker)
@@ -89,4 +89,11 @@ func (g *Generator) door() (func(manifest value.Value) (*organism.Organism, erro
 		}
 		return o, nil
 	}, err
+}
+
+func (p *Proposal) whyNone() string {
+	if len(p.Refused) > 0 {
+		return "every proposal was refused, the first because " + p.Refused[0].Reason
+	}
+	return cmp.Or(p.Failure, "nothing was proposed")
 }

@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	// Contract is the version of the report's format.
-	Contract = "morphogen.report.v1"
+	reportContract = "morphogen.report.v1"
 	// MaxSize is the ceiling on a report, in bytes. It is below that on a row of the store.
 	MaxSize = 900 << 20
 	// wrapping is how many levels a report may put around a value.
@@ -116,6 +115,18 @@ func (r *Report) LastScores() []*Score {
 	return append(slices.Clip(r.Scores), r.Holdout)
 }
 
+func (r *Report) allScores() (scores []*Score) {
+	for _, round := range r.Generations {
+		scores = append(scores, round.Scores...)
+	}
+	return append(scores, r.LastScores()...)
+}
+
+// Misses lists the results that are no pass.
+func (s *Score) Misses() []Result {
+	return slices.DeleteFunc(slices.Clone(s.Results), func(r Result) bool { return r.Verdict == Passed })
+}
+
 // Cases returns those of the plan, by id.
 func (r *Report) Cases() map[string]*Case {
 	cases := make(map[string]*Case, len(r.Plan.Cases))
@@ -209,8 +220,8 @@ func Parse(name string, text []byte) (*Report, error) {
 	switch contract := whole.Get("contract").TextOrEmpty(); {
 	case strings.Contains(contract, ".config."):
 		return nil, errors.New(name + ": this is a config; give the report that it led to")
-	case contract != Contract:
-		return nil, fmt.Errorf("%s: this is no report that can be read here, since its contract is not %s", name, Contract)
+	case contract != reportContract:
+		return nil, fmt.Errorf("%s: this is no report that can be read here, since its contract is not %s", name, reportContract)
 	}
 	r := newReport(nil)
 	var head []value.Member
@@ -237,5 +248,5 @@ func Parse(name string, text []byte) (*Report, error) {
 }
 
 func newReport(plan *Plan) *Report {
-	return &Report{Contract: Contract, Plan: plan, receipts: map[value.Digest]value.Value{}, trees: map[string]value.Value{}}
+	return &Report{Contract: reportContract, Plan: plan, receipts: map[value.Digest]value.Value{}, trees: map[string]value.Value{}}
 }

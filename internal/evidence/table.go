@@ -41,6 +41,9 @@ func (c *caseReader) table(path, text string) error {
 		if err != nil {
 			return err
 		}
+		if err := c.refuseShadow(header, col, rows.Index(0)); err != nil {
+			return err
+		}
 		for row := range rows.Items() {
 			field, _ := value.Parse([]byte(row.Get(header).TextOrEmpty())) // or it is no number
 			if _, col.hasNumbers = field.Float(); col.hasNumbers {
@@ -120,6 +123,26 @@ func (c *caseReader) column(header string) (column, error) {
 		return column{}, fmt.Errorf("the column %q names both an input and an output; write args.%[1]s or expect.%[1]s", header)
 	}
 	return found[0], nil
+}
+
+// refuseShadow refuses a column such as "note" if an input or output of that name
+// has no column of its own, since it would then go without the values meant for it.
+func (c *caseReader) refuseShadow(header string, col column, row value.Value) error {
+	if col.member != "" {
+		return nil
+	}
+	for _, key := range []string{"args", "expect"} {
+		full := key + "." + header
+		shadowed, _ := c.column(full) // which no header with a prefix fails
+		hasOwn := false
+		for other := range row.Members() {
+			hasOwn = hasOwn || strings.EqualFold(other, full)
+		}
+		if shadowed.port != nil && !hasOwn {
+			return fmt.Errorf("the column %q could be the case's own %s, or %s; rename it to the latter, or add a column of that name", header, col.key, full)
+		}
+	}
+	return nil
 }
 
 // read makes a value of a field, by the type of its port. It is absent if the field says nothing.

@@ -74,9 +74,10 @@ func (p *page) whole(top ui.Heading) ui.Page {
 		ui.Header(top),
 		ui.Card("", ui.Facts(
 			ui.Fact("Cases", ui.Number(len(p.Plan.Cases))), ui.Fact("Receipts", ui.Number(len(p.Receipts()))),
-			ui.Fact("Spent in all", g.Text(p.Total().Words())), ui.Fact("Digest", h.Code(h.Title(p.Digest.String()), g.Text(abbreviated(p.Digest)))),
+			g.Map(p.Expenses(), func(e evidence.Expense) g.Node { return ui.Fact(e.Title, g.Text(e.Words())) }),
+			ui.Fact("Digest", h.Code(h.Title(p.Digest.String()), g.Text(abbreviated(p.Digest)))),
 		)),
-		g.Map(p.Caveats(), func(caveat string) g.Node { return ui.Notice(ui.Info, ui.Text(ui.Sentence(caveat))) }),
+		g.Map(p.Caveats(), func(caveat string) g.Node { return ui.Notice(ui.Info, excerpt(ui.Sentence(caveat))) }),
 		ui.Card("Quality against cost", plot(&p.Round, last)),
 		p.round("Figures", last),
 	}
@@ -100,31 +101,31 @@ func (p *page) whole(top ui.Heading) ui.Page {
 func anchor(round, score int) string { return fmt.Sprintf("cases-%d-%d", round, score) }
 
 func (p *page) round(title string, number int) g.Node {
-	round, isFoundry := p.Rounds()[number], p.Holdout != nil
+	round := p.Rounds()[number]
+	columns := round.Columns()
 	var rows g.Group
 	for i, s := range round.Scores {
-		figure := func(text string) g.Node {
-			if text == "" {
-				return h.Td(h.Class("figure"), ui.None())
-			}
-			return h.Td(h.Class("figure"), h.A(h.Href("#"+anchor(number, i)), g.Text(text)))
-		}
 		rows = append(rows, h.Tr(
 			h.Td(h.Div(h.Class("row"), h.Strong(ui.Text(s.ID)),
 				g.If(round.OnFront(s), ui.Badge(ui.Accent, "chart", "Pareto front")), g.If(s.ID == round.Promoted, ui.Badge(ui.OK, ui.OK.Icon(), "Promoted")))),
-			figure(s.Count()), figure(evidence.Percent(s.Share())), figure(s.Interval()),
-			figure(strconv.FormatInt(s.EffectCalls, 10)), figure(s.OnModels().Tokens()), figure(s.OnModels().Dollars()),
-			g.If(isFoundry, g.Group{figure(s.Train.Count()), figure(s.Validation.Count())}),
-			g.If(!isFoundry, h.Td(h.Class("muted"), g.Text(s.Gap.Words()))),
-		))
+			g.Map(columns, func(column evidence.Column) g.Node {
+				switch text := column.Of(s); {
+				case column.IsProse:
+					return h.Td(h.Class("muted"), g.Text(text))
+				case text == "":
+					return h.Td(h.Class("figure"), ui.None())
+				default:
+					return h.Td(h.Class("figure"), h.A(h.Href("#"+anchor(number, i)), g.Text(text)))
+				}
+			})))
 	}
 	if proposal := round.Proposal; proposal != nil {
-		rows = append(rows, h.Tr(h.Td(h.Class("muted"), h.ColSpan("9"), g.Text("The generator: "+proposal.Spent.Words()+" · "), p.receipt(proposal.Receipt))))
+		rows = append(rows, h.Tr(h.Td(h.Class("muted"), h.ColSpan(strconv.Itoa(1+len(columns))),
+			g.Text("The generator: "+proposal.Spent.Words()+" · "), p.receipt(proposal.Receipt))))
 	}
-	return ui.Card(title, table([]g.Node{
-		th("Organism"), figureHeads("Passed", "Rate", "95% interval", "Calls", "Tokens", "Cost"),
-		g.If(isFoundry, figureHeads("Train", "Validation")), g.If(!isFoundry, th("Against the leader")),
-	}, rows))
+	return ui.Card(title, table([]g.Node{th("Organism"), g.Map(columns, func(column evidence.Column) g.Node {
+		return h.Th(g.If(!column.IsProse, h.Class("figure")), g.Text(column.Title))
+	})}, rows))
 }
 
 func table(heads []g.Node, rows g.Node) g.Node {

@@ -68,13 +68,14 @@ func plot(round *evidence.Round, number int) g.Node {
 	}
 	slices.SortStableFunc(points, func(a, b point) int { return cmp.Or(a.X-b.X, a.Y-b.Y) })
 	marks = append(marks, staircase(points))
+	fanOut(points)
 	var taken []image.Rectangle
 	for _, p := range points {
 		taken = append(taken, image.Rect(p.X-6, p.Y-6, p.X+6, p.Y+6))
 		marks = append(marks, g.El("g", c.Classes{"front": p.onFront}, path("interval", "M%d %dh8m-4 0V%dm-4 0h8", p.X-4, y(p.High), y(p.Low))))
 	}
 	for _, p := range points {
-		name := ansi.Truncate(view.Flat(p.ID), 36, "…")
+		name := ansi.Truncate(view.Flat(p.ID), 44, "…")
 		box := labelBox(p.Point, ansi.StringWidth(name)*letter, taken)
 		taken = append(taken, box)
 		at, side := box.Min.X, "start"
@@ -87,7 +88,7 @@ func plot(round *evidence.Round, number int) g.Node {
 	return h.Figure(h.Class("plot"),
 		h.SVG(g.Attr("viewBox", fmt.Sprint("0 0 ", width, " ", height)), h.Role("group"), h.Aria("label", "Pass rate against cost"), marks),
 		h.FigCaption(h.Class("muted small"), g.Text("Pass rate, with its 95% interval. Up and to the left is better. Filled points are the Pareto front: "+
-			"nothing else matches them on passes, cost and calls, and beats them on one.")))
+			"nothing else matches them on passes, cost and calls, and beats them on one. Points of one cost stand side by side.")))
 }
 
 // staircase draws the best rate that each cost can buy. The points are in order of cost.
@@ -101,6 +102,22 @@ func staircase(points []point) g.Node {
 		}
 	}
 	return path("staircase", "M%d %d%sH%d", points[0].X, points[0].Y, steps.String(), right)
+}
+
+// fanOut sets points of one cost side by side, so that none hides another or its interval.
+// They are in order of cost, and the best of each stays where it is.
+func fanOut(points []point) {
+	const apart, widest = 12, 28
+	for len(points) > 0 {
+		same := 1
+		for same < len(points) && points[same].X == points[0].X {
+			same++
+		}
+		for i := 1; i < same; i++ {
+			points[i].X += min(i*apart, i*widest/(same-1))
+		}
+		points = points[same:]
+	}
 }
 
 // labelBox returns the place nearest to a point that is free and within the plot.

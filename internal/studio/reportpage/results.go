@@ -26,10 +26,7 @@ const (
 
 // results lists a score's cases, those that did not pass first.
 func (p *page) results(id, title string, s *evidence.Score) g.Node {
-	isPass := func(r evidence.Result) bool { return r.Verdict == evidence.Passed }
-	ordered := slices.Concat(
-		slices.DeleteFunc(slices.Clone(s.Results), isPass),
-		slices.DeleteFunc(slices.Clone(s.Results), func(r evidence.Result) bool { return !isPass(r) }))
+	ordered := append(s.Misses(), slices.DeleteFunc(slices.Clone(s.Results), func(r evidence.Result) bool { return r.Verdict != evidence.Passed })...)
 	from, most := 0, rowsInFile
 	if p.url != "" {
 		from, _ = strconv.Atoi(p.query.Get(id)) // or 0
@@ -62,6 +59,7 @@ func (p *page) result(r evidence.Result) g.Node {
 	if r.Cost == 0 && r.Tokens > 0 {
 		cost = g.Text(view.Tokens(r.Tokens))
 	}
+	why := p.Why(c, r)
 	var judgement g.Node
 	if !r.Judgement.IsZero() {
 		judgement = h.Div(h.Class("muted small"), g.Text("judge "), p.receipt(r.Judgement))
@@ -72,7 +70,7 @@ func (p *page) result(r evidence.Result) g.Node {
 		h.Td(members(c.Args)),
 		h.Td(members(p.Outputs(r.Receipt)),
 			g.If(r.Verdict == evidence.Missed && !c.Expect.IsZero(), h.Div(h.Class("expected"), h.Div(h.Class("small"), g.Text("Expected")), members(c.Expect))),
-			g.If(r.Reason != "", h.Div(h.Class("muted small"), excerpt(r.Reason)))),
+			g.If(why != "", h.Div(h.Class("muted small"), excerpt(why)))),
 		h.Td(h.Class("figure"), ui.Number(r.EffectCalls)), h.Td(h.Class("figure"), cost),
 		h.Td(h.Class("receipt"), p.receipt(r.Receipt), judgement),
 	)
@@ -87,7 +85,7 @@ func members(object value.Value) g.Node {
 }
 
 func excerpt(text string) g.Node {
-	const most = 240
+	const most = 400
 	return ui.Text(ansi.Truncate(view.Inert(text[:min(len(text), 8*most)]), most, "…"))
 }
 
