@@ -84,9 +84,10 @@ type Progress struct {
 	Label string `json:"label" morph:"max=120"`
 	// Value is from 0 to max.
 	Value string `json:"value" morph:"required,as=number,holes"`
-	Max   string `json:"max" morph:"as=number,holes,default=100"`
-	Hint  string `json:"hint" morph:"max=240"`
-	Tone  string `json:"tone" morph:"as=tone,holes"`
+	// Max is by default 100, or TOTAL if the hint reads "VALUE of TOTAL" or "VALUE/TOTAL".
+	Max  string `json:"max" morph:"as=number,holes,default=100"`
+	Hint string `json:"hint" morph:"max=240"`
+	Tone string `json:"tone" morph:"as=tone,holes"`
 }
 
 // Badges is a row of chips.

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -242,6 +244,19 @@ func (t *Table) finish(r *reader, n document.Node) *fault {
 	}
 	return nil
 }
+
+// finish takes a missing max from a hint such as "{{done}} of {{total}}", so that the bar agrees with it.
+func (p *Progress) finish(_ *reader, n document.Node) *fault {
+	rest, startsAtValue := strings.CutPrefix(p.Hint, p.Value)
+	if total := outOf().FindStringSubmatch(rest); startsAtValue && total != nil && isUnset(n.Get("max")) {
+		p.Max = total[1]
+	}
+	return nil
+}
+
+var outOf = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?: of | out of | ?/ ?)(\{\{[^{}|]+\}\}|\d+)(?: |$)`)
+})
 
 func (c *Callout) finish(_ *reader, n document.Node) *fault {
 	if c.Title == "" && c.Text == "" {
