@@ -92,6 +92,7 @@ func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request) {
 	defer s.changes.addListeners(topics, -1)
 	seen, _ := strconv.ParseUint(cmp.Or(r.Header.Get("Last-Event-ID"), r.FormValue("seen")), 10, 64) // or else 0, which misses nothing
 	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprint(w, "retry: 500\n\n") // milliseconds
 	for {
 		changed, now, next := s.changes.since(seen, topics)
 		for _, topic := range changed {

@@ -32,11 +32,14 @@ type guard struct {
 	token       string // in the printed URL
 	session     string
 	invitations invitations
+	// mark is on each answer to an admitted browser, by which a page knows its own server.
+	mark       string
+	last, next handover
 }
 
 func newGuard(address net.Addr) *guard {
 	host := strings.ToLower(rand.Text()[:12]) + ".morphogen.localhost"
-	return &guard{address: address.String(), host: host, token: rand.Text(), session: rand.Text()}
+	return &guard{address: address.String(), host: host, token: rand.Text(), session: rand.Text(), mark: rand.Text(), next: newHandover(address)}
 }
 
 // home returns the studio's own host, at the port of an address. That may be any, since ssh may forward one.
@@ -75,20 +78,25 @@ func (g *guard) protect(next http.Handler) http.Handler {
 		isHome, bringsToken := same(host, g.host), r.Method == http.MethodGet && token != ""
 		switch {
 		case !isHome && !isLoopback(host):
+			header.Set("Studio-Follows", g.last.Sign)
 			http.Error(w, `The studio does not answer to this host. Open the address that "morphogen serve" printed.`, http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "The studio answers only to its own pages.", http.StatusForbidden)
-		case !isHome && bringsToken && same(token, g.token):
+		case !isHome && bringsToken && g.accepts(token):
 			http.Redirect(w, r, "http://"+g.home(r.Host)+r.URL.RequestURI(), http.StatusSeeOther)
-		case isHome && bringsToken && (g.invitations.redeem(token) || same(token, g.token) || g.isAdmitted(r)):
+		case isHome && bringsToken && (g.invitations.redeem(token) || g.accepts(token) || g.isAdmitted(r)):
 			g.admit(w, r)
 		case isHome && g.isAdmitted(r):
+			header.Set("Studio-Mark", g.mark)
 			next.ServeHTTP(w, r)
 		default:
 			http.Error(w, `Open the address that "morphogen serve" printed. Its token is new at each start.`, http.StatusUnauthorized)
 		}
 	})
 }
+
+// accepts takes a token that is not empty.
+func (g *guard) accepts(token string) bool { return same(token, g.token) || same(token, g.last.Pass) }
 
 // isForeign lets another site link to a page, and no more.
 func isForeign(r *http.Request) bool {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -86,6 +87,34 @@ func TestGuard(t *testing.T) {
 		if got := w.Header().Get("Content-Security-Policy"); !strings.HasPrefix(got, "default-src 'none'") || strings.Contains(got, "unsafe") {
 			t.Errorf("%s: the policy is %q", c.request, got)
 		}
+	}
+}
+
+func TestAHandoverReachesOnlyTheNextStartAtItsPort(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "studios", "project")
+	start := func() *Server {
+		s := &Server{handoverFile: file}
+		if err := s.Listen(t.Context(), "127.0.0.1:0"); err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	stop := func(s *Server) handover {
+		for _, listener := range s.listeners {
+			listener.Close()
+		}
+		return s.guard.next
+	}
+	first := stop(start())
+	second := start()
+	if stop(second); second.guard.last != first || !second.guard.accepts(first.Pass) {
+		t.Errorf("the second start has %v of %v", second.guard.last, first)
+	}
+	third := start()
+	defer stop(third)
+	beside := start()
+	if stop(beside); third.guard.accepts(first.Pass) || beside.guard.last != (handover{}) {
+		t.Error("a handover was honoured twice, or at another port")
 	}
 }
 

@@ -95,7 +95,7 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, status int, page u
 	for _, asset := range page.AllAssets() {
 		s.assets.Store(asset.URL(), asset)
 	}
-	shell := ui.Shell{Sections: s.sections, Project: filepath.Base(s.Folder), Seen: seen}
+	shell := ui.Shell{Sections: s.sections, Project: filepath.Base(s.Folder), Seen: seen, Handover: []string{s.guard.mark, s.guard.next.Sign, s.guard.next.Pass}}
 	if s.theme != nil {
 		shell.Theme = s.theme(r.Context())
 	}

@@ -1,14 +1,16 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 )
 
-// Listen takes a loopback address. The port 0 picks a free one.
+// Listen takes a loopback address. The port 0 picks that of the last start, or else a free one.
 func (s *Server) Listen(ctx context.Context, address string) error {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -20,13 +22,18 @@ func (s *Server) Listen(ctx context.Context, address string) error {
 	if !isLoopback(host) {
 		return fmt.Errorf("the studio runs commands, so it listens on loopback only; from another machine, use ssh -L %s:127.0.0.1:%[1]s", port)
 	}
-	for range 10 { // a port that is free at one address may be taken at another
-		if s.listeners, err = listen(ctx, host, port); err == nil {
-			s.guard = newGuard(s.listeners[0].Addr())
-			return nil
-		} else if port != "0" {
-			break
+	last, ports := readHandover(s.handoverFile), []string{port}
+	if port == "0" { // a port that is free at one address may be taken at another
+		ports = append([]string{cmp.Or(last.Port, port)}, slices.Repeat(ports, 10)...)
+	}
+	for _, port := range ports {
+		if s.listeners, err = listen(ctx, host, port); err != nil {
+			continue
 		}
+		if s.guard = newGuard(s.listeners[0].Addr()); s.handoverFile != "" {
+			s.guard.takeOver(s.handoverFile, last)
+		}
+		return nil
 	}
 	return err
 }

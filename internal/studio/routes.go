@@ -14,7 +14,7 @@ func (s *Server) routes() {
 	s.Page("/{$}", func(*http.Request) (ui.Page, error) { return ui.Page{}, Redirect(s.sections[0].Path) })
 	s.Page("/", func(*http.Request) (ui.Page, error) { return ui.Page{}, NotFound("there is no such page") })
 
-	s.AddSection(ui.Section{Title: "Runs", Path: "/runs", Icon: "activity"})
+	s.addSection(ui.Section{Title: "Runs", Path: "/runs", Icon: "activity"})
 	s.Page("/runs", s.runsPage)
 	s.Page("/runs/{id}", s.runPage)
 	s.Handle("GET /runs/{id}/part", serveText(s.runPart))
@@ -24,23 +24,23 @@ func (s *Server) routes() {
 	s.Action("/runs/{id}/redo", s.redo)
 	s.Action("/runs/{id}/resume", s.resume)
 
-	s.AddSection(ui.Section{Title: "Gates", Path: "/gates", Icon: "inbox", CountURL: "/gates/count"})
+	s.addSection(ui.Section{Title: "Gates", Path: "/gates", Icon: "inbox", CountURL: "/gates/count"})
 	s.Page("/gates", s.gatesPage)
 	s.Action("/gates", s.settle)
 	s.Handle("GET /gates/count", http.HandlerFunc(s.countWaits))
 	s.Handle("GET /files/{digest}", http.HandlerFunc(s.serveFile))
 
-	s.AddSection(ui.Section{Title: "Organisms", Path: "/organisms", Icon: "workflow"})
+	s.addSection(ui.Section{Title: "Organisms", Path: "/organisms", Icon: "workflow"})
 	s.Page("/organisms", s.organismsPage)
 	s.Page("/organisms/{manifest...}", s.organismPage)
 	s.Action("/organisms/{manifest...}", s.start)
 
-	s.AddSection(ui.Section{Title: "Reports", Path: reportpage.Path, Icon: "chart"})
+	s.addSection(ui.Section{Title: "Reports", Path: reportpage.Path, Icon: "chart"})
 	s.Page(reportpage.Path, s.reportsPage)
 	s.Page(reportpage.Path+"/{id}", s.reportPage)
 	s.Handle("GET "+reportpage.Path+"/{id}/receipts/{digest}", http.HandlerFunc(s.serveReportedRun))
 
-	s.AddSection(ui.Section{Title: "Pipeline", Path: pipelinepage.Path, Icon: "layers"})
+	s.addSection(ui.Section{Title: "Pipeline", Path: pipelinepage.Path, Icon: "layers"})
 	s.Page(pipelinepage.Path, s.pipelinePage)
 	s.Page(pipelinepage.GatePath, s.pipelineGate)
 	s.Page(pipelinepage.ReportsPath+"{file...}", s.pipelineReport)

@@ -46,8 +46,9 @@ type Server struct {
 	report   atomic.Pointer[shownReport]
 	project  project
 
-	listeners []net.Listener
-	guard     *guard
+	listeners    []net.Listener
+	guard        *guard
+	handoverFile string
 }
 
 // New returns a studio with its own pages.
@@ -58,8 +59,8 @@ func New(c Config) *Server {
 	return s
 }
 
-// AddSection adds an entry to the navigation.
-func (s *Server) AddSection(section ui.Section) { s.sections = append(s.sections, section) }
+// addSection adds an entry to the navigation.
+func (s *Server) addSection(section ui.Section) { s.sections = append(s.sections, section) }
 
 // SetHome puts a section first, where the printed address leads.
 func (s *Server) SetHome(section ui.Section) { s.sections = slices.Insert(s.sections, 0, section) }

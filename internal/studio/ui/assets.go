@@ -36,6 +36,8 @@ var (
 	comfortsJS string
 	//go:embed patch.js
 	patchJS string
+	//go:embed handover.js
+	handoverJS string
 	//go:embed live.js
 	liveJS string
 	//go:embed logo.svg
@@ -47,5 +49,5 @@ func offlineAssets() []Asset {
 }
 
 func ownAssets() []Asset {
-	return slices.Concat(offlineAssets(), []Asset{{"ui/patch.js", patchJS}, {"ui/live.js", liveJS}})
+	return slices.Concat(offlineAssets(), []Asset{{"ui/patch.js", patchJS}, {"ui/handover.js", handoverJS}, {"ui/live.js", liveJS}})
 }

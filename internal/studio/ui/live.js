@@ -1,6 +1,7 @@
 // Keeps a served page current. A page is a function of its URL, so following a
 // change, a link or a search are all the same: fetch it, and make the DOM match.
 
+import "./handover.js";
 import { applyVars, patch, versions } from "./patch.js";
 
 const main = /** @type {HTMLElement} */ (document.getElementById("main"));
@@ -71,7 +72,7 @@ export async function request(url, options) {
     const response = await fetch(url, options);
     return { response, text: await response.text() };
   } catch {
-    throw new Unreachable("The studio is not running. Copy what you have typed, start “morphogen serve” again, and open its new address.");
+    throw new Unreachable("The studio is not running. Start “morphogen serve” again, and this page will reconnect.");
   }
 }
 
@@ -127,7 +128,10 @@ function listen() {
     offline.hidden = true;
     recount();
   };
-  events.onerror = () => (offline.hidden = false);
+  events.onerror = () => {
+    offline.hidden = false;
+    reload(); // which finds out whether the server has been started again
+  };
   events.onmessage = ({ data, lastEventId }) => {
     seen = lastEventId;
     if (main.dataset.live?.split(" ").includes(data)) reload();

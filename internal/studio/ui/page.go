@@ -57,6 +57,8 @@ type Shell struct {
 	Project  string
 	Theme    Theme
 	Seen     uint64 // how many changes had been announced before the page was made
+	// Handover is the mark, the sign and the pass of handover.js.
+	Handover []string
 }
 
 // Theme is the colours of every page. The zero value follows the system.
@@ -147,7 +149,7 @@ func (p Page) document(shell Shell, head, bar g.Node) g.Node {
 			head,
 			h.Link(h.Rel("icon"), h.Href("data:image/svg+xml,"+url.PathEscape(logoSVG))),
 		),
-		h.Body(h.Data("seen", strconv.FormatUint(shell.Seen, 10)),
+		h.Body(h.Data("seen", strconv.FormatUint(shell.Seen, 10)), g.If(shell.Handover != nil, h.Data("handover", strings.Join(shell.Handover, " "))),
 			g.If(!p.App, g.Group{h.A(h.Class("skip"), h.Href("#main"), g.Text("Skip to the content")), h.Header(h.Class("bar"), bar, SchemeSwitch())}),
 			h.Main(h.ID("main"), h.TabIndex("-1"), c.Classes{"wide": p.Wide, "app": p.App, "confined": p.Confined}, h.Data("live", strings.Join(topics, " ")), p.Body),
 		),
