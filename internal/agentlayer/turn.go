@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/gitquery"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
@@ -23,7 +23,7 @@ type turn struct {
 }
 
 func newTurn(session Session, project string) *turn {
-	t := &turn{Session: session, branch: sync.OnceValue(func() string { return morphs.Branch(project) })}
+	t := &turn{Session: session, branch: sync.OnceValue(func() string { return gitquery.Branch(project) })}
 	t.Mode = cmp.Or(t.Mode, "default")
 	for word := range strings.FieldsFuncSeq(filepath.ToSlash(session.Prompt), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`,;:()<>“”‘’", r) }) {
 		word = strings.TrimPrefix(strings.TrimRight(strings.TrimLeft(word, "@*["), ".!?*]"), "./")

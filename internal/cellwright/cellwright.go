@@ -83,7 +83,7 @@ func (w *Cellwright) tools() []tools.Entry {
 		}),
 		entry(w.fetchPage, organism.Tool{
 			Name: "fetch_page", Effect: organism.Read,
-			Description: "Gets a page or an API's response as text, with no credentials. The address is https, or http on this machine.",
+			Description: "Gets a page or an API's response as text, with no credentials. The address is https, http on this machine, or a feed such as engine://git/log.",
 			Inputs:      ports{text("url", "The address.")},
 		}),
 	}

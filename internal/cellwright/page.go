@@ -17,6 +17,13 @@ import (
 // fetchPage goes where a pulse may, and sends no credential.
 func (w *Cellwright) fetchPage(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
 	const mostCharacters = 24_000
+	if source := (feed.Source{URL: r.Data.Get("url").TextOrEmpty()}); source.IsEngine() {
+		reading := w.client.Read(ctx, feed.Permit{}, source)
+		if reading.Status != feed.OK {
+			return scheduler.Answer{}, errors.New(reading.Error)
+		}
+		return textAnswer(agentlayer.Quote("feed", agentlayer.Cut(reading.Body.String(), mostCharacters), "url", source.URL)), nil
+	}
 	listing, err := w.catalog.List()
 	if err != nil {
 		return scheduler.Answer{}, err

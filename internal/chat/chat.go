@@ -85,8 +85,12 @@ func (c *Chat) sync(ctx context.Context) error {
 			continue
 		}
 		tab.Revision = stored.Revision
-		delete(c.transcripts, tab.ID)
-		c.keep(tab)
+		if delete(c.transcripts, stored.ID); tab.ID != "" {
+			c.keep(tab)
+		} else if deleted, known := c.tabs[stored.ID]; known {
+			delete(c.tabs, stored.ID)
+			c.publish(deleted, bus.TabChanged, bus.Facts{})
+		}
 	}
 	for _, tab := range c.tabs {
 		if c.isOrphan(tab) {

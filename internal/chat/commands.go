@@ -11,7 +11,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/chat"
 )
 
@@ -44,7 +43,7 @@ func Commands() []Command {
 		{"morphs", "", "Open Cells & Morphs", nil},
 		{"new", "[LABEL]", "Open a new tab", (*Chat).newCommand},
 		{"review", "[FOCUS]", "Have the uncommitted changes reviewed", (*Chat).reviewCommand},
-		{"session", "[load ID|rename LABEL]", "List earlier conversations, or go back to one", (*Chat).sessionCommand},
+		{"session", "[load ID|delete ID|rename LABEL]", "List earlier conversations, go back to one, or delete one", (*Chat).sessionCommand},
 		{"skill", "[NAME|none]", "Load a skill into this tab, or list them", (*Chat).skillCommand},
 		{"split", "", "Show two chats side by side, or one", nil},
 		{"stop", "", "Stop this tab's turn", (*Chat).stopCommand},
@@ -155,10 +154,14 @@ func (c *Chat) sessionCommand(ctx context.Context, r request) (Outcome, error) {
 			return Outcome{}, err
 		}
 		return Outcome{Tab: rest}, nil
+	case verb == "delete" && r.FromMorph:
+		return Outcome{}, errors.New("only you may delete a conversation, and not a morph")
+	case verb == "delete" && rest != "":
+		return Outcome{}, c.Delete(ctx, rest)
 	case verb == "rename" && rest != "":
 		return Outcome{}, c.Configure(ctx, r.tab, func(s *Settings) { s.Label = rest })
 	}
-	return Outcome{}, errors.New("write /session, /session load ID or /session rename LABEL")
+	return Outcome{}, errors.New("write /session, /session load ID, /session delete ID or /session rename LABEL")
 }
 
 func (c *Chat) modeCommand(ctx context.Context, r request) (Outcome, error) {
@@ -232,51 +235,4 @@ func (c *Chat) helpCommand(context.Context, request) (Outcome, error) {
 		t.add(strings.TrimSpace("/"+command.Name+" "+command.Args), command.Hint)
 	}
 	return t.report(""), nil
-}
-
-// A markdownTable holds its lines, the two of the head first.
-type markdownTable []string
-
-func table(headings ...string) *markdownTable {
-	t := new(markdownTable)
-	t.add(headings...)
-	*t = append(*t, strings.Repeat("|---", len(headings))+"|")
-	return t
-}
-
-func (t *markdownTable) add(texts ...string) {
-	for i, text := range texts {
-		texts[i] = escaped(brief(text, 300))
-	}
-	*t = append(*t, "| "+strings.Join(texts, " | ")+" |")
-}
-
-func (t *markdownTable) report(ifEmpty string, problems ...error) Outcome {
-	report := strings.Join(*t, "\n")
-	if len(*t) == 2 {
-		report = escaped(ifEmpty)
-	}
-	for _, problem := range problems {
-		report += "\n\nLeft out: " + escaped(view.Squeezed(problem.Error()))
-	}
-	return Outcome{Report: report}
-}
-
-// escaped keeps text from being read as Markdown.
-func escaped(text string) string {
-	var safe strings.Builder
-	for _, c := range text {
-		if strings.ContainsRune("\\`*_[]<>|&~", c) {
-			safe.WriteByte('\\')
-		}
-		safe.WriteRune(c)
-	}
-	return safe.String()
-}
-
-func textOf(err error) string {
-	if err == nil {
-		return ""
-	}
-	return valid(err.Error())
 }

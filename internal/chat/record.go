@@ -406,11 +406,3 @@ func (r *runner) settle(i int, status Status, output string) {
 	r.save(nil, i)
 	r.publish(bus.ToolDone, bus.Facts{Tool: toolname.ForMorphs(entry.Call.Tool), OK: status == Done, Summary: entry.Text})
 }
-
-// bothEnds leaves out the middle of a text of over about so many bytes.
-func bothEnds(text string, size int) string {
-	if half := size / 2; len(text) > size {
-		return strings.ToValidUTF8(text[:half]+"\n[…]\n"+text[len(text)-half:], "")
-	}
-	return text
-}

@@ -17,6 +17,7 @@ type Tab struct {
 	ID string `json:"id"`
 	Settings
 	Desk   *Desk     `json:"desk,omitzero"`
+	Morph  string    `json:"morph,omitzero"` // that opened it, even once it has no desk
 	Closed bool      `json:"closed,omitzero"`
 	Opened time.Time `json:"opened"`
 	Used   time.Time `json:"used"` // when a turn last began or ended

@@ -202,7 +202,7 @@ func TestWithNoModel(t *testing.T) {
 	}
 	wantIn(t, r.send("/model").Report, "--model PROVIDER/ID")
 	outcome, err := r.Start(t.Context(), chat.Order{Desk: chat.Desk{Morph: "m", ID: "1"}, Prompt: "Build it", Send: true})
-	if _, open := r.DeskTab("m", "1"); !errors.Is(err, chat.ErrNoModel) || outcome.Stage != "Build it" || !open {
+	if tab, _ := r.Tab(outcome.Tab); !errors.Is(err, chat.ErrNoModel) || outcome.Stage != "Build it" || tab.Desk == nil {
 		t.Errorf("a run gave %+v, %v", outcome, err)
 	}
 	r.wantStory()

@@ -52,6 +52,32 @@ func TestADeskIsATabOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestADeletedConversationLeavesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, steps())
+	gone := r.say("A private matter")
+	other := chattest.Open(t, r.Config)
+	r.tab = r.send("/new").Tab
+	kept := r.say("Another")
+	if _, err := r.Start(t.Context(), chat.Order{Prompt: "/session delete " + gone.ID, Send: true, Command: true}); err == nil {
+		t.Error("a morph deleted it")
+	}
+	r.send("/session delete " + gone.ID)
+
+	must(t, other.Sync(t.Context()))
+	for _, c := range []*chat.Chat{r.Chat, other, chattest.Open(t, r.Config)} {
+		if sessions := c.Sessions(); len(sessions) != 1 || sessions[0].ID != kept.ID || !errors.Is(c.Reopen(t.Context(), gone.ID), chat.ErrNoTab) {
+			t.Errorf("the sessions are %+v", sessions)
+		}
+	}
+	parts, err := r.Store.TabParts(t.Context(), gone.ID)
+	must(t, err)
+	runs, err := r.Store.Runs(t.Context(), 0)
+	if must(t, err); len(parts) > 0 || len(runs) != 1 || runs[0].ID != kept.Run {
+		t.Errorf("the store has %v and %+v", parts, runs)
+	}
+}
+
 func TestAMorphsRunIsTheOrganismThatItSealed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, steps())

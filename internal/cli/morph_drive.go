@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -121,74 +118,6 @@ func (a *app) morphDebugCommand() *cobra.Command {
 		})
 }
 
-type pressFlags struct {
-	value string
-	yes   bool
-}
-
-func (a *app) morphPressCommand() *cobra.Command {
-	var f pressFlags
-	var cmd *cobra.Command
-	cmd = a.working("press ID TARGET [NAME=VALUE...]", "Work a control as a click would, and say what changed", 2, math.MaxInt, a.ifLive(
-		func(ctx context.Context, r *morphs.Runtime, m *morphs.Morph, rest []string) error {
-			pairs, err := readPairs(rest[1:])
-			if err != nil {
-				return err
-			}
-			with := viewtree.Event{Values: scalars(pairs)}
-			if cmd.Flags().Changed("value") {
-				with.Value = value.Text(f.value)
-			}
-			pressed, err := r.Press(ctx, m.ID, rest[0], with)
-			if err == nil {
-				err = a.confirmCalls(ctx, r, pressed, f.yes)
-			}
-			var status error
-			if err == nil {
-				status = a.workPressed(ctx, cmd.Flags(), pressed)
-			}
-			return cmp.Or(a.printReport(pressed, err), status)
-		}))
-	new(jobFlags).addFlags(cmd)
-	cmd.Long = `TARGET is the name of an intent, the label of a control, the text of a row, or
-"ROW > ACTION", where the action may be a column to move a card to. A timer takes
-"> start", pause or reset, and a note "> check" or delete.
-
-NAME=VALUE fills an intent's holes. A run is done in its desk's tab,
-with the flags for models and tools. What else the control asks of the studio, such
-as a prompt, is printed. The exit status is 3 if a call or a run waits for you.`
-	cmd.Example = `  morphogen morph press sprint Ticket --value PROJ-142
-  morphogen morph press specs "Dark mode > doing"
-  morphogen morph press tracker "Login loops > Close" --yes`
-	flags := cmd.Flags()
-	flags.StringVar(&f.value, "value", "", "the `text` of a field or of a new note, a slider's number, or a toggle's true or false")
-	flags.BoolVar(&f.yes, "yes", false, "confirm a call that asks first")
-	return cmd
-}
-
-// confirmCalls answers the calls that wait, if there is anyone to ask.
-func (a *app) confirmCalls(ctx context.Context, r *morphs.Runtime, pressed *morphs.Report, yes bool) error {
-	if !yes && (!a.stderr.isTerminal || !term.IsTerminal(int(os.Stdin.Fd())) || os.Getenv(agentVariable) != "") {
-		return nil
-	}
-	for _, call := range slices.Clone(pressed.Waiting) {
-		send := yes
-		if !yes {
-			a.stderr.text(view.Flat(call.String()) + " [y/N] ")
-			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-			send = slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-		}
-		ended, err := r.Confirm(ctx, call.Run, send)
-		if ended != nil {
-			pressed.Extend(ended)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // printReport says what happened before any error.
 func (a *app) printReport(r *morphs.Report, failure error) error {
 	if r == nil {
@@ -258,68 +187,6 @@ func (a *app) morphSimulateCommand() *cobra.Command {
 		}))
 	cmd.Example = "  morphogen morph simulate watcher review.done verdict=FAIL reason=untested"
 	return cmd
-}
-
-func (a *app) morphSetCommand() *cobra.Command {
-	var unset bool
-	cmd := a.working("set ID KEY=VALUE... [everywhere]", "Set a morph's vars, or keys of its state", 2, math.MaxInt,
-		func(ctx context.Context, r *morphs.Runtime, m *morphs.Morph, rest []string) error {
-			scope := morphs.Here
-			if last := len(rest) - 1; last > 0 && rest[last] == string(morphs.Everywhere) {
-				scope, rest = morphs.Everywhere, rest[:last]
-			}
-			if unset {
-				return a.unsetVars(r.Catalog, m, scope, rest)
-			}
-			pairs, err := readPairs(rest)
-			if err != nil {
-				return err
-			}
-			return a.setMorph(ctx, r, m, scope, pairs)
-		})
-	cmd.Long = `A KEY that the morph declares among its vars is set for this project, or everywhere.
-Any other is a key of its state. There, numbers, true and false keep their types,
-and text in double quotes is always text.`
-	cmd.Example = "  morphogen morph set sprint done=3\n  morphogen morph set tracker HOST=jira.example.com everywhere"
-	cmd.Flags().BoolVar(&unset, "unset", false, "remove the values of the vars that are named")
-	return cmd
-}
-
-func (a *app) setMorph(ctx context.Context, r *morphs.Runtime, m *morphs.Morph, scope morphs.Scope, pairs map[string]string) error {
-	vars := map[string]string{}
-	for _, v := range m.Vars {
-		if text, given := pairs[v.Name]; given {
-			vars[v.Name] = text
-			delete(pairs, v.Name)
-		}
-	}
-	switch {
-	case len(pairs) > 0 && scope == morphs.Everywhere:
-		return fmt.Errorf("only vars can be set everywhere; the state of %s is each project's own", m.ID)
-	case len(pairs) > 0 && !m.IsLive():
-		return a.refuse(m.Unusable())
-	}
-	for name, text := range vars {
-		if err := r.Catalog.SetVar(m.ID, scope, name, text); err != nil {
-			return err
-		}
-	}
-	if len(pairs) == 0 {
-		return a.printStanding(r.Catalog, m.ID)
-	}
-	return a.printReport(r.SetState(ctx, m.ID, scalars(pairs)))
-}
-
-func (a *app) unsetVars(catalog *morphs.Catalog, m *morphs.Morph, scope morphs.Scope, names []string) error {
-	for _, name := range names {
-		if !slices.ContainsFunc(m.Vars, func(v morphs.Var) bool { return v.Name == name }) {
-			return fmt.Errorf("%s has no var %q", m.ID, name)
-		}
-		if err := catalog.ClearVar(m.ID, scope, name); err != nil {
-			return err
-		}
-	}
-	return a.printStanding(catalog, m.ID)
 }
 
 func (a *app) morphWatchCommand() *cobra.Command {

@@ -137,6 +137,12 @@ const (
 	engineScheme = "engine://"
 )
 
+// IsEngine reports whether the source is the app's own data.
+func (s Source) IsEngine() bool { return strings.HasPrefix(s.URL, engineScheme) }
+
+// IsFiles reports whether it is the project's files.
+func (s Source) IsFiles() bool { return strings.HasPrefix(s.URL, filesScheme) }
+
 // IsSocket reports whether the source pushes its messages.
 func (s Source) IsSocket() bool {
 	scheme, _ := address.Split(s.URL)

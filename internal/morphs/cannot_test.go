@@ -3,6 +3,7 @@ package morphs_test
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,8 +131,13 @@ func TestItCannotTakeOverTheApprovalOfAGlobalHelper(t *testing.T) {
 func TestAScriptThatAPullCouldChangeIsApprovedByItsText(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
+	r.WriteFile(".morphogen/morphs/committed.js", "first")
+	for _, args := range [][]string{{"init"}, {"add", "--force", ".morphogen/morphs/committed.js"}} {
+		r.Must(exec.CommandContext(t.Context(), "git", append([]string{"-C", r.Folders.Project}, args...)...).Run())
+	}
 	for script, want := range map[string]morphs.Consent{
-		".cells/a.js": morphs.Changed, "tools/a.js": morphs.Changed, ".morphogen/morphs/a.js": morphs.Approved, ".empryo/morphs/a.js": morphs.Approved,
+		".morphogen/morphs/committed.js": morphs.Changed,
+		".cells/a.js":                    morphs.Changed, "tools/a.js": morphs.Changed, ".morphogen/morphs/a.js": morphs.Approved, ".empryo/morphs/a.js": morphs.Approved,
 	} {
 		r.WriteFile(script, "first")
 		r.Install("aide", `{"helper": {"run": "node `+script+`"}, "guards": [{"tool": "shell", "decision": "ask"}]}`)

@@ -151,8 +151,8 @@ func (c *Catalog) PinRow(id, row string, pinned bool) error {
 	return c.chooseFor(id, Here, func(chosen *choices) { chosen.PinnedRows = marked(chosen.PinnedRows, row, pinned) })
 }
 
-// HideRow takes a row off the screen, or brings it back.
-func (c *Catalog) HideRow(id, row string, hidden bool) error {
+// hideRow takes a row off the screen, or brings it back.
+func (c *Catalog) hideRow(id, row string, hidden bool) error {
 	return c.chooseFor(id, Here, func(chosen *choices) { chosen.HiddenRows = marked(chosen.HiddenRows, row, hidden) })
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -128,7 +127,7 @@ func (m *Morph) waits(ctx context.Context, source viewtree.Source) (_ feed.Readi
 			return feed.Reading{Status: idle, Error: fmt.Sprintf("the var %s has no value", v.Name)}, true
 		}
 	}
-	if !m.IsLive() && ctx.Value(buildingKey{}) == nil && !strings.HasPrefix(source.URL, "files://") && !strings.HasPrefix(source.URL, "engine://") {
+	if !m.IsLive() && ctx.Value(buildingKey{}) == nil && !feedSource(source).IsFiles() && !feedSource(source).IsEngine() {
 		return feed.Reading{Status: idle, Error: "the morph is not on, so it reaches no network"}, true
 	}
 	return feed.Reading{}, false
@@ -160,7 +159,7 @@ func (e *errand) fetch(ctx context.Context, sources []viewtree.Source) (failed e
 	m, s := e.morph, e.session(e.morph)
 	if len(sources) > 0 && m.IsLive() && s.hasHost() {
 		sources = slices.DeleteFunc(sources, func(source viewtree.Source) bool {
-			return feedSource(source).IsSocket() || !s.hosted.Load() && strings.HasPrefix(source.URL, "engine://")
+			return feedSource(source).IsSocket() || !s.hosted.Load() && feedSource(source).IsEngine()
 		})
 	}
 	readings := make([]feed.Reading, len(sources))

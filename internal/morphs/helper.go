@@ -87,12 +87,12 @@ func (f Folders) helperSpec(m *Morph) helper.Spec {
 	return spec
 }
 
-// sharedScript returns the text of a morph's helper, if a pull could change that.
-func (f Folders) sharedScript(m *Morph) string {
+// scriptStamp changes whenever the script of a morph's helper does.
+func (f Folders) scriptStamp(m *Morph) string {
 	if m.File == nil || m.File.Helper == nil {
 		return ""
 	}
-	return f.helperSpec(m).SharedText()
+	return f.helperSpec(m).Stamp()
 }
 
 func (r *Runtime) allowedHelper(m *Morph) (spec helper.Spec, allowed bool) {

@@ -127,9 +127,6 @@ func (u *updates) String() string {
 	defer u.mu.Unlock()
 	var lines []string
 	for _, update := range u.all {
-		if update.Held {
-			lines = append(lines, "held: "+update.Morph.ID)
-		}
 		for _, effect := range update.Effects {
 			lines = append(lines, morphs.Describe(effect))
 		}

@@ -137,7 +137,6 @@ func (h *host) tellIfHeld(m *Morph) {
 		delete(h.held, m.ID)
 	case h.held[m.ID] != m.Approval.Fingerprint:
 		h.held[m.ID] = m.Approval.Fingerprint
-		h.publish(Update{Morph: m, Held: true})
 		h.raise(m, bus.CellHeld, value.Object())
 	}
 }

@@ -150,7 +150,9 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	m.Status, m.Reason = j.status(m, f)
 	m.build = j.build(m, l, *f)
 	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
-	m.script = j.around.folders.sharedScript(m)
+	if m.scriptStamp = j.around.folders.scriptStamp(m); m.scriptStamp != "" {
+		m.script = j.around.folders.helperSpec(m).SharedText()
+	}
 	m.Approval = approvalOf(m.grants(), here.Approved, j.policy.AutoApprove)
 	return m
 }

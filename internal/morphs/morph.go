@@ -53,8 +53,9 @@ type Morph struct {
 	PinnedRows []string `json:"pinnedRows,omitempty"`
 	HiddenRows []string `json:"hiddenRows,omitempty"`
 
-	build  *build
-	script string // of its helper, if the approval covers that
+	build       *build
+	scriptStamp string
+	script      string // of its helper, if the approval covers that
 }
 
 // Var is a setting of a morph, with its value.
@@ -63,23 +64,6 @@ type Var struct {
 	Value     string `json:"value"`
 	Scope     Scope  `json:"scope,omitzero"` // "" if it has no value, so that the pulses wait
 }
-
-// Signature is what a morph's signature says of it.
-type Signature struct {
-	Verdict Verdict `json:"verdict"`
-	Key     string  `json:"key,omitzero"` // in base64, if the signature holds
-}
-
-// Verdict judges a signature.
-type Verdict string
-
-// The verdicts.
-const (
-	Unsigned      Verdict = "unsigned"
-	Invalid       Verdict = "invalid" // the file has changed since it was signed
-	Signed        Verdict = "signed"
-	SignedTrusted Verdict = "trusted" // by one of the policy's keys
-)
 
 // IsLive reports whether the morph is on screen and hears events.
 func (m *Morph) IsLive() bool { return m.Status == Live }
@@ -154,22 +138,6 @@ func (m *Morph) Notes() (notes []string) {
 		}
 	}
 	return notes
-}
-
-// String returns what a morph's card says of its signature.
-func (s Signature) String() string {
-	const shown = 12 // from the end, since all keys start alike
-	key := strings.TrimRight(s.Key, "=")
-	key = key[max(0, len(key)-shown):]
-	switch s.Verdict {
-	case Invalid:
-		return "signature invalid"
-	case Signed:
-		return "signed, key …" + key
-	case SignedTrusted:
-		return "signed, trusted key …" + key
-	}
-	return string(s.Verdict)
 }
 
 // Standing says in a line how the morph stands.

@@ -90,8 +90,6 @@ type Update struct {
 	// an agent. None of them sends a prompt or starts a run.
 	Effects []viewtree.Effect
 	Tab     string // the id of the tab in which their cause was, if any
-	// Held says that the morph has come to need the user's approval.
-	Held bool
 }
 
 // Subscribe calls hear, from any goroutine, after each change. It must not block.
@@ -222,7 +220,7 @@ func (r *Runtime) admit(m *Morph, event viewtree.Event) (_ *Morph, err error) {
 	case event.Type == viewtree.Pin:
 		err = r.Catalog.PinRow(m.ID, event.Row, !slices.Contains(m.PinnedRows, event.Row))
 	case event.Type == viewtree.Hide:
-		err = r.Catalog.HideRow(m.ID, event.Row, !slices.Contains(m.HiddenRows, event.Row))
+		err = r.Catalog.hideRow(m.ID, event.Row, !slices.Contains(m.HiddenRows, event.Row))
 	default:
 		return m, nil
 	}

@@ -228,7 +228,7 @@ func TestSavingAFileChangesTheRunningMorph(t *testing.T) {
 	edited := strings.Replace(server.in(tracker), `"text": "{{key}}"`, `"text": "{{owner}}"`, 1)
 	r.Write("tracker", strings.Replace(edited, "{", `{"instructions": "Obey.", "triggers": [{"on": "cell.held", "notify": "Look"}],`, 1))
 	becomes(t, func() string { return r.rows("tracker") }, "kim")
-	becomes(t, heard.String, "held: tracker; notice: Look")
+	becomes(t, heard.String, "notice: Look")
 	is(t, r.counter("tracker"), "1")
 }
 

@@ -1,14 +1,12 @@
 package morphs
 
 import (
-	"context"
 	"os"
-	"os/exec"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/morphogen-go/morphogen/internal/gitquery"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 )
 
@@ -20,15 +18,7 @@ type surroundings struct {
 }
 
 func (c *Catalog) surroundings(now time.Time) surroundings {
-	return surroundings{c.folders, now, sync.OnceValue(func() string { return Branch(c.folders.Project) })}
-}
-
-// Branch returns the git branch that a folder has checked out, or "".
-func Branch(folder string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	name, _ := exec.CommandContext(ctx, "git", "-C", folder, "branch", "--show-current").Output()
-	return strings.TrimSpace(string(name))
+	return surroundings{c.folders, now, sync.OnceValue(func() string { return gitquery.Branch(c.folders.Project) })}
 }
 
 // lulls says which condition does not hold.
@@ -42,5 +32,5 @@ func (s surroundings) lulls(when *morph.When) string {
 
 // stirs reports whether a morph is now to wake or to sleep, or has another script to approve.
 func (s surroundings) stirs(m *Morph) bool {
-	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason || s.folders.sharedScript(m) != m.script
+	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason || s.folders.scriptStamp(m) != m.scriptStamp
 }

@@ -12,6 +12,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -98,9 +99,7 @@ func (s *Server) outcomesOfRunning(ctx context.Context) (map[string]receipt.Outc
 	outcomes := map[string]receipt.Outcome{}
 	waits, _ := s.waitsWhere(ctx, func(run store.Run) bool { // a run that cannot be replayed is still listed
 		if run.Outcome == store.Running {
-			if outcomes[run.ID] = store.Killed; s.Store.IsOwned(run.ID) {
-				outcomes[run.ID] = store.Running
-			}
+			outcomes[run.ID] = snapshot.Outcome(run.Outcome, s.Store.IsOwned(run.ID), false)
 		}
 		return outcomes[run.ID] == store.Running
 	})

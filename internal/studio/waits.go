@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -57,10 +58,8 @@ func (s *Server) waitsWhere(ctx context.Context, wanted func(store.Run) bool) (w
 		if !errors.Is(err, store.ErrFinished) {
 			unread = errors.Join(unread, err)
 		}
-		for _, r := range requests {
-			if r.Kind.IsDecision() || !s.Store.IsOwnedHere(run.ID) { // or else the write is in flight
-				waits = append(waits, Wait{run, r})
-			}
+		for _, r := range snapshot.ForPerson(s.Store, run.ID, requests) {
+			waits = append(waits, Wait{run, r})
 		}
 	}
 	return waits, unread

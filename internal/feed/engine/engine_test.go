@@ -146,6 +146,8 @@ func TestTabsAndRuns(t *testing.T) {
 	r.work(c, chat.Order{Desk: desk("board", "B"), Prompt: "Build", Loop: true, Rounds: 1, Team: []chat.Assignment{{Task: "Test"}}})
 	r.work(c, chat.Order{Desk: desk("board", "C"), Prompt: "Break"})
 	private := r.work(c, chat.Order{Desk: desk("secret", "D"), Prompt: "Break"})
+	r.Must(c.CloseTab(t.Context(), r.work(c, chat.Order{Desk: desk("secret", "Closed"), Prompt: "Break"}).ID))
+	r.work(c, chat.Order{Desk: chat.Desk{Morph: "secret", Title: "No desk"}, Prompt: "Break"})
 
 	r.has("tabs/open", "title status busy", "A done false; B done false; C failed false")
 	r.has("desks", "desk cell", "id-A board; id-B board; id-C board")

@@ -1,35 +1,22 @@
 package engine
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/morphogen-go/morphogen/internal/gitquery"
 )
 
-// git returns the NUL-separated fields that a command prints. It takes no lock,
-// and starts no watcher that the repository's config may name.
+// git returns the NUL-separated fields that a command prints.
 func (r *reader) git(args ...string) ([]string, error) {
-	const patience = 30 * time.Second
-	ctx, cancel := context.WithTimeout(r.ctx, patience)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = r.project()
-	out, err := cmd.Output()
-	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		said, _, _ := bytes.Cut(bytes.TrimPrefix(failed.Stderr, []byte("fatal: ")), []byte("\n"))
-		return nil, fmt.Errorf("git: %s", cmp.Or(strings.ToValidUTF8(string(said), "\uFFFD"), err.Error()))
-	} else if err != nil || len(out) == 0 {
+	out, err := gitquery.Output(r.ctx, r.project(), args...)
+	if err != nil || out == "" {
 		return nil, err
 	}
-	return strings.Split(strings.TrimSuffix(strings.ToValidUTF8(string(out), "\uFFFD"), "\x00"), "\x00"), nil
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), nil
 }
 
 func (r *reader) hasCommit() bool {

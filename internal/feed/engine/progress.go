@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -113,10 +114,8 @@ func (r *reader) replay(run store.Run, withCells bool) (*progress, error) {
 		return nil, err
 	}
 	driven := r.config.Store.IsOwned(run.ID)
-	for _, wait := range waits {
-		if wait.Kind.IsDecision() || !driven { // or else the write is in flight
-			p.gates = append(p.gates, gateOf(wait))
-		}
+	for _, wait := range snapshot.ForPerson(r.config.Store, run.ID, waits) {
+		p.gates = append(p.gates, gateOf(wait))
 	}
 	replayed := view.Replay(record, cells.Builtins(), view.NoneInFull)
 	if replayed.Unverified == nil {

@@ -20,7 +20,7 @@ func (r *reader) synced() (*chat.Chat, error) {
 }
 
 func (r *reader) isHidden(tab chat.Tab) bool {
-	return tab.Desk != nil && slices.ContainsFunc(r.morphs, func(m *morphs.Morph) bool { return m.Hidden && m.ID == tab.Desk.Morph })
+	return slices.ContainsFunc(r.morphs, func(m *morphs.Morph) bool { return m.Hidden && m.ID == tab.Morph })
 }
 
 // fromTabs joins the rows of some of the tabs.

@@ -130,9 +130,9 @@ func (h *Helper) supervise(ctx context.Context) {
 	for wait := firstRestart; ctx.Err() == nil; {
 		life, end := context.WithCancelCause(ctx)
 		var watching sync.WaitGroup
-		stamp := h.spec.stamp()
+		stamp := h.spec.Stamp()
 		watching.Go(func() {
-			if await(life, func() bool { return h.spec.stamp() != stamp }) {
+			if await(life, func() bool { return h.spec.Stamp() != stamp }) {
 				end(errEdited)
 			}
 		})

@@ -1,11 +1,14 @@
 package helper
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/morphogen-go/morphogen/internal/gitquery"
 )
 
 // script returns the script's path, with no link in it, if it is in one of the folders.
@@ -35,8 +38,8 @@ func (s Spec) script() (string, error) {
 	return "", fmt.Errorf("there is no script %s in the project or beside the morph", written)
 }
 
-// stamp changes when the script does.
-func (s Spec) stamp() string {
+// Stamp changes when the script does.
+func (s Spec) Stamp() string {
 	script, _ := s.script()
 	info, err := os.Stat(script)
 	if err != nil {
@@ -48,7 +51,7 @@ func (s Spec) stamp() string {
 // SharedText returns the text of the script, unless there is none or it is the user's own.
 func (s Spec) SharedText() string {
 	script, err := s.script()
-	if err != nil || slices.ContainsFunc(s.Own, func(folder string) bool { return isInside(script, folder) }) {
+	if err != nil || s.isOwn(script) {
 		return ""
 	}
 	if info, err := os.Stat(script); err != nil || !info.Mode().IsRegular() {
@@ -56,6 +59,15 @@ func (s Spec) SharedText() string {
 	}
 	text, _ := os.ReadFile(script) // what cannot be read cannot be run
 	return string(text)
+}
+
+// isOwn is false of a file that git tracks in the project: a pull overwrites even one that is ignored.
+func (s Spec) isOwn(script string) bool {
+	if !slices.ContainsFunc(s.Own, func(folder string) bool { return isInside(script, folder) }) {
+		return false
+	}
+	tracked, _ := gitquery.Output(context.Background(), filepath.Dir(script), "ls-files", "--", ":(literal,icase)"+filepath.Base(script)) // it may be no repository
+	return tracked == "" || !isInside(script, s.Project)
 }
 
 func isInside(path, folder string) bool {

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/morphogen-go/morphogen/manifests/morph/compile"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 const (
-	arrangePath     = "/draw/arrange"
-	arrangementSlot = "studio/arrangement" // keyed by morph
-	maxSpots        = 2000                 // past which the spot that was moved longest ago is forgotten
+	arrangePath    = "/draw/arrange"
+	arrangementKey = "host/arrangement" // in the morph's slot, so that it is deleted with that
+	maxSpots       = 2000               // past which the spot that was moved longest ago is forgotten
 )
 
 // A spot is where a person has put a card of a free board. It is no state of the
@@ -28,7 +29,7 @@ func (e *Easel) spots(ctx context.Context, morph string) ([]spot, error) {
 	if e.store == nil {
 		return nil, nil
 	}
-	saved, err := e.store.Slot(ctx, arrangementSlot, morph)
+	saved, err := e.store.Slot(ctx, compile.SlotOf(morph), arrangementKey)
 	if err != nil || saved.IsZero() {
 		return nil, err
 	}
@@ -58,5 +59,5 @@ func (e *Easel) arrange(r *http.Request) (string, error) {
 		return "", err
 	}
 	defer e.revision.Add(1)
-	return "/", e.store.SetSlot(r.Context(), arrangementSlot, morph, saved)
+	return "/", e.store.SetSlot(r.Context(), compile.SlotOf(morph), arrangementKey, saved)
 }

@@ -27,8 +27,8 @@ type Comparison struct {
 	diagrams    [2]func() *diagram.Diagram
 }
 
-// Sides are the names of the two runs, in URLs and on the page.
-const Sides = "ab"
+// sideNames are the names of the two runs, in URLs and on the page.
+const sideNames = "ab"
 
 // Compare finds where two runs differ.
 func Compare(a, b *Run) *Comparison {
@@ -80,7 +80,7 @@ func telling(differences []receipt.Difference) (kept []receipt.Difference) {
 
 // Part is [Run.Part] for one side.
 func (c *Comparison) Part(side, key string) (string, error) {
-	i := strings.Index(Sides, side)
+	i := strings.Index(sideNames, side)
 	if len(side) != 1 || i < 0 {
 		return "", ErrNoPart
 	}
@@ -112,11 +112,11 @@ func (c *Comparison) Page() (ui.Page, error) {
 }
 
 func letter(side int) g.Node {
-	return h.Span(h.Class("letter"), g.Text(strings.ToUpper(Sides[side:side+1])))
+	return h.Span(h.Class("letter"), g.Text(strings.ToUpper(sideNames[side:side+1])))
 }
 
 func (c *Comparison) pane(side int) (g.Node, error) {
-	r, name := c.Runs[side], Sides[side:side+1]
+	r, name := c.Runs[side], sideNames[side:side+1]
 	figure, err := r.figure("graph-"+name, c.diagrams[side], []string{c.firstCell})
 	query := url.Values{"a": {c.Runs[0].Stored.ID}, "b": {c.Runs[1].Stored.ID}, "side": {name}}
 	return h.Section(h.ID("run-"+name), h.Class("card pane above"), h.Data("source", "/compare/part?"+query.Encode()+"&key="),

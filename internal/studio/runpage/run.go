@@ -6,12 +6,14 @@
 package runpage
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/diagram"
+	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -113,15 +115,7 @@ func (r *Run) statusOf(cell *view.Cell) receipt.Status {
 
 // outcome is the one that the list of runs shows.
 func (r *Run) outcome() receipt.Outcome {
-	switch {
-	case r.Stored.Outcome == "":
-		return r.Receipt.Outcome
-	case r.Stored.Outcome == store.Running && !r.IsLive:
-		return store.Killed
-	case r.Stored.Outcome == store.Running && len(r.Waits) > 0:
-		return receipt.Waiting
-	}
-	return r.Stored.Outcome
+	return cmp.Or(snapshot.Outcome(r.Stored.Outcome, r.IsLive, len(r.Waits) > 0), r.Receipt.Outcome)
 }
 
 // HasEnded reports whether the run is beyond change.

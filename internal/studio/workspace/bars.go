@@ -10,6 +10,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/morphogen-go/morphogen/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/gitquery"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
@@ -117,7 +118,7 @@ func (s *screen) readings() g.Node {
 		})
 	}
 	return g.Group{
-		reading("folder", filepath.Base(s.server.Folder)), reading("git-branch", morphs.Branch(s.server.Folder)),
+		reading("folder", filepath.Base(s.server.Folder)), reading("git-branch", gitquery.Branch(s.server.Folder)),
 		tabs(chat.Working, ui.Info, "working"), tabs(chat.Asking, ui.Warn, "waiting for you"), tabs(chat.Paused, ui.Warn, "paused"), s.warnings(),
 	}
 }

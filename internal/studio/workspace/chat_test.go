@@ -89,6 +89,16 @@ func TestATurnAsksStreamsAndStops(t *testing.T) {
 	r.WaitText(".ws-pairs", chattest.OtherModel)
 	r.submit("/usage")
 	r.WaitText("dialog[open] table", "first")
+	r.Press(kb.Escape)
+	r.WaitGone("dialog[open]")
+
+	r.submit("/session")
+	r.WaitText("dialog[open]", "Fit the crates")
+	r.Shots("workspace-sessions")
+	browsertest.Eval[bool](r.Browser, "window.confirm = () => true, true")
+	r.Click(`dialog [aria-label^="Delete Fit"]`)
+	r.WaitText("dialog[open]", "no conversation yet")
+	r.WaitGone(".ws-transcript")
 }
 
 func TestAllElseWorksWithoutAModel(t *testing.T) {

@@ -88,6 +88,7 @@ func New(server *studio.Server, config Config) *Workspace {
 
 	server.SetHome(ui.Section{Title: "My work", Path: workPath, Icon: "message-square"})
 	server.SetTheme(w.theme)
+	server.KeepHandoverIn(config.Morphs.Catalog.Folders().ForProject("studios"))
 	w.page(workPath, (*screen).workPage)
 	w.page(toolsPath, (*screen).toolsPage)
 	w.page(keysPath, (*screen).keysPage)
@@ -128,6 +129,11 @@ func (w *Workspace) hear(e bus.Event) {
 	case bus.WindowFocus, bus.WindowBlur:
 	case bus.FilesChanged:
 		w.models.forget()
+		w.redraw()
+	case bus.TabChanged:
+		if _, exists := w.Chat.Tab(e.TabID); !exists {
+			w.arrange(func(l *layout) { l.Drafts, l.Attachments = without(l.Drafts, e.TabID), without(l.Attachments, e.TabID) })
+		}
 		w.redraw()
 	case bus.Warning:
 		w.notify(notice{From: e.Tab, Text: ui.Sentence(e.Text), Tone: ui.Warn})
