@@ -69,8 +69,13 @@ func (o *Organism) ArgsByName(named value.Value) (value.Value, error) {
 		}
 		return value.Value{}, fmt.Errorf("arguments are an object by name, not %s", kind)
 	}
+	const few = 8 // setting one copies all that came before
 	var args value.Value
+	count := 0
 	for name, v := range named.Members() {
+		if count++; count > few {
+			return o.manyArgsByName(named)
+		}
 		end, err := o.Argument(name)
 		if err != nil {
 			return value.Value{}, err
@@ -78,6 +83,31 @@ func (o *Organism) ArgsByName(named value.Value) (value.Value, error) {
 		args = o.SetArgument(args, end, v)
 	}
 	return args, nil
+}
+
+// manyArgsByName encodes each argument twice, however many there are.
+func (o *Organism) manyArgsByName(named value.Value) (value.Value, error) {
+	ends := make(map[string]End, len(o.Inputs))
+	for _, input := range o.Inputs {
+		ends[input.Name] = input.End
+	}
+	byCell := map[string][]value.Member{}
+	for name, v := range named.Members() {
+		end, found := ends[name]
+		if !found {
+			var err error
+			if end, err = o.Argument(name); err != nil {
+				return value.Value{}, err
+			}
+		}
+		id := o.Cells[end.Cell].ID
+		byCell[id] = append(byCell[id], value.Member{Name: o.Port(end).Name, Value: v})
+	}
+	cells := make([]value.Member, 0, len(byCell))
+	for id, ports := range byCell {
+		cells = append(cells, value.Member{Name: id, Value: value.Object(ports...)})
+	}
+	return value.Object(cells...), nil
 }
 
 // PlaceArgs puts each argument at its place among all the ports; see
