@@ -21,7 +21,7 @@ func Replay(t *testing.T, dir string, own ...organism.Callable) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := reuse.Receipts(dir)
+	files, err := reuse.Tests(dir)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,7 +77,7 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 		if !ok {
 			return args, fmt.Errorf("--arg %s: write it as NAME=VALUE", view.Flat(pair))
 		}
-		end, err := o.Argument(name)
+		end, err := argumentNamed(o, name)
 		if err != nil {
 			return args, fmt.Errorf("--arg: %w", err)
 		}
@@ -95,4 +96,24 @@ func (f *arguments) read(o *organism.Organism, keep fileKeeper) (value.Value, er
 		given[end], args = true, o.SetArgument(args, end, v)
 	}
 	return args, o.RequireArgs(args)
+}
+
+// argumentNamed also takes a port's bare name, if no other input cell has such a port.
+func argumentNamed(o *organism.Organism, name string) (organism.End, error) {
+	end, err := o.Argument(name)
+	if err == nil {
+		return end, nil
+	}
+	ends := slices.DeleteFunc(slices.Clone(o.Arguments()), func(end organism.End) bool { return o.Port(end).Name != name })
+	switch len(ends) {
+	case 0:
+		return end, err
+	case 1:
+		return ends[0], nil
+	}
+	names := make([]string, len(ends))
+	for i, end := range ends {
+		names[i] = o.ArgumentName(end)
+	}
+	return end, fmt.Errorf("several input cells have a port %q; write one of %s", name, some(names))
 }

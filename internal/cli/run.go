@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -27,7 +28,7 @@ type runFlags struct {
 func (f *runFlags) addFlags(cmd *cobra.Command) {
 	f.job.addFlags(cmd)
 	f.reuse.addFlags(cmd)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "run.receipt.json", "the `file` for the receipt; - for none but standard output")
+	cmd.Flags().StringVarP(&f.output, "output", "o", reuse.LatestReceipt, "the `file` for the receipt; - for none but standard output")
 	cmd.Flags().StringVar(&f.sign, "sign", "", "an OpenSSH Ed25519 `key` to sign the receipt with")
 }
 

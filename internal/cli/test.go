@@ -31,7 +31,8 @@ func (a *app) testCommand() *cobra.Command {
 		Short: "Replay saved receipts against today's manifests, offline",
 		Long: `Replay each *.receipt.json in and below FOLDER, or one RECEIPT, against today's manifest,
 and show the first request or output that changed. NAME.receipt.json and
-NAME.CASE.receipt.json go with NAME.morphogen.yaml. Nothing is called, except with
+NAME.CASE.receipt.json go with NAME.morphogen.yaml; run.receipt.json, which each run
+overwrites, counts only when it is named. Nothing is called, except with
 --update, which takes the flags of "run".`,
 		Example: "  morphogen test\n  morphogen test --update --model ollama/qwen3",
 		Args:    operands(0, 1),
@@ -62,7 +63,7 @@ type testResult struct {
 }
 
 func (a *app) test(ctx context.Context, dir string, f *testFlags) error {
-	files, err := reuse.Receipts(dir)
+	files, err := reuse.Tests(dir)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -50,6 +51,9 @@ not hold always fails.
 			hasManifest := cmd.Flags().Changed("manifest")
 			if !hasManifest && len(runs) == 2 && namesManifest(runs[1]) {
 				runs, manifest, hasManifest = runs[:1], runs[1], true
+			}
+			if _, isManifest := organism.IsManifestName(runs[0]); isManifest && !hasManifest && len(runs) == 2 {
+				return fmt.Errorf("the run comes before its manifest: morphogen verify %s %s", view.ShellWord(runs[1]), view.ShellWord(runs[0]))
 			}
 			var replay judge = func(r *receipt.Receipt) (verify.Result, error) { return verify.Receipt(r, cells.Builtins()) }
 			if hasManifest {

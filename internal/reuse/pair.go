@@ -17,6 +17,23 @@ import (
 // ReceiptSuffix ends the names of the files that [Receipts] finds.
 const ReceiptSuffix = ".receipt.json"
 
+// LatestReceipt is the file that each run overwrites, unless it is given another.
+const LatestReceipt = "run" + ReceiptSuffix
+
+// Tests is [Receipts] without [LatestReceipt], which nobody chose to keep.
+// That one is a test only when it is named.
+func Tests(dir string) ([]string, error) {
+	files, err := Receipts(dir)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return file != dir && filepath.Base(file) == LatestReceipt })
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s is no test, since each run overwrites it; to keep it, rename it NAME%s after its manifest", LatestReceipt, ReceiptSuffix)
+	}
+	return files, nil
+}
+
 // Receipts lists the receipt files in and below a folder; a file stands for itself.
 // To find none is an error.
 func Receipts(dir string) ([]string, error) {
