@@ -99,7 +99,7 @@ func (a *app) printBoard(screen *morphs.Screen, width int) error {
 	if n := len(screen.Morph.Problems); n > 0 {
 		a.stderr.line(`the file has %s; see "morphogen morph check %s"`, view.Count(n, "problem"), screen.Morph.ID)
 	}
-	a.stderr.line(`"morphogen show %s" explains this`, screen.Run)
+	a.stderr.line(`"morphogen show %s" explains this`, screen.Run+a.storeFlag)
 	return nil
 }
 
@@ -137,7 +137,7 @@ func (a *app) printReport(r *morphs.Report, failure error) error {
 	case failure != nil:
 		return a.refuse(failure)
 	case len(r.Waiting) > 0:
-		a.stderr.line(`"morphogen approve %s confirm --choice approve --resume" sends it`, r.Waiting[0].Run)
+		a.stderr.line(`"morphogen approve %s confirm --choice approve --resume" sends it`, r.Waiting[0].Run+a.storeFlag)
 		return exitWaiting
 	case r.FellShort():
 		return exitFailed

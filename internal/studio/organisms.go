@@ -156,7 +156,7 @@ func (s *Server) organismView(r *http.Request, name string, found Inspection) (g
 	shape := o.Bounds()
 	facts := ui.Facts(
 		ui.Fact("Cells", ui.Number(len(o.Cells))),
-		ui.Fact("Most model calls", ui.Number(min(shape.AgentCalls, o.Budgets.Allowance.Calls))),
+		ui.Fact("Most calls", ui.Number(min(shape.AgentCalls, o.Budgets.Allowance.Calls))),
 		ui.Fact("Most steps", ui.Number(min(shape.Steps, o.Budgets.MaxSteps))),
 	)
 	return h.Div(h.ID("organism"), h.Class("bench"),

@@ -246,7 +246,7 @@ func (t *Table) finish(r *reader, n document.Node) *fault {
 }
 
 // finish takes a missing max from a hint such as "{{done}} of {{total}}", so that the bar agrees with it.
-func (p *Progress) finish(_ *reader, n document.Node) *fault {
+func (p *Progress) finish(_ *reader, n document.Node) *fault { //nolint:unparam // every part has this signature
 	rest, startsAtValue := strings.CutPrefix(p.Hint, p.Value)
 	if total := outOf().FindStringSubmatch(rest); startsAtValue && total != nil && isUnset(n.Get("max")) {
 		p.Max = total[1]

@@ -24,8 +24,12 @@ function rejoin() {
 
 // Every script's fetch is checked, since one page from a stranger could take the pass.
 const unchecked = fetch;
-globalThis.fetch = async (...args) => {
-  const response = await unchecked(...args);
+/**
+ * @param {RequestInfo | URL} resource
+ * @param {RequestInit} [options]
+ */
+globalThis.fetch = async (resource, options) => {
+  const response = await unchecked(resource, options);
   if (response.headers.get("Studio-Mark") === mark) return response;
   if (response.headers.get("Studio-Follows") === sign) rejoin();
   throw new TypeError("Another server has the studio's port.");
