@@ -37,7 +37,7 @@ const (
 
 // ask makes a request. Unless it is cancelled or refused, then gets its answer.
 func (m *Machine) ask(at place, r *Request, then func(Answer)) {
-	r.Path, r.Cell, r.frame = at.path(), cmp.Or(r.Cell, at.cell()), at.frame
+	r.Path, r.Cell, r.budgets = at.path(), cmp.Or(r.Cell, at.cell()), at.frame.budgets
 	if !receipt.IsLarge(r.Body) && r.Kind != receipt.KindTool {
 		r.recordedBody = r.Body
 	} else if r.bodyDigest = r.Body.Digest(); r.rebuild != nil {

@@ -21,7 +21,7 @@ type frame struct {
 	ports     []value.Member // the outputs of all its cells
 	openIndex int            // in Machine.open
 
-	allowance organism.Allowance // of the root only
+	budgets *cover
 
 	unsettled int
 	fault     *fault // the first in declared order that nothing in the frame catches

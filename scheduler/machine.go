@@ -58,6 +58,8 @@ type scratch struct {
 	items  []value.Value
 	limits requestLimits
 
+	rootCover *cover // which the next run shares, if it has the same allowance
+
 	effectPool       freeList[effect]
 	conversationPool freeList[conversation]
 
@@ -129,7 +131,7 @@ func (m *Machine) forget() {
 	}
 	*m = Machine{
 		scratch: scratch{
-			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits,
+			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, rootCover: m.rootCover,
 			effectPool: m.effectPool, conversationPool: m.conversationPool, firstCells: emptied(m.firstRoot.cells),
 		},
 		pass: pass{
@@ -146,7 +148,10 @@ func (m *Machine) begin() error {
 	} else {
 		m.root.cells = m.firstCells
 	}
-	m.root.organism, m.root.allowance = o, m.budgets.Allowance
+	if m.rootCover == nil || m.rootCover.allowance != m.budgets.Allowance {
+		m.rootCover = &cover{allowance: m.budgets.Allowance}
+	}
+	m.root.organism, m.root.budgets = o, m.rootCover
 	m.ledger.bytes = m.args.Size() + o.Manifest.Closure().Size() + m.host.Size()
 	m.openFrame(m.root)
 	if err := o.PlaceArgs(m.args, m.root.ports); err != nil {

@@ -110,7 +110,11 @@ func (m *Machine) addFrame(n *nest, index int) {
 		prefix += "i" + strconv.Itoa(index) + "/"
 	}
 	order := append(slices.Clip(n.at.frame.order), n.at.rank, int32(index))
-	m.ready.push(place{&frame{organism: n.child, parent: n, order: order, prefix: prefix}, frameStart}, struct{}{})
+	budgets := n.at.frame.budgets
+	if child := n.at.cell().Child; child != nil && !child.Allowance.Unlimited() {
+		budgets = &cover{n.path, child.Allowance, budgets}
+	}
+	m.ready.push(place{&frame{organism: n.child, parent: n, order: order, prefix: prefix, budgets: budgets}, frameStart}, struct{}{})
 }
 
 func (m *Machine) openChild(f *frame) {

@@ -59,7 +59,7 @@ type Request struct {
 	// A request may outlive its run, whose effects then serve another. So only
 	// the machine and its driver use effect, and others get the next three.
 	effect       *effect
-	frame        *frame
+	budgets      *cover
 	recordedBody value.Value
 	bodyDigest   value.Digest // in place of that
 
@@ -119,16 +119,22 @@ func (r *Request) SlotWrite() SlotWrite {
 	return SlotWrite{r.Cell.Slot.Name, r.slotKey(), r.Data, r.seen}
 }
 
+// A cover is an allowance within those of the cells around it. It never changes,
+// and leads to no frame, since the root's serves the next run.
+type cover struct {
+	owner     string
+	allowance organism.Allowance
+	outer     *cover
+}
+
 // Budgets yields each allowance that covers the request, from the inside out,
 // with the path of the cell that owns it. The root's path is "".
 func (r *Request) Budgets() iter.Seq2[string, organism.Allowance] {
 	return func(yield func(string, organism.Allowance) bool) {
-		f := r.frame
-		for ; f.parent != nil; f = f.parent.at.frame {
-			if child := f.parent.at.cell().Child; child != nil && !child.Allowance.Unlimited() && !yield(f.parent.path, child.Allowance) {
+		for c := r.budgets; c != nil; c = c.outer {
+			if !yield(c.owner, c.allowance) {
 				return
 			}
 		}
-		yield("", f.allowance)
 	}
 }

@@ -172,6 +172,32 @@ func TestCallsInParallelCannotOvershootABudget(t *testing.T) {
 	}
 }
 
+func TestARequestKeepsItsBudgetsAfterItsRun(t *testing.T) {
+	var kept []*scheduler.Request
+	host := scheduler.Host{Model: func(_ context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		kept = append(kept, r)
+		return scheduler.Answer{Output: value.Text("done")}, nil
+	}}
+	for _, calls := range []string{"3", "4"} {
+		mustRun(t, parse(t, `
+budgets: {maxAgentCalls: `+calls+`}
+cells:
+  - id: inner
+    kind: organism
+    budget: {maxAgentCalls: 2}
+    manifest: {interface: {outputs: {out: a.out}}, cells: [{id: a, kind: agent, prompt: p, output: text}]}`), value.Value{}, host)
+	}
+	var got []string
+	for _, r := range kept {
+		for owner, allowance := range r.Budgets() {
+			got = append(got, fmt.Sprint(owner, "=", allowance.Calls))
+		}
+	}
+	if want := []string{"inner=2", "=3", "inner=2", "=4"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAFailureCancelsReadsAndAwaitsWrites(t *testing.T) {
 	r, took := seconds(map[string]int{"model": 60, "read": 60, "write": 5}).run(t, parse(t, `
 cells:
