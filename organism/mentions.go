@@ -70,7 +70,7 @@ func (d *draft) checkMention(at document.Node, m expr.Mention, port *Port, code 
 	}
 	name, labels, schema := m.Var, port.Labels, port.Schema
 	for _, field := range m.Fields {
-		if hint, stray := isStrayField(field, schema); stray {
+		if hint, stray := isStrayField(field, schema, port.Schema); stray {
 			d.refuse(code, at.Problem("the schema of %s has no property %s", name, value.Text(field).Excerpt()).WithHint(hint))
 		}
 		name, labels, schema = name+"."+field, nil, schema.Get("properties").Get(field)
@@ -88,9 +88,9 @@ func (d *draft) checkMention(at document.Node, m expr.Mention, port *Port, code 
 	}
 }
 
-// isStrayField reports whether a schema rules a field out, or knows nothing of
-// it but lists one that is spelt nearly the same.
-func isStrayField(field string, schema value.Value) (hint string, stray bool) {
+// isStrayField reports whether a schema rules a field out, or lists one that is
+// spelt nearly the same while the whole that it is part of knows nothing of it.
+func isStrayField(field string, schema, whole value.Value) (hint string, stray bool) {
 	properties := schema.Get("properties")
 	if properties.Len() == 0 || !properties.Get(field).IsZero() || !schema.Get("patternProperties").IsZero() {
 		return "", false
@@ -101,6 +101,6 @@ func isStrayField(field string, schema value.Value) (hint string, stray bool) {
 	}
 	others := schema.Get("additionalProperties")
 	_, isNear := document.Nearest(field, listed)
-	isNamedElsewhere := strings.Contains(schema.String(), value.Text(field).String()) // as in a oneOf
+	isNamedElsewhere := strings.Contains(whole.String(), value.Text(field).String()) // as in a oneOf, or under $defs
 	return document.Suggest(field, listed), others.Equal(value.Bool(false)) || others.IsZero() && isNear && !isNamedElsewhere
 }

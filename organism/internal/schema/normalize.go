@@ -16,14 +16,16 @@ import (
 //
 // It reports to c the slips that leave a schema valid but not as it was meant.
 // What makes one invalid is left to [Compile].
-func Normalize(n document.Node, c *document.Checker) value.Value {
+func Normalize(n document.Node, c *document.Checker) value.Value { return normalize(n, n.Value, c) }
+
+func normalize(n document.Node, whole value.Value, c *document.Checker) value.Value {
 	if n.Value.Kind() != value.KindObject {
 		return n.Value
 	}
 	checkSpelling(n, c)
 	checkConstants(n, c)
-	checkRequired(n, c)
-	normal := mapSubschemas(n, func(sub document.Node, _ ...string) value.Value { return Normalize(sub, c) })
+	checkRequired(n, whole, c)
+	normal := mapSubschemas(n, func(sub document.Node, _ ...string) value.Value { return normalize(sub, whole, c) })
 
 	properties, order := n.Get("properties"), n.Get("propertyOrder")
 	switch {
@@ -60,8 +62,12 @@ func checkSpelling(n document.Node, c *document.Checker) {
 }
 
 // checkRequired reports a required name that is no property, but nearly one that is not required.
-func checkRequired(n document.Node, c *document.Checker) {
-	properties, required := n.Value.Get("properties"), n.Get("required")
+// Another part of the whole schema may describe it, as beside an anyOf or through a $ref.
+func checkRequired(n document.Node, whole value.Value, c *document.Checker) {
+	properties, required, others := n.Value.Get("properties"), n.Get("required"), n.Value.Get("additionalProperties")
+	if !n.Value.Get("patternProperties").IsZero() || !others.IsZero() && !others.Equal(value.Bool(false)) {
+		return
+	}
 	for _, item := range required.Items() {
 		name := item.Value.TextOrEmpty()
 		if properties.Len() == 0 || !properties.Get(name).IsZero() {
@@ -69,7 +75,7 @@ func checkRequired(n document.Node, c *document.Checker) {
 		}
 		names := reshape.Texts(required.Value)
 		optional := slices.DeleteFunc(n.Get("properties").WrittenKeys(), func(key string) bool { return slices.Contains(names, key) })
-		if _, isNear := document.Nearest(name, optional); isNear {
+		if _, isNear := document.Nearest(name, optional); isNear && !strings.Contains(whole.String(), item.Value.String()+":") {
 			c.Add(item.Problem(`%s is not among the "properties"`, item.Value.Excerpt()).WithHint(document.Suggest(name, optional)))
 			return
 		}
