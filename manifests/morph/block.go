@@ -411,8 +411,8 @@ type Grid struct {
 // GridColumns is from 1 to 6, or auto for as many as fit.
 type GridColumns int
 
-// AutoColumns is as many columns as fit.
-const AutoColumns GridColumns = 0
+// autoColumns is as many columns as fit.
+const autoColumns GridColumns = 0
 
 // Area is an item of a grid.
 type Area struct {

@@ -35,9 +35,9 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// Runtime is the version of the format that this package reads, which a
+// runtimeVersion is the version of the format that this package reads, which a
 // morph's minRuntime is compared with.
-const Runtime = 2
+const runtimeVersion = 2
 
 // File is a morph.
 type File struct {

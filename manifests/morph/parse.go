@@ -81,7 +81,7 @@ func (f *File) WithoutViews() *File {
 }
 
 // TooNew reports whether the morph is for a newer runtime. It then has no parts, and shows its fallback text.
-func (f *File) TooNew() bool { return f.MinRuntime > Runtime || f.SchemaVersion > 1 }
+func (f *File) TooNew() bool { return f.MinRuntime > runtimeVersion || f.SchemaVersion > 1 }
 
 // read reads a document until no part refers to one that was dropped. Once is enough for a sound file.
 func read(doc *document.Document, o options) *File {

@@ -13,9 +13,6 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// maxNotes bounds the work of finding positions in a file that is all mistakes.
-const maxNotes = 200
-
 // reader fills the types from a document, as their tags say.
 type reader struct {
 	options
@@ -56,67 +53,10 @@ var (
 	_ = []selfReader{(*Call)(nil), (*Days)(nil), (*GridColumns)(nil), (*Instructions)(nil), (*Vars)(nil), (*When)(nil)}
 	_ = []finisher{
 		(*Accordion)(nil), (*Action)(nil), (*Call)(nil), (*Callout)(nil), (*Column)(nil), (*Field)(nil), (*File)(nil), (*Guard)(nil), (*Kanban)(nil),
-		(*Lookup)(nil), (*Notes)(nil), (*Option)(nil), (*Picture)(nil), (*Popup)(nil), (*Pulse)(nil), (*Reflex)(nil), (*Row)(nil),
-		(*Slider)(nil), (*StateOp)(nil), (*Surface)(nil), (*Table)(nil), (*Timer)(nil), (*Trigger)(nil), (*View)(nil),
+		(*Lookup)(nil), (*Notes)(nil), (*Option)(nil), (*Picture)(nil), (*Popup)(nil), (*Progress)(nil), (*Pulse)(nil), (*Reflex)(nil),
+		(*Row)(nil), (*Slider)(nil), (*StateOp)(nil), (*Surface)(nil), (*Table)(nil), (*Timer)(nil), (*Trigger)(nil), (*View)(nil),
 	}
 )
-
-// fault says why a value cannot be used. Its position is only looked up if it is reported.
-type fault struct {
-	at            document.Node
-	message, hint string
-	atKey         bool
-	mistyped      bool
-}
-
-func faultAt(n document.Node, format string, args ...any) *fault {
-	return &fault{at: n, message: fmt.Sprintf(format, args...)}
-}
-
-func mistyped(n document.Node, want string) *fault {
-	got := n.Value.Kind().String()
-	if n.Value.IsScalar() {
-		got = n.Value.Excerpt()
-	}
-	return &fault{at: n, message: "expected " + want + ", got " + got, mistyped: true}
-}
-
-func (f *fault) withHint(hint string) *fault {
-	f.hint = hint
-	return f
-}
-
-func (f *fault) problem() document.Problem {
-	if f.atKey {
-		return f.at.KeyProblem("%s", f.message).WithHint(f.hint)
-	}
-	return f.at.Problem("%s", f.message).WithHint(f.hint)
-}
-
-func (r *reader) note(code string, f *fault) {
-	if len(r.notes) > maxNotes {
-		return
-	}
-	p := f.problem()
-	if len(r.notes) == maxNotes {
-		p.Message, p.Hint = "more is wrong from here on than is listed", ""
-	}
-	p.Code = code
-	r.notes = append(r.notes, p)
-}
-
-// drop notes that a fault costs the morph the part at n.
-func (r *reader) drop(n document.Node, f *fault) {
-	if len(r.notes) > maxNotes {
-		return
-	}
-	part := n.Problem("").Path
-	if part == f.problem().Path {
-		part = "it"
-	}
-	f.message += ", so " + part + " is dropped"
-	r.note(Dropped, f)
-}
 
 // isUnset reports whether a key is left out. Null counts, since programs write it for that.
 func isUnset(n document.Node) bool { return n.Missing() || n.Value.Kind() == value.KindNull }

@@ -10,8 +10,8 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
-// ErrSignature says that a morph's signature is malformed, or that the file has changed since it was signed.
-var ErrSignature = errors.New("the signature does not match the file")
+// errSignature says that a morph's signature is malformed, or that the file has changed since it was signed.
+var errSignature = errors.New("the signature does not match the file")
 
 // spkiPrefix comes before the 32 bytes of an Ed25519 key in SPKI DER (RFC 8410).
 const spkiPrefix = "\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00"
@@ -37,7 +37,7 @@ func Sign(name string, data []byte, key ed25519.PrivateKey) ([]byte, error) {
 	}))
 }
 
-// Signer returns the key that signed the morph, nil if it is unsigned, or [ErrSignature].
+// Signer returns the key that signed the morph, nil if it is unsigned, or an error if the signature does not hold.
 func (f *File) Signer() (ed25519.PublicKey, error) {
 	written := f.Written.Get("signature")
 	if written.IsZero() {
@@ -47,7 +47,7 @@ func (f *File) Signer() (ed25519.PublicKey, error) {
 	sig, sigErr := base64.StdEncoding.DecodeString(written.Get("sig").TextOrEmpty())
 	if written.Get("alg").TextOrEmpty() != "ed25519" || keyErr != nil || sigErr != nil ||
 		!ed25519.Verify(key, signedBytes(f.Written), sig) {
-		return nil, ErrSignature
+		return nil, errSignature
 	}
 	return key, nil
 }

@@ -33,7 +33,7 @@ func TestSignature(t *testing.T) {
 		{`"N"`, `"M"`}: false, {`, "blocks": []`, ""}: false, {"1.50", "2"}: false, {"ed25519", "rsa"}: false, {`"key":"`, `"key":"A`}: false,
 	} {
 		key, err := mustParse(t, strings.ReplaceAll(string(signed), edit[0], edit[1])).Signer()
-		if holds && !public.Equal(key) || !holds && !errors.Is(err, ErrSignature) {
+		if holds && !public.Equal(key) || !holds && !errors.Is(err, errSignature) {
 			t.Errorf("%v: got %v, %v", edit, key, err)
 		}
 	}

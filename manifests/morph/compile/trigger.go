@@ -23,10 +23,6 @@ func (c *compiler) triggers() {
 		if t.Notify == "" && t.NotifySystem {
 			t.Notify = t.On
 		}
-		if t.Call != nil {
-			t.Call = new(*t.Call)
-			t.Call.Confirm = false
-		}
 		// A trigger has no prompt to send and no run to start, whatever the file says.
 		e := morph.Effects{State: t.State, Call: t.Call, Open: t.Open, Notice: morph.Notice{Sound: t.Sound}}
 		c.branch(c.name("on", id), &e, scope{own: []edge{values}}, alone, noticeForm(t.Notice, t.Stage), stageForm(t.Stage, object{"offer": flag(true)}))

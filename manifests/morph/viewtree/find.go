@@ -119,7 +119,7 @@ func (t *Tree) Find(name string) (Event, error) {
 		}
 	}
 	if hint := document.Suggest(wanted, names); hint != "" {
-		return Event{}, fmt.Errorf("%s has nothing to press called %q; %s", t.ID, name, Plain(hint))
+		return Event{}, fmt.Errorf("%s has nothing to press called %q; %s", t.ID, name, oneLine(hint))
 	}
 	return Event{}, fmt.Errorf("%s has nothing to press called %q", t.ID, name)
 }

@@ -43,8 +43,8 @@ func (t *Tree) Text(width int) string {
 	return strings.TrimRight(p.out.String(), "\n") + "\n"
 }
 
-// Plain puts text on one line, without the characters that could steer a terminal.
-func Plain(text string) string { return strings.Join(strings.Fields(inert(text)), " ") }
+// oneLine puts text on one line, without the characters that could steer a terminal.
+func oneLine(text string) string { return strings.Join(strings.Fields(inert(text)), " ") }
 
 func inert(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -82,7 +82,7 @@ func (p page) line(pieces ...string) { p.text(join("  ", pieces...)) }
 func join(separator string, pieces ...string) string {
 	var kept []string
 	for _, piece := range pieces {
-		if piece = Plain(piece); piece != "" {
+		if piece = oneLine(piece); piece != "" {
 			kept = append(kept, piece)
 		}
 	}
@@ -173,7 +173,7 @@ func (p page) block(b *Block) {
 		p.gap()
 		p.line(b.Text, around("(", b.Hint, ")"))
 	case "divider":
-		p.text(ansi.Truncate("──"+around(" ", Plain(b.Label), " ")+strings.Repeat("─", 40), min(p.room(), 40), ""))
+		p.text(ansi.Truncate("──"+around(" ", oneLine(b.Label), " ")+strings.Repeat("─", 40), min(p.room(), 40), ""))
 	case "callout":
 		p.line("!", join(": ", b.Title, b.Text))
 	case "progress":
@@ -279,7 +279,7 @@ func (p page) rows(rows []Row, lanes []BoardLane) {
 			progress = figure(math.Round(*row.Progress)) + "%"
 		}
 		p.line(mark+" "+row.Text, around("(", row.Badge, ")"), row.Tag, lane, progress, join(" ", buttons(row.Actions)...))
-		p.indented().text(ansi.Truncate(Plain(row.Detail), p.indented().room(), "…"))
+		p.indented().text(ansi.Truncate(oneLine(row.Detail), p.indented().room(), "…"))
 	}
 }
 
@@ -287,13 +287,13 @@ func (p page) table(rows [][]string) {
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, entry := range row {
-			widths[i] = max(widths[i], min(ansi.StringWidth(Plain(entry)), p.room()/2))
+			widths[i] = max(widths[i], min(ansi.StringWidth(oneLine(entry)), p.room()/2))
 		}
 	}
 	for _, row := range rows {
 		var line strings.Builder
 		for i, entry := range row {
-			if entry = Plain(entry); widths[i] > 0 {
+			if entry = oneLine(entry); widths[i] > 0 {
 				line.WriteString(entry + strings.Repeat(" ", max(widths[i]-ansi.StringWidth(entry), 0)+2))
 			}
 		}

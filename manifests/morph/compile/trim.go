@@ -1,12 +1,67 @@
 package compile
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/morphogen-go/morphogen/cells/hole"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
+
+// A trim is what a pulse or a lookup reads of a response. The zero one reads it all.
+type trim struct {
+	root hole.Path
+	keep *hole.Selection
+	// dotted are the paths, from the top of the response, in which a key could hold a dot.
+	dotted []string
+}
+
+func newTrim(root string, keep value.Value) trim {
+	t := trim{root: hole.ParsePath(root), keep: hole.Select(keep)}
+	if len(t.root) > 1 {
+		t.dotted = []string{t.root.String()}
+	}
+	for written := range keep.Items() {
+		if path := hole.ParsePath(written.TextOrEmpty()); len(path) > 1 {
+			t.dotted = append(t.dotted, slices.Concat(t.root, path).String())
+		}
+	}
+	return t
+}
+
+// Trim returns a response with only what the pulse reads of it, so that its receipt
+// holds no more than that. The keys that hold dots are unfolded.
+func (p *Program) Trim(pulse string, body value.Value) value.Value { return p.trims[pulse].of(body) }
+
+// TrimLookup is [Program.Trim] for a lookup.
+func (p *Program) TrimLookup(name string, body value.Value) value.Value {
+	return p.lookupTrims[name].of(body)
+}
+
+func (t trim) of(body value.Value) value.Value {
+	if t.keep == nil || body.Len() == 0 {
+		return body
+	}
+	list := t.root.In(unfold(body, t.dotted))
+	switch list.Kind() {
+	case value.KindAbsent:
+		return value.Bool(false) // which has no root either
+	case value.KindObject:
+		list = value.List(t.keep.Of(list))
+	case value.KindList:
+		list = each(slices.Collect(list.Items()), func(item value.Value) value.Value {
+			if item.Kind() != value.KindObject {
+				return item
+			}
+			return t.keep.Of(item)
+		})
+	}
+	for _, step := range slices.Backward(t.root) {
+		list = object{step: list}.value()
+	}
+	return list
+}
 
 // unfold lets paths reach the keys that hold dots, as {{fields.System.Title}} does
 // "System.Title", by adding the objects that such a path expects.
