@@ -140,3 +140,44 @@ func TestExportedStartersAreWellFormed(t *testing.T) {
 		}
 	}
 }
+
+func TestImportKeepsAHeadingThatStartsWithANumberSign(t *testing.T) {
+	for text, want := range map[string]string{"#4521 is late": "#4521 is late", "## Order": "Order", "# #1": "#1"} {
+		f, _ := mustImport(t, []byte(stream(fmt.Sprintf(`{"id": "root", "component": "Text", "variant": "h2", "text": %q}`, text))))
+		if got := morph.Encode(f.Surface.Blocks).Index(0).Get("text").TextOrEmpty(); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestImportKeepsNoPasswordHoweverItIsReached(t *testing.T) {
+	text := strings.TrimSuffix(stream(
+		`{"id": "root", "component": "Column", "children": ["own", "whole", "users"]}`,
+		`{"id": "own", "component": "TextField", "variant": "obscured", "value": {"path": "/login/word"}}`,
+		`{"id": "whole", "component": "Text", "text": {"path": "/login"}}`,
+		`{"id": "users", "component": "List", "children": {"componentId": "user", "path": "/users"}}`,
+		`{"id": "user", "component": "Column", "children": ["pin", "echo"]}`,
+		`{"id": "pin", "component": "TextField", "variant": "obscured", "value": {"path": "pin"}}`,
+		`{"id": "echo", "component": "Text", "text": {"call": "formatString", "args": {"value": "${name} ${pin}"}}}`,
+	), "]") + `, {"updateDataModel": {"surfaceId": "s", "value": {"login": {"as": "admin", "word": "4321"}, "users": [{"name": "guest", "pin": "4321"}]}}}]`
+	f, _ := mustImport(t, []byte(text))
+	if got := morph.Format(f); strings.Contains(got, "4321") || !strings.Contains(got, "admin") || !strings.Contains(got, "guest") {
+		t.Error(got)
+	}
+}
+
+func TestExportKeepsOrNamesAllThatIsShown(t *testing.T) {
+	const columns = `"kind": "kanban", "columns": [{"id": "todo", "label": "To do"}]`
+	for block, want := range map[string]string{
+		`{"kind": "text", "text": "{a: {b: 1}} for {{state.who}}"}`:                    `"{a: {b: 1}} for ${/who}"`,
+		`{` + columns + `, "items": [{"text": "Sow", "group": "to do"}]}`:              `"Sow"`,
+		`{` + columns + `, "field": "tag", "items": [{"text": "Sow", "tag": "TODO"}]}`: `"Sow"`,
+		`{` + columns + `, "items": [{"text": "Sow", "group": "later"}]}`:              `the card "Sow", which is in no column`,
+		`{"kind": "list", "limit": 1, "items": ["Sow", "Reap"]}`:                       "a list's where, sort and limit",
+	} {
+		messages, lost := a2ui.Export(parse(t, []byte(`{"state": {"who": "you"}, "surface": {"blocks": [`+block+`]}}`)))
+		if got := string(messages) + strings.Join(lost, "\n"); !strings.Contains(got, want) {
+			t.Errorf("%s: no %s in\n%s", block, want, got)
+		}
+	}
+}

@@ -110,10 +110,9 @@ func (ex *exporter) dynamic(template string) value.Value {
 	}
 	scope := hole.Scope{props{"name": value.Text(ex.file.Name), "state": ex.data}.value()}
 	for _, h := range hole.Parse(template).Holes() {
-		before, after, _ := strings.Cut(template, "}}")
-		before = before[:max(strings.LastIndex(before, "{{"), 0)]
+		before := hole.Parse(template).Prefix()
 		write(before)
-		template = after
+		_, template, _ = strings.Cut(template[len(before):], "}}")
 		path, isState := strings.CutPrefix(h.Path.String(), "state.")
 		if isState && !strings.Contains(h.Source, "|") {
 			paths = append(paths, "/"+strings.ReplaceAll(path, ".", "/"))

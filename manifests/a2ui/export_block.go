@@ -103,15 +103,35 @@ func (ex *exporter) container(block morph.Block) (id string, ok bool) {
 		}
 		return ex.group("Column", lines...), true
 	case *morph.List:
+		if len(b.Where) > 0 || b.Sort != "" || b.Limit > 0 {
+			ex.lose("a list's where, sort and limit")
+		}
 		return ex.group("Column", ex.text(b.Label, "h5"), ex.rows(b.Items, b.From)), true
 	case *morph.Kanban:
-		ex.lose("a kanban's dragging and lanes")
-		return ex.group("Row", each(b.Columns, func(c morph.Column) string {
-			cards := slices.DeleteFunc(slices.Clone(b.Items), func(r morph.Row) bool { return cmp.Or(r.Fields[b.Field], r.Group) != c.ID })
-			return ex.group("Column", ex.text(c.Label, "h5"), ex.rows(cards, b.From))
-		})...), true
+		return ex.kanban(b), true
 	}
 	return "", false
+}
+
+// kanban places cards as a board does: by a column's id or else its label, in any case.
+func (ex *exporter) kanban(b *morph.Kanban) string {
+	ex.lose("a kanban's dragging and lanes")
+	cards := make(map[string][]morph.Row)
+	for _, card := range b.Items {
+		name := strings.TrimSpace(cmp.Or(card.Fields[b.Field], morph.Encode(card).Get(b.Field).TextOrEmpty()))
+		i := slices.IndexFunc(b.Columns, func(c morph.Column) bool { return strings.EqualFold(c.ID, name) })
+		if i < 0 {
+			i = slices.IndexFunc(b.Columns, func(c morph.Column) bool { return strings.EqualFold(c.Label, name) })
+		}
+		if i < 0 {
+			ex.lose("the card %q, which is in no column", card.Text)
+			continue
+		}
+		cards[b.Columns[i].ID] = append(cards[b.Columns[i].ID], card)
+	}
+	return ex.group("Row", each(b.Columns, func(c morph.Column) string {
+		return ex.group("Column", ex.text(c.Label, "h5"), ex.rows(cards[c.ID], b.From))
+	})...)
 }
 
 func (ex *exporter) section(title string, blocks morph.Blocks) string {

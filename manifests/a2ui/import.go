@@ -89,12 +89,11 @@ func (im *importer) convert(wrapper value.Value) {
 	if hasAny(theme, "iconUrl") {
 		im.lose("the theme's icon")
 	}
+	im.forgetPasswords()
 	// Inputs cannot work without a key of the state, so they get theirs first.
 	for _, id := range slices.Sorted(maps.Keys(im.components)) {
-		c := im.components[id]
-		if pointer := c.Get("value").Get("path").TextOrEmpty(); c.Get("variant").TextOrEmpty() == "obscured" {
-			im.passwords[pointerTo(steps(pointer))] = pointer != ""
-		} else if initial := im.data.at(steps(pointer)).leaf; strings.HasPrefix(pointer, "/") && initial.IsScalar() {
+		pointer := im.components[id].Get("value").Get("path").TextOrEmpty()
+		if initial := im.data.at(steps(pointer)).leaf; strings.HasPrefix(pointer, "/") && initial.IsScalar() {
 			im.stateKey(steps(pointer), initial)
 		}
 	}

@@ -71,7 +71,10 @@ func textBlock(text, variant string) morph.Block {
 	case strings.TrimSpace(text) == "":
 		return nil
 	case isHeading:
-		return &morph.Heading{Text: strings.TrimLeft(text, "# "), Level: level}
+		if title, isMarkdown := strings.CutPrefix(strings.TrimLeft(text, "#"), " "); isMarkdown {
+			text = title
+		}
+		return &morph.Heading{Text: text, Level: level}
 	case strings.Count(text, "*") > 1 || strings.ContainsAny(text, "`\n") || strings.Contains(text, "](") || strings.HasPrefix(text, "# "):
 		return &morph.Markdown{Text: text}
 	case variant == "caption":

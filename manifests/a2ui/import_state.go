@@ -41,6 +41,24 @@ func identifier(text string, most int) string {
 	return strings.Trim(text[:min(len(text), most)], "_")
 }
 
+// forgetPasswords takes what obscured fields hold out of the data model, so that no other binding can show it.
+func (im *importer) forgetPasswords() {
+	inItems := make(map[string]bool) // the last steps of pointers that start at a list's item
+	for _, c := range im.components {
+		pointer := c.Get("value").Get("path").TextOrEmpty()
+		path := steps(pointer)
+		if c.Get("variant").TextOrEmpty() != "obscured" || len(path) == 0 {
+			continue
+		}
+		im.passwords[pointerTo(path)] = true
+		*im.data.at(path) = model{}
+		if !strings.HasPrefix(pointer, "/") {
+			inItems[path[len(path)-1]] = true
+		}
+	}
+	im.data.erase(inItems)
+}
+
 // inputKey returns the key that an input writes to. empty is its value where the model has none.
 func (im *importer) inputKey(c component, empty value.Value) string {
 	path, initial := []string{c.id}, c.Get("value")
@@ -64,7 +82,7 @@ func (im *importer) inputKey(c component, empty value.Value) string {
 // keepRestOfModel puts the values that nothing shows into the state, while there is room.
 func (im *importer) keepRestOfModel(path []string, m *model) {
 	switch pointer := pointerTo(path); {
-	case im.used[pointer] || im.keys[pointer] != "" || im.passwords[pointer]:
+	case im.used[pointer] || im.keys[pointer] != "":
 	case m.isList && len(m.parts) > 0 || m.leaf.IsScalar() && im.stateKey(path, m.leaf) == "":
 		im.lose("the data at %q: a morph's state holds no lists, and only %d values", pointer, maxStateKeys)
 	default:

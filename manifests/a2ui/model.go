@@ -49,6 +49,16 @@ func (m *model) set(path []string, v value.Value) {
 	}
 }
 
+// erase deletes the parts that have one of some names, at any depth.
+func (m *model) erase(names map[string]bool) {
+	for name, part := range m.parts {
+		if names[name] {
+			*part = model{}
+		}
+		part.erase(names)
+	}
+}
+
 // at returns the part at a path, which is empty if there is none.
 func (m *model) at(path []string) *model {
 	for _, step := range path {
