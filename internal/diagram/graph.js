@@ -91,7 +91,7 @@ function unfold(box, folded, inside, unfolded) {
 /** @type {Record<string, Point>} */
 const arrows = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, ArrowUp: { x: 0, y: -1 }, ArrowDown: { x: 0, y: 1 } };
 
-export class CellGraph extends HTMLElement {
+class CellGraph extends HTMLElement {
   /** @type {Set<string>} */ #open = new Set();
   /** @type {Set<string>} */ #suggested = new Set();
   /** @type {Map<string, Element>} */ #loaded = new Map();

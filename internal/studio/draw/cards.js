@@ -3,7 +3,7 @@
 import { reload, request } from "../ui/live.js";
 import { outdate } from "../ui/patch.js";
 import { follow, hold, layerOf } from "./drag.js";
-import { announce, isPlain, keyOf, on, send } from "./events.js";
+import { announce, isPlain, keyOf, morphOf, on, send } from "./events.js";
 import { panBy, toWorld, zoomOf } from "./free.js";
 import { titleOf } from "./rows.js";
 
@@ -60,7 +60,7 @@ function place(card, point) {
  */
 function arrange(element, fields) {
   outdate(element);
-  const body = new URLSearchParams({ morph: element.closest("[data-morph]")?.getAttribute("data-morph") ?? "", ...fields });
+  const body = new URLSearchParams({ morph: morphOf(element), ...fields });
   return request("/draw/arrange", { method: "POST", body, headers: { Accept: "application/json" } });
 }
 

@@ -14,6 +14,20 @@
  * @property {string} [column]
  */
 
+/** @typedef {{morph: string, tab: string, event: MorphEvent, settled: (isTaken: Promise<boolean>) => void}} Delivery the detail of "morph:event" */
+
+/**
+ * Returns the id of the morph in which an element stands.
+ * @param {Element} element
+ */
+export const morphOf = (element) => element.closest("[data-morph]")?.getAttribute("data-morph") ?? "";
+
+/**
+ * Returns the chat in which an element stands.
+ * @param {Element} element
+ */
+export const tabOf = (element) => element.closest("[data-tab]")?.getAttribute("data-tab") ?? "";
+
 /**
  * Sends an event from an element of a morph, and resolves once the page shows what came of it.
  * @param {Element} source
@@ -23,12 +37,8 @@
 export async function send(source, event) {
   /** @type {Promise<boolean> | undefined} */
   let shown;
-  const detail = {
-    morph: source.closest("[data-morph]")?.getAttribute("data-morph"),
-    tab: source.closest("[data-tab]")?.getAttribute("data-tab") ?? "",
-    event,
-    settled: (/** @type {Promise<boolean>} */ promise) => (shown = promise),
-  };
+  /** @type {Delivery} */
+  const detail = { morph: morphOf(source), tab: tabOf(source), event, settled: (promise) => (shown = promise) };
   source.dispatchEvent(new CustomEvent("morph:event", { bubbles: true, detail }));
   return (await shown) ?? false;
 }

@@ -1,5 +1,6 @@
 // What the page's ends of the bridges to views and to MCP Apps have in common.
 
+import { send, tabOf } from "../draw/events.js";
 import { request, Unreachable } from "../ui/live.js";
 
 /** @import { Json, Result, Theme } from "./protocol.d.ts" */
@@ -22,7 +23,7 @@ export class Frame {
   }
 
   get tab() {
-    return this.box.closest("[data-tab]")?.getAttribute("data-tab") ?? "";
+    return tabOf(this.box);
   }
 
   get isVisible() {
@@ -64,16 +65,12 @@ export class Frame {
 
   /**
    * Sends the morph an event, as a control would.
-   * @param {object} event
+   * @param {import("../draw/events.js").MorphEvent} event
    */
   send(event) {
     if (this.#pending >= maxPending) return this.showFault("It makes changes faster than they can be saved, so some were dropped.");
-    /** @param {Promise<unknown>} done */
-    const settled = (done) => {
-      this.#pending++;
-      done.finally(() => this.#pending--);
-    };
-    this.box.dispatchEvent(new CustomEvent("morph:event", { bubbles: true, detail: { morph: this.morph, tab: this.tab, event, settled } }));
+    this.#pending++;
+    send(this.box, event).finally(() => this.#pending--);
   }
 
   /** @param {string} link */

@@ -176,7 +176,7 @@ export class View extends Frame {
    * @param {boolean} isFatal
    */
   #fail(text, isFatal) {
-    if (this.#state.startsWith("failed") && (!isFatal || this.box.hasAttribute("data-broken"))) return; // the first is the cause
+    if (this.#state === "failed" && (!isFatal || this.box.hasAttribute("data-broken"))) return; // the first is the cause
     this.showFault(text, isFatal);
     this.#report(text);
   }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +22,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/npmtest"
 	"github.com/morphogen-go/morphogen/internal/studio"
+	"github.com/morphogen-go/morphogen/internal/studio/draw"
 	"github.com/morphogen-go/morphogen/internal/studio/studiotest"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/studio/viewframe"
@@ -101,7 +103,7 @@ func newStage(t *testing.T) *stage {
 	})
 	t.Cleanup(frames.Close)
 	frames.Routes(s.server)
-	assets := append(viewframe.Assets(), ui.Asset{Name: "workspace/host.js", Text: testdata(t, "workspace.txt")})
+	assets := slices.Concat(draw.Assets(), viewframe.Assets(), []ui.Asset{{Name: "workspace/host.js", Text: testdata(t, "workspace.txt")}})
 	s.server.Page("/stage", func(*http.Request) (ui.Page, error) {
 		s.mu.Lock()
 		tree, block, log := s.tree, s.block, strings.Join(s.log, " ")

@@ -1,5 +1,6 @@
 // Tells the server what a person did. Its reply holds the cues that follow.
 
+import { morphOf, tabOf } from "../draw/events.js";
 import { reload, request, Unreachable } from "../ui/live.js";
 import { outdate } from "../ui/patch.js";
 import { play } from "./cues.js";
@@ -54,12 +55,6 @@ export async function show({ refusal, cues = [] }) {
   return !refusal;
 }
 
-/**
- * Returns the chat in which an element stands.
- * @param {Element} element
- */
-export const tabOf = (element) => element.closest("[data-tab]")?.getAttribute("data-tab") ?? "";
-
 document.addEventListener("click", (event) => {
   const control = event.target instanceof Element && event.target.closest("[data-do]:not(select, form)");
   if (!(control instanceof HTMLElement) || event.defaultPrevented) return;
@@ -74,7 +69,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLSelectElement && target.dataset.do)) return;
   outdate(target);
-  act(target.dataset.do, { tab: tabOf(target), arg: target.value, morph: target.closest("[data-morph]")?.getAttribute("data-morph") ?? undefined });
+  act(target.dataset.do, { tab: tabOf(target), arg: target.value, morph: morphOf(target) });
 });
 
 // Enter sends the answer to an agent's question. It never approves a call.
@@ -90,19 +85,17 @@ document.addEventListener("submit", async (event) => {
   if (await act(form.dataset.do, { tab: tabOf(form), ...Object.fromEntries(new FormData(form)) })) form.reset();
 });
 
-/** @typedef {{morph: string, tab?: string, event: object, settled?: (done: Promise<boolean>) => void}} MorphEvent */
-
 let lastEvent = Promise.resolve(true);
 
 // A morph's events go out one at a time, so that they arrive in the order in which they were made.
 document.addEventListener("morph:event", (e) => {
-  const { morph, tab, event, settled } = /** @type {CustomEvent<MorphEvent>} */ (e).detail;
+  const { morph, tab, event, settled } = /** @type {CustomEvent<import("../draw/events.js").Delivery>} */ (e).detail;
   const source = e.target instanceof Element ? e.target : document.body;
-  const fields = { morph, tab: tab || tabOf(source), event: JSON.stringify(event) };
+  const fields = { morph, tab, event: JSON.stringify(event) };
   const send = () => {
     outdate(source);
     return act("event", fields);
   };
   lastEvent = lastEvent.then(send, send);
-  settled?.(lastEvent);
+  settled(lastEvent);
 });

@@ -1,6 +1,7 @@
 // The composer. The browser has the say over a draft; the server keeps a copy for the next start.
 
-import { act, post, show, tabOf } from "./act.js";
+import { tabOf } from "../draw/events.js";
+import { act, post, show } from "./act.js";
 import { step } from "./menus.js";
 
 /** @typedef {{text: string, epoch: number, staged?: string, saving?: number}} Draft which has `saving` until the server is sent it */

@@ -1,6 +1,7 @@
 // The window: its dialogs, its panes and its shortcuts.
 
-import { act, post, tabOf } from "./act.js";
+import { tabOf } from "../draw/events.js";
+import { act, post } from "./act.js";
 import { raiseNotices } from "./notices.js";
 
 const root = () => /** @type {HTMLElement} */ (document.getElementById("workspace"));
