@@ -173,6 +173,7 @@ func TestExportKeepsOrNamesAllThatIsShown(t *testing.T) {
 		`{` + columns + `, "items": [{"text": "Sow", "group": "to do"}]}`:              `"Sow"`,
 		`{` + columns + `, "field": "tag", "items": [{"text": "Sow", "tag": "TODO"}]}`: `"Sow"`,
 		`{` + columns + `, "items": [{"text": "Sow", "group": "later"}]}`:              `the card "Sow", which is in no column`,
+		`{"kind": "text", "text": "C:\\{{state.who}}"}`:                                `"C:\\you"`,
 		`{"kind": "list", "limit": 1, "items": ["Sow", "Reap"]}`:                       "a list's where, sort and limit",
 	} {
 		messages, lost := a2ui.Export(parse(t, []byte(`{"state": {"who": "you"}, "surface": {"blocks": [`+block+`]}}`)))

@@ -114,7 +114,8 @@ func (ex *exporter) dynamic(template string) value.Value {
 		write(before)
 		_, template, _ = strings.Cut(template[len(before):], "}}")
 		path, isState := strings.CutPrefix(h.Path.String(), "state.")
-		if isState && !strings.Contains(h.Source, "|") {
+		// A2UI cannot write a backslash before a binding: that is its escape.
+		if isState && !strings.Contains(h.Source, "|") && !strings.HasSuffix(format.String(), `\`) {
 			paths = append(paths, "/"+strings.ReplaceAll(path, ".", "/"))
 			format.WriteString("${" + paths[len(paths)-1] + "}")
 			continue
