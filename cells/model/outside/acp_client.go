@@ -94,9 +94,13 @@ func (c *acpClient) callTool(call chat.Call) chat.Result {
 	if call.Name == answerTool {
 		return c.takeAnswer(call.Arguments)
 	}
-	c.mu.Lock()
-	c.text.Reset() // not every agent announces its calls
-	c.mu.Unlock()
+	// Not every agent announces its calls. What it said before one comes by another
+	// pipe, and perhaps later, so that is dropped at the last moment.
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.text.Reset()
+	}()
 	pending := pendingCall{call, make(chan chat.Result, 1)}
 	select {
 	case c.calls <- pending:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/morphogen-go/morphogen/cells/command"
 	"github.com/morphogen-go/morphogen/cells/model/outside"
@@ -158,8 +159,13 @@ func TestACPReadsNoSecret(t *testing.T) {
 
 func TestOnlyWhatACPSaysAfterItsLastCallIsItsAnswer(t *testing.T) {
 	s := newSite(t)
-	agent := s.acp(`{"say": "Let me look."}`, `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, `{"say": "{\"done\": true}"}`)
-	s.equal("the run", story(s.run(t.Context(), agent, reviewer)), `workspace.read, {"done":true}`)
+	agent := outside.New("outsider", s.acp(`{"say": "Let me look."}`, `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, `{"say": "{\"done\": true}"}`))
+	defer agent.Close()
+	r := s.runWith(t.Context(), func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		time.Sleep(time.Duration(r.Turn) * 100 * time.Millisecond) // nothing orders the agent's words and its call, so the call must take a while
+		return agent.Execute(ctx, r)
+	}, reviewer)
+	s.equal("the run", story(r), `workspace.read, {"done":true}`)
 }
 
 func TestAnAgentEndsWithItsCellsLastTurn(t *testing.T) {
