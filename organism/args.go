@@ -87,18 +87,11 @@ func (o *Organism) ArgsByName(named value.Value) (value.Value, error) {
 
 // manyArgsByName encodes each argument twice, however many there are.
 func (o *Organism) manyArgsByName(named value.Value) (value.Value, error) {
-	ends := make(map[string]End, len(o.Inputs))
-	for _, input := range o.Inputs {
-		ends[input.Name] = input.End
-	}
 	byCell := map[string][]value.Member{}
 	for name, v := range named.Members() {
-		end, found := ends[name]
-		if !found {
-			var err error
-			if end, err = o.Argument(name); err != nil {
-				return value.Value{}, err
-			}
+		end, err := o.Argument(name)
+		if err != nil {
+			return value.Value{}, err
 		}
 		id := o.Cells[end.Cell].ID
 		byCell[id] = append(byCell[id], value.Member{Name: o.Port(end).Name, Value: v})

@@ -8,9 +8,7 @@ package agentlayer
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -75,11 +73,10 @@ func (l *Layer) standing() (*standing, error) {
 		return last, nil
 	}
 	folders := catalog.Folders()
-	project := value.Sum([]byte(folders.Project))
 	s := &standing{
 		listing: listing, folders: folders,
 		privacy: newPrivacy(folders, cmp.Or(l.config.Store, store.DefaultFolder), listing),
-		taints:  taints(filepath.Join(folders.Config, "taints", hex.EncodeToString(project[:16]))),
+		taints:  taints(folders.ForProject("taints")),
 	}
 	for _, m := range listing.Morphs {
 		if hasGuards(m) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/view"
@@ -65,7 +64,7 @@ as a prompt, is printed. The exit status is 3 if a call or a run waits for you.`
 
 // confirmCalls answers the calls that wait, if there is anyone to ask.
 func (a *app) confirmCalls(ctx context.Context, r *morphs.Runtime, pressed *morphs.Report, yes bool) error {
-	if !yes && (!a.stderr.isTerminal || !term.IsTerminal(int(os.Stdin.Fd())) || os.Getenv(agentVariable) != "") {
+	if !yes && (!a.stderr.isTerminal || !stdinIsTerminal() || os.Getenv(agentVariable) != "") {
 		return nil
 	}
 	for _, call := range slices.Clone(pressed.Waiting) {

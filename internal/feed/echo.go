@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
+	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // An echo knows the credentials of one request, and blanks them in what comes back.
@@ -60,18 +61,6 @@ func (e *echo) blankWords(v value.Value) value.Value {
 		if e.blank(v.String()) == secret.Marker {
 			return value.Text(secret.Marker)
 		}
-	case value.KindList:
-		var items []value.Value
-		for item := range v.Items() {
-			items = append(items, e.blankWords(item))
-		}
-		return value.List(items...)
-	case value.KindObject:
-		var members []value.Member
-		for name, member := range v.Members() {
-			members = append(members, value.Member{Name: name, Value: e.blankWords(member)})
-		}
-		return value.Object(members...)
 	}
-	return v
+	return reshape.Parts(v, e.blankWords)
 }
