@@ -11,7 +11,6 @@ import (
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
-	"github.com/morphogen-go/morphogen/verify"
 )
 
 // This file puts a new run in the place of a project's current one.
@@ -69,7 +68,7 @@ func (p *pipelineProject) retire(ctx context.Context) error {
 		return err
 	}
 	defer journal.Close()
-	o, err := verify.Organism(p.past, cells.Builtins())
+	o, err := p.snapshots.Compile(p.past)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/forge"
 	"github.com/morphogen-go/morphogen/internal/roster"
@@ -22,7 +21,6 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
-	"github.com/morphogen-go/morphogen/verify"
 )
 
 // roleOutputTokens is for a model whose executor sets no limit: a plan or a
@@ -50,7 +48,7 @@ func (a *app) gatherTeam(ctx context.Context, f *pipelineFlags, repo *forge.Repo
 	}
 	switch {
 	case recorded != nil:
-		if t.organism, err = verify.Organism(recorded, cells.Builtins()); err == nil {
+		if t.organism, err = a.snapshots.Compile(recorded); err == nil {
 			err = t.box.Reconnect(ctx, recorded)
 		}
 	case f.manifests != "":

@@ -11,11 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
-	"github.com/morphogen-go/morphogen/verify"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -142,7 +140,7 @@ func (a *app) runToResume(ctx context.Context, name string) (store.Run, error) {
 // reopen makes a job of what a run was given. Its manifests, signatures, budgets
 // and prices are those that it began with, so what was approved is what runs.
 func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*job, error) {
-	o, err := verify.Organism(header, cells.Builtins())
+	o, err := a.snapshots.Compile(header)
 	if err != nil {
 		return nil, err
 	}
