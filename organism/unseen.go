@@ -4,13 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Other engines fill in prompts, and share one state among all steps. A manifest
 // that expects either is valid, yet its model answers without the data.
 
 // placeholder matches {name}, {{name}} and ${name}, with any fields after the name.
-var placeholder = regexp.MustCompile(`\$?\{\{? *([A-Za-z_][\w-]*)(?:\.[\w-]+)* *\}\}?`)
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{\{? *([A-Za-z_][\w-]*)(?:\.[\w-]+)* *\}\}?`) })
 
 // doubtPrompts warns of data that a model was meant to see. It needs linked edges.
 func (d *draft) doubtPrompts() {
@@ -22,7 +23,7 @@ func (d *draft) doubtPrompts() {
 			}
 		}
 	}
-	areUnused := len(arguments) > 0 && !d.usesAny(arguments)
+	areUnused := sync.OnceValue(func() bool { return len(arguments) > 0 && !d.usesAny(arguments) })
 	for i := range d.Cells {
 		cell, written := &d.Cells[i], &d.written[i]
 		if cell.Model == nil || written.opaque {
@@ -32,7 +33,7 @@ func (d *draft) doubtPrompts() {
 		d.doubtPlaceholders(int32(i), "system", arguments)
 		d.doubtPlaceholders(int32(i), "prompt", arguments)
 		isBlind := len(cell.Inputs) == 0 && cell.Kind != KindGate && written.node.Get("view").Get("cells").Missing()
-		if isBlind && areUnused && len(d.doubts) == before {
+		if isBlind && len(d.doubts) == before && areUnused() {
 			d.doubt(written.node.Problem("%s has no inputs, so its model sees the prompt alone", cell.ID).
 				WithHint(wiringHint(d.Port(arguments[0]).Name, d.EndName(arguments[0]))))
 		}
@@ -45,7 +46,7 @@ func (d *draft) doubtPlaceholders(i int32, key string, arguments []End) {
 	if !strings.Contains(text, "{") {
 		return
 	}
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, match := range placeholder().FindAllStringSubmatch(text, -1) {
 		name, hint := match[1], ""
 		argument := slices.IndexFunc(arguments, func(end End) bool { return d.Port(end).Name == name })
 		switch other, isCell := d.index[name]; {

@@ -59,13 +59,15 @@ func (l *Layer) keepingOff(c Call, do func()) error {
 	if err := l.keepOff(c); err != nil {
 		return err
 	}
+	if !c.isCommand() {
+		do()
+		return nil
+	}
 	now, err := l.standing()
 	if err != nil {
 		return err
 	}
-	if do(); !c.isCommand() {
-		return nil
-	}
+	do()
 	return l.config.Catalog.KeepNewOff(now.listing.Census())
 }
 

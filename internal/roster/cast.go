@@ -46,8 +46,11 @@ func (r *Roster) Cast(ctx context.Context, o *organism.Organism, budgets organis
 
 // Unanswered returns the first cell that calls a model if the roster is empty, or else nil.
 func (r *Roster) Unanswered(o *organism.Organism) *organism.Cell {
+	if !r.IsEmpty() {
+		return nil
+	}
 	for cell := range o.AllCells() {
-		if r.IsEmpty() && r.serves(cell) {
+		if r.serves(cell) {
 			return cell
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -58,7 +59,7 @@ func (t *translator) writeScalar(n *yaml.Node) {
 	case tagInt, tagFloat:
 		t.writeNumber(n)
 	default:
-		if n.Style == 0 && n.LineComment != "" && cutText.MatchString(n.Value+"\n"+n.LineComment) {
+		if n.Style == 0 && n.LineComment != "" && cutText().MatchString(n.Value+"\n"+n.LineComment) {
 			t.refuse(n, "YAML would drop "+quote(n.LineComment)+" as a comment", `put the text in quotes, or a space after the "#" of a comment`)
 		}
 		t.json = value.AppendText(t.json, n.Value)
@@ -67,7 +68,7 @@ func (t *translator) writeScalar(n *yaml.Node) {
 
 // cutText matches a text, and on the next line a comment that is likelier to be
 // the rest of it, as in "order #12" and "post it to #general".
-var cutText = regexp.MustCompile(`\n#\pN| .*\n#\pL`)
+var cutText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n#\pN| .*\n#\pL`) })
 
 func (t *translator) scalarTag(n *yaml.Node) string {
 	switch {

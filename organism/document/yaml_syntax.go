@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -37,7 +38,7 @@ const (
 
 // misplacedSpace matches up to a no-break space that indents a line or follows
 // its key, as in text that was copied from a web page.
-var misplacedSpace = regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+:)?\x{a0}`)
+var misplacedSpace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+:)?\x{a0}`) })
 
 func yamlSyntaxProblem(name string, text []byte, err error) Problem {
 	failure, ok := errors.AsType[*yaml.LoadError](err)
@@ -51,7 +52,7 @@ func yamlSyntaxProblem(name string, text []byte, err error) Problem {
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
 		return at.problem(name, "the file starts with a Markdown fence").WithHint("remove the lines that start with ```")
 	}
-	if space := misplacedSpace.FindIndex(text); space != nil {
+	if space := misplacedSpace().FindIndex(text); space != nil {
 		if found := positionAt(text, space[1]-len("\u00a0")); found.line <= at.line {
 			return found.problem(name, "YAML does not take a no-break space for a space").WithHint("type an ordinary one")
 		}
