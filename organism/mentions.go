@@ -2,10 +2,10 @@ package organism
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/internal/expr"
+	"github.com/morphogen-go/morphogen/organism/internal/schema"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
@@ -68,17 +68,17 @@ func (d *draft) checkMention(at document.Node, m expr.Mention, port *Port, code 
 	if port.Many {
 		return
 	}
-	name, labels, schema := m.Var, port.Labels, port.Schema
+	name, labels, part := m.Var, port.Labels, port.Schema
 	for _, field := range m.Fields {
-		if hint, stray := isStrayField(field, schema, port.Schema); stray {
+		if hint, stray := schema.IsStrayField(field, part, port.Schema); stray {
 			d.refuse(code, at.Problem("the schema of %s has no property %s", name, value.Text(field).Excerpt()).WithHint(hint))
 		}
-		name, labels, schema = name+"."+field, nil, schema.Get("properties").Get(field)
+		name, labels, part = name+"."+field, nil, part.Get("properties").Get(field)
 	}
 	if len(labels) == 0 {
-		labels = reshape.Texts(schema.Get("enum"))
+		labels = reshape.Texts(part.Get("enum"))
 	}
-	switch kind := schema.Get("type").TextOrEmpty(); {
+	switch kind := part.Get("type").TextOrEmpty(); {
 	case m.Text == "":
 	case len(labels) > 0 && !slices.Contains(labels, m.Text):
 		d.refuse(code, at.Problem("%s is never %s", name, value.Text(m.Text).Excerpt()).WithHint(document.Suggest(m.Text, labels)))
@@ -86,21 +86,4 @@ func (d *draft) checkMention(at document.Node, m expr.Mention, port *Port, code 
 		d.refuse(code, at.Problem("%s is of the type %s, so it is never the text %s", name, kind, value.Text(m.Text).Excerpt()).
 			WithHint("write a number or a boolean in CEL, with no quotes"))
 	}
-}
-
-// isStrayField reports whether a schema rules a field out, or lists one that is
-// spelt nearly the same while the whole that it is part of knows nothing of it.
-func isStrayField(field string, schema, whole value.Value) (hint string, stray bool) {
-	properties := schema.Get("properties")
-	if properties.Len() == 0 || !properties.Get(field).IsZero() || !schema.Get("patternProperties").IsZero() {
-		return "", false
-	}
-	var listed []string
-	for name := range properties.Members() {
-		listed = append(listed, name)
-	}
-	others := schema.Get("additionalProperties")
-	_, isNear := document.Nearest(field, listed)
-	isNamedElsewhere := strings.Contains(whole.String(), value.Text(field).String()) // as in a oneOf, or under $defs
-	return document.Suggest(field, listed), others.Equal(value.Bool(false)) || others.IsZero() && isNear && !isNamedElsewhere
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -17,6 +18,8 @@ var withheld = []string{
 	// The extension checks these. In the library they can take quadratic time:
 	// it scans an enum for each value, and its hash ignores signs and nesting.
 	"enum", "uniqueItems",
+	// The outline reads these, and the extension follows the references.
+	"$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$ref", "$dynamicRef", "$recursiveRef",
 	// These are annotations, which the library would act on.
 	"contentEncoding", "contentMediaType", "regexProperties", "$vocabulary",
 }
@@ -33,12 +36,27 @@ func (s *subschema) delegate(object value.Value) value.Value {
 	if format, ok := object.Get("format").Text(); ok && formats[format] == nil {
 		object = object.With("format", value.Value{})
 	}
+	if s.onlyRefers && object.Len() > 0 {
+		object = value.Object().WithAt(ignored, object)
+	}
 	return object.With(indexKeyword, value.Int(s.index))
+}
+
+// ignored is where delegate puts keywords that do not apply, though a reference may lead into them.
+var ignored = []string{"definitions", "ignored"}
+
+// locationOf returns where delegate puts a subschema of s.
+func (s *subschema) locationOf(steps []string) string {
+	if s.onlyRefers {
+		steps = slices.Concat(ignored, steps)
+	}
+	return s.location + joinLocation(steps)
 }
 
 // An extension is our share of checking one subschema.
 type extension struct {
 	validator *validator
+	subschema *subschema
 	never     bool
 	unique    bool
 	enum      map[string]bool // by identity; nil if there is none
@@ -51,14 +69,17 @@ func (v *validator) Compile(_ jsonschema.CompilerContext, object map[string]any)
 	if err != nil || index < 0 || index >= int64(len(v.outline.subschemas)) {
 		return nil, fmt.Errorf("no subschema has the index %q", number)
 	}
-	schema := v.outline.subschemas[index].value
+	s := v.outline.subschemas[index]
 
-	e := &extension{validator: v, never: schema.Equal(value.Bool(false))}
-	e.unique, _ = schema.Get("uniqueItems").Bool()
-	if enum := schema.Get("enum"); !enum.IsZero() {
+	e := &extension{validator: v, subschema: s, never: s.value.Equal(value.Bool(false))}
+	if s.onlyRefers {
+		return e, nil
+	}
+	e.unique, _ = s.value.Get("uniqueItems").Bool()
+	if enum := s.value.Get("enum"); !enum.IsZero() {
 		e.enum = make(map[string]bool)
 		for member := range enum.Items() {
-			e.enum[identity(new(census).native(member, 1))] = true
+			e.enum[identity(toNative(member))] = true
 		}
 	}
 	return e, nil
@@ -67,22 +88,35 @@ func (v *validator) Compile(_ jsonschema.CompilerContext, object map[string]any)
 // Validate implements [jsonschema.ExtSchema].
 func (e *extension) Validate(ctx jsonschema.ValidationContext, instance any) error {
 	e.validator.step()
-	switch {
-	case e.never:
-		return ctx.Error("false", "failed")
-	case e.enum != nil && !e.enum[identity(instance)]:
-		return ctx.Error("enum", "failed")
-	case e.unique && hasRepeat(instance):
-		return ctx.Error("uniqueItems", "failed")
+	var failures []error
+	if keyword := e.failedKeyword(instance); keyword != "" {
+		failures = append(failures, ctx.Error(keyword, "failed"))
 	}
-	return nil
+	for _, ref := range e.subschema.references {
+		if err := e.validator.follow(ctx, e.subschema, ref, instance); err != nil {
+			failures = append(failures, err)
+		}
+	}
+	switch len(failures) {
+	case 0:
+		return nil
+	case 1:
+		return failures[0]
+	default:
+		return jsonschema.ValidationError{}.Group(ctx.Error("", ""), failures...)
+	}
 }
 
-func hasRepeat(instance any) bool {
-	items, _ := instance.([]any)
-	seen := make(map[string]bool, len(items))
-	for _, item := range items {
-		seen[identity(item)] = true
+func (e *extension) failedKeyword(instance any) string {
+	switch {
+	case e.never:
+		return "false"
+	case e.enum != nil && !e.enum[identity(instance)]:
+		return "enum"
+	case e.unique:
+		if _, _, found := firstRepeat(instance); found {
+			return "uniqueItems"
+		}
 	}
-	return len(seen) < len(items)
+	return ""
 }

@@ -58,8 +58,8 @@ func compareFaults(a, b fault) int {
 	return cmp.Or(byPath, cmp.Compare(a.reason, b.reason), cmp.Compare(a.keyword, b.keyword))
 }
 
-func summarize(faults []fault) string {
+// inOrder sorts faults, and drops the repeats.
+func inOrder(faults []fault) []fault {
 	slices.SortFunc(faults, compareFaults)
-	faults = slices.CompactFunc(faults, func(a, b fault) bool { return compareFaults(a, b) == 0 })
-	return listSome(faults, mostFaults, "; ", fault.String)
+	return slices.CompactFunc(faults, func(a, b fault) bool { return compareFaults(a, b) == 0 })
 }

@@ -39,6 +39,8 @@ func (c *census) native(v value.Value, depth int) any {
 	}
 }
 
+func toNative(v value.Value) any { return new(census).native(v, 1) }
+
 // nativeNumber gives equal numbers one spelling. In canonical form only the
 // huge have two: 1e+21, and the same in digits.
 func nativeNumber(canonical string) json.Number {
@@ -53,4 +55,18 @@ func nativeNumber(canonical string) json.Number {
 func identity(native any) string {
 	text, _ := json.Marshal(native) // it came from JSON, so it goes back
 	return string(text)
+}
+
+// firstRepeat returns the indices of the first two equal items, if native is a list.
+func firstRepeat(native any) (first, second int, found bool) {
+	items, _ := native.([]any)
+	seen := make(map[string]int, len(items))
+	for i, item := range items {
+		key := identity(item)
+		if first, found = seen[key]; found {
+			return first, i, true
+		}
+		seen[key] = i
+	}
+	return 0, 0, false
 }

@@ -61,27 +61,6 @@ func checkSpelling(n document.Node, c *document.Checker) {
 	}
 }
 
-// checkRequired reports a required name that is no property, but nearly one that is not required.
-// Another part of the whole schema may describe it, as beside an anyOf or through a $ref.
-func checkRequired(n document.Node, whole value.Value, c *document.Checker) {
-	properties, required, others := n.Value.Get("properties"), n.Get("required"), n.Value.Get("additionalProperties")
-	if !n.Value.Get("patternProperties").IsZero() || !others.IsZero() && !others.Equal(value.Bool(false)) {
-		return
-	}
-	for _, item := range required.Items() {
-		name := item.Value.TextOrEmpty()
-		if properties.Len() == 0 || !properties.Get(name).IsZero() {
-			continue
-		}
-		names := reshape.Texts(required.Value)
-		optional := slices.DeleteFunc(n.Get("properties").WrittenKeys(), func(key string) bool { return slices.Contains(names, key) })
-		if _, isNear := document.Nearest(name, optional); isNear && !strings.Contains(whole.String(), item.Value.String()+":") {
-			c.Add(item.Problem(`%s is not among the "properties"`, item.Value.Excerpt()).WithHint(document.Suggest(name, optional)))
-			return
-		}
-	}
-}
-
 // checkConstants reports a "const" or a member of "enum" that "type" rules out.
 func checkConstants(n document.Node, c *document.Checker) {
 	types := reshape.Texts(n.Value.Get("type"))

@@ -21,47 +21,42 @@ const maxSubschemas = 10_000
 // would make it up from the working directory.
 var rootURL = &url.URL{Scheme: "morphogen", Host: "schema", Path: "/"}
 
-// drafts says, for each "$schema" that we accept, whether it is older than 2020-12.
-var drafts = map[string]bool{
-	"json-schema.org/schema":               false,
-	"json-schema.org/draft/2020-12/schema": false,
-	"json-schema.org/draft/2019-09/schema": true,
-	"json-schema.org/draft-07/schema":      true,
-	"json-schema.org/draft-06/schema":      true,
-}
-
-func lookUpDraft(uri string) (older, known bool) {
-	scheme, name, _ := strings.Cut(strings.TrimSuffix(uri, "#"), "://")
-	older, known = drafts[name]
-	return older, known && (scheme == "http" || scheme == "https")
-}
-
 // An outline is a schema that has been checked and split into subschemas. It is
 // made in canonical order, so the first fault found is always the same.
 type outline struct {
+	draft      draft
 	subschemas []*subschema
 	byPointer  map[string]*subschema
+	byLocation map[string]*subschema
 	byURL      map[string]*subschema // those with an "$id" or anchor
-	olderDraft bool
-	delegated  value.Value // what the library is given: see [subschema.delegate]
+	targets    []*subschema          // those that a reference may lead to
+	delegated  value.Value           // what the library is given: see [subschema.delegate]
+	// needsContext says that there is more to applying a subschema than its verdict:
+	// the way by which it was reached, or what it has evaluated.
+	needsContext bool
 }
 
 type subschema struct {
-	value   value.Value
-	index   int // in the outline
-	pointer []string
-	base    *url.URL     // of its references
-	inPlace []*subschema // those that it applies to the same value
+	value      value.Value
+	index      int // in the outline
+	pointer    []string
+	location   string // in the delegated schema, as the library writes it
+	resource   *resource
+	references []reference
+	onlyRefers bool         // before 2019-09, all beside a "$ref" is ignored
+	inPlace    []*subschema // those that it applies to the same value
 }
+
+func (s *subschema) has(keyword string) bool { return !s.value.Get(keyword).IsZero() }
 
 func (s *subschema) refuse(reason string, steps ...string) error {
 	return &CompileError{slices.Concat(s.pointer, steps), reason}
 }
 
 func newOutline(schema value.Value) (*outline, error) {
-	o := &outline{byPointer: make(map[string]*subschema), byURL: make(map[string]*subschema)}
-	o.olderDraft, _ = lookUpDraft(schema.Get("$schema").TextOrEmpty())
-	root := &subschema{value: schema, base: rootURL}
+	o := &outline{byPointer: map[string]*subschema{}, byLocation: map[string]*subschema{}, byURL: map[string]*subschema{}}
+	o.draft, _ = lookUpDraft(schema.Get("$schema").TextOrEmpty())
+	root := &subschema{value: schema, resource: &resource{url: rootURL}}
 	o.byURL[rootURL.String()] = root
 
 	var err error
@@ -80,15 +75,17 @@ func (o *outline) add(s *subschema, n document.Node) (value.Value, error) {
 		return value.Value{}, &CompileError{Reason: fmt.Sprintf("the schema is over the ceiling of %d subschemas", maxSubschemas)}
 	}
 	o.subschemas = append(o.subschemas, s)
-	o.byPointer[joinPointer(s.pointer)] = s
+	o.byPointer[joinPointer(s.pointer)], o.byLocation[s.location] = s, s
 	if err := o.check(s); err != nil {
 		return value.Value{}, err
 	}
+	s.onlyRefers = o.draft < draft2019 && s.has("$ref")
+	o.needsContext = o.needsContext || s.has("unevaluatedProperties") || s.has("unevaluatedItems")
 	err := o.addNames(s)
 	mapped := mapSubschemas(n, func(part document.Node, steps ...string) (delegated value.Value) {
 		if err == nil {
-			sub := &subschema{value: part.Value, pointer: slices.Concat(s.pointer, steps), base: s.base}
-			if keywords[steps[0]].inPlace {
+			sub := &subschema{value: part.Value, pointer: slices.Concat(s.pointer, steps), location: s.locationOf(steps), resource: s.resource}
+			if keywords[steps[0]].inPlace && !s.onlyRefers {
 				s.inPlace = append(s.inPlace, sub)
 			}
 			delegated, err = o.add(sub, part)
@@ -126,6 +123,10 @@ func (o *outline) objection(name string, argument value.Value) string {
 		if _, known := lookUpDraft(argument.TextOrEmpty()); !known {
 			return "unknown draft " + argument.Excerpt() + "; leave it out, or name 2020-12, 2019-09, draft-07 or draft-06"
 		}
+	case "$id":
+		if _, fragment, _ := strings.Cut(argument.TextOrEmpty(), "#"); fragment != "" && o.draft >= draft2019 {
+			return argument.Excerpt() + ` has a fragment; name a subschema with "$anchor"`
+		}
 	case "type":
 		for _, typ := range reshape.Texts(argument) {
 			if !isTypeName(typ) {
@@ -133,8 +134,10 @@ func (o *outline) objection(name string, argument value.Value) string {
 			}
 		}
 	case "items":
-		if argument.Kind() == value.KindList && !o.olderDraft {
+		if argument.Kind() == value.KindList && o.draft >= draft2020 {
 			return `expected one schema, got a list; for a schema for each position, use "prefixItems"`
+		} else if argument.Equal(value.List()) {
+			return "expected a schema or " + someItems.wanted + ", got []"
 		}
 	case "pattern":
 		return patternObjection(argument.TextOrEmpty())

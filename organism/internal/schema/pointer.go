@@ -20,8 +20,17 @@ func joinPointer(tokens []string) string {
 	return pointer.String()
 }
 
-// splitLocation returns the tokens of a pointer as the library writes one,
-// which is escaped as in a URL.
+// joinLocation returns a pointer as the library writes one, which is escaped as in a URL.
+func joinLocation(tokens []string) string {
+	var location strings.Builder
+	for _, token := range tokens {
+		location.WriteByte('/')
+		location.WriteString(url.PathEscape(tokenEscaper.Replace(token)))
+	}
+	return location.String()
+}
+
+// splitLocation undoes joinLocation.
 func splitLocation(location string) []string {
 	tokens := strings.Split(location, "/")[1:]
 	for i, token := range tokens {

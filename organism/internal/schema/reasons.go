@@ -54,7 +54,7 @@ func reason(keyword string, schema, v value.Value) string {
 		return fmt.Sprintf("%s is not a valid %s", got, argument.TextOrEmpty())
 
 	case "uniqueItems":
-		if first, second, found := firstRepeat(v); found {
+		if first, second, found := firstRepeat(toNative(v)); found {
 			return fmt.Sprintf("items %d and %d are equal, and must differ", first, second)
 		}
 	case "minContains":

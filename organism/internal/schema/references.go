@@ -1,28 +1,49 @@
 package schema
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 )
 
-// Ceilings on what one subschema applies to one value, through references and
-// combinators such as "allOf".
-const (
-	maxFanOut = 2 * maxSubschemas // in all, counting repeats
-	maxChain  = 64                // one within another
-)
+// A resource is the root or a subschema with an "$id", with all in it but other resources.
+type resource struct {
+	url     *url.URL
+	outer   *resource
+	dynamic map[string]*subschema // by "$dynamicAnchor", or by recursiveAnchor
+}
 
-// resolve returns the resource that a keyword of s names, and the fragment.
-func (s *subschema) resolve(keyword string) (resource *url.URL, fragment string, err error) {
+// recursiveAnchor is the name that "$recursiveAnchor" gives. No other anchor can have it.
+const recursiveAnchor = "#"
+
+// A reference is a "$ref" or one of its dynamic kin.
+type reference struct {
+	keyword string
+	target  *subschema
+	anchor  string // if it is dynamic
+}
+
+// within returns the target, given the resources that led here, outermost first.
+func (r reference) within(scope []*resource) *subschema {
+	if r.anchor != "" {
+		for _, entered := range scope {
+			if s := entered.dynamic[r.anchor]; s != nil {
+				return s
+			}
+		}
+	}
+	return r.target
+}
+
+// resolve returns the URL that a keyword of s names, and apart from it the fragment.
+func (s *subschema) resolve(keyword string) (named *url.URL, fragment string, err error) {
 	written := s.value.Get(keyword)
 	ref, err := url.Parse(written.TextOrEmpty())
 	if err != nil {
 		return nil, "", s.refuse(written.Excerpt()+" is not a valid URI", keyword)
 	}
-	resource = s.base.ResolveReference(ref)
-	resource.Fragment, resource.RawFragment = "", ""
-	return resource, ref.Fragment, nil
+	named = s.resource.url.ResolveReference(ref)
+	named.Fragment, named.RawFragment = "", ""
+	return named, ref.Fragment, nil
 }
 
 // addNames records the URLs by which a reference can name s.
@@ -34,105 +55,90 @@ func (o *outline) addNames(s *subschema) error {
 		o.byURL[name] = s
 		return nil
 	}
-	if !s.value.Get("$id").IsZero() {
-		resource, anchor, err := s.resolve("$id")
+	isResource := s.index == 0
+	if s.has("$id") && (isResource || !s.onlyRefers) {
+		named, anchor, err := s.resolve("$id")
 		if err != nil {
 			return err
 		}
-		s.base = resource
+		s.resource, isResource = &resource{url: named, outer: s.resource}, true
 		// Older drafts write an anchor as the fragment of an "$id".
-		if err := claim(strings.TrimSuffix(resource.String()+"#"+anchor, "#"), "$id"); err != nil {
+		if err := claim(strings.TrimSuffix(named.String()+"#"+anchor, "#"), "$id"); err != nil {
 			return err
 		}
 	}
 	for _, keyword := range []string{"$anchor", "$dynamicAnchor"} {
 		if anchor, ok := s.value.Get(keyword).Text(); ok {
-			if err := claim(s.base.String()+"#"+anchor, keyword); err != nil {
+			if err := claim(s.resource.url.String()+"#"+anchor, keyword); err != nil {
 				return err
 			}
 		}
 	}
+	if anchor, ok := s.value.Get("$dynamicAnchor").Text(); ok {
+		o.addDynamic(s, anchor)
+	}
+	if recurs, _ := s.value.Get("$recursiveAnchor").Bool(); recurs && isResource {
+		o.addDynamic(s, recursiveAnchor)
+	}
 	return nil
 }
+
+func (o *outline) addDynamic(s *subschema, anchor string) {
+	if s.resource.dynamic == nil {
+		s.resource.dynamic = make(map[string]*subschema)
+	}
+	s.resource.dynamic[anchor] = s
+	o.targets = append(o.targets, s)
+}
+
+var referring = []struct {
+	keyword string
+	since   draft
+}{{"$ref", draft6}, {"$recursiveRef", draft2019}, {"$dynamicRef", draft2020}}
 
 // linkReferences makes sure that every reference names a subschema of this
 // schema. A dynamic one is linked to its default target.
 func (o *outline) linkReferences() error {
 	for _, s := range o.subschemas {
-		for _, keyword := range []string{"$ref", "$dynamicRef", "$recursiveRef"} {
-			if s.value.Get(keyword).IsZero() {
+		for _, kind := range referring {
+			if o.draft < kind.since || !s.has(kind.keyword) {
 				continue
 			}
-			target, err := o.target(s, keyword)
+			ref, err := o.reference(s, kind.keyword)
 			if err != nil {
 				return err
 			}
-			s.inPlace = append(s.inPlace, target)
+			s.references, s.inPlace = append(s.references, ref), append(s.inPlace, ref.target)
+			o.targets = append(o.targets, ref.target)
+			o.needsContext = o.needsContext || ref.anchor != ""
 		}
 	}
 	return nil
 }
 
-func (o *outline) target(s *subschema, keyword string) (*subschema, error) {
-	resource, fragment, err := s.resolve(keyword)
+func (o *outline) reference(s *subschema, keyword string) (reference, error) {
+	named, fragment, err := s.resolve(keyword)
 	if err != nil {
-		return nil, err
+		return reference{}, err
 	}
 	written := s.value.Get(keyword).Excerpt()
-	root, inside := o.byURL[resource.String()]
+	root, inside := o.byURL[named.String()]
 	if !inside {
-		return nil, s.refuse(written+` is outside this schema; copy it into "$defs"`, keyword)
+		return reference{}, s.refuse(written+` is outside this schema; copy it into "$defs"`, keyword)
 	}
-	target := o.byURL[resource.String()+"#"+fragment]
+	target := o.byURL[named.String()+"#"+fragment]
 	if fragment == "" || fragment[0] == '/' {
 		target = o.byPointer[joinPointer(root.pointer)+fragment]
 	}
 	if target == nil {
-		return nil, s.refuse(written+` names no subschema; define it in "$defs"`, keyword)
+		return reference{}, s.refuse(written+` names no subschema; define it in "$defs"`, keyword)
 	}
-	return target, nil
-}
-
-// checkFanOut refuses references that would loop, or multiply, on any value at
-// all. Those that do so only on a nested value meet the [validator]'s bound.
-func (o *outline) checkFanOut() error {
-	reaches := make([]reach, len(o.subschemas))
-	for _, s := range o.subschemas {
-		if err := measure(s, reaches); err != nil {
-			return err
-		}
+	anchor := fragment
+	if keyword == "$recursiveRef" {
+		anchor = recursiveAnchor
 	}
-	return nil
-}
-
-// A reach is what a subschema applies to one value, itself included.
-type reach struct {
-	fanOut, chain int
-	measuring     bool
-}
-
-func measure(s *subschema, reaches []reach) error {
-	r := &reaches[s.index]
-	switch {
-	case r.measuring:
-		return s.refuse(`references lead back here without stepping into a property or item`)
-	case r.fanOut > 0:
-		return nil
+	if keyword == "$ref" || target.resource.dynamic[anchor] != target {
+		anchor = ""
 	}
-	*r = reach{fanOut: 1, chain: 1, measuring: true}
-	for _, sub := range s.inPlace {
-		if err := measure(sub, reaches); err != nil {
-			return err
-		}
-		r.fanOut += reaches[sub.index].fanOut
-		r.chain = max(r.chain, reaches[sub.index].chain+1)
-	}
-	r.measuring = false
-	switch {
-	case r.fanOut > maxFanOut:
-		return s.refuse(fmt.Sprintf("references multiply past the ceiling of %d subschemas for one value", maxFanOut))
-	case r.chain > maxChain:
-		return s.refuse(fmt.Sprintf("references and combinators nest past the ceiling of %d for one value", maxChain))
-	}
-	return nil
+	return reference{keyword, target, anchor}, nil
 }

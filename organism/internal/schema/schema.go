@@ -1,9 +1,9 @@
 // Package schema checks values against JSON Schema 2020-12, deterministically.
 //
-// The jsonschema library decides what is valid. This package adds what a
+// The jsonschema library judges most keywords. This package adds what a
 // receipt needs and the library does not promise: the same verdict in the same
-// words on every machine, no reading of files or the network, and a bound on
-// the work.
+// words on every machine, references that stay inside the schema, and a bound
+// on the work.
 package schema
 
 import (
@@ -48,8 +48,7 @@ func Compile(schema value.Value) (*Schema, error) {
 	}
 	first, err := newValidator(o)
 	if err != nil {
-		// The outline has caught all but the oddities of single drafts, for
-		// which the library's words would vary from run to run.
+		// The outline is meant to catch all. The library's words would vary from run to run.
 		return nil, &CompileError{Reason: "the schema breaks a rule of its draft of JSON Schema"}
 	}
 	return &Schema{outline: o, idle: []*validator{first}}, nil
@@ -74,7 +73,7 @@ func (s *Schema) Validate(v value.Value) error {
 		return nil
 	}
 	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return errors.New(summarize(explainer{s.outline, v}.faults(failure)))
+		return errors.New(explain(failure, s.outline, v))
 	}
 	return errTooMuchWork
 }

@@ -117,7 +117,7 @@ func nested(levels int) value.Value {
 }
 
 func TestWorkIsBounded(t *testing.T) {
-	doubling := compile(t, value.MustParse(`{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`))
+	doubling := compile(t, value.MustParse(`{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}],"unevaluatedItems":false}`))
 	if got := verdict(t, doubling, nested(value.MaxDepth)); !strings.Contains(got, "too much work") {
 		t.Errorf("a deep value: got %s", got)
 	}
@@ -127,6 +127,31 @@ func TestWorkIsBounded(t *testing.T) {
 	linear := compile(t, value.MustParse(`{"anyOf":[{"type":"null"},{"items":{"$ref":"#"}}]}`))
 	if got := verdict(t, linear, nested(value.MaxDepth)); got != "ok" {
 		t.Errorf("plain recursion: got %s", got)
+	}
+}
+
+// Each alternative leads to the same parts, which must not be judged anew each time.
+func TestDeepValuesOfRecursiveSchemas(t *testing.T) {
+	const levels = 20
+	operation := func(name string) string {
+		return `{"type":"object","properties":{"op":{"const":"` + name + `"},"of":{"$ref":"#"}}}`
+	}
+	union := `"oneOf":[{"type":"number"},` + operation("neg") + "," + operation("abs") + "," + operation("log") + "]"
+	around := func(leaf string) value.Value {
+		return value.MustParse(strings.Repeat(`{"op":"abs","of":`, levels) + leaf + strings.Repeat("}", levels))
+	}
+	for _, text := range []string{
+		`{` + union + `}`,
+		`{"$schema":"http://json-schema.org/draft-07/schema#",` + union + `}`,
+		`{"type":["object","number"],"allOf":[{"properties":{"of":{"$ref":"#"}}},{"properties":{"of":{"$ref":"#"}}}]}`,
+	} {
+		s := compile(t, value.MustParse(text))
+		if got := verdict(t, s, around("1")); got != "ok" {
+			t.Errorf("%s: got %s", text, got)
+		}
+		if got := verdict(t, s, around("null")); !strings.HasPrefix(got, "at "+strings.Repeat("of.", levels-1)+"of: ") {
+			t.Errorf("%s: got %s", text, got)
+		}
 	}
 }
 
@@ -192,7 +217,7 @@ func BenchmarkValidate(b *testing.B) {
 		{"unique signs", `{"uniqueItems":true}`, signs},
 		{"long enum", `{"items":{"enum":` + numbers.String() + `}}`, numbers},
 		{"all wrong", `{"items":{"type":"string"}}`, numbers},
-		{"out of steps", `{"minItems":2,"anyOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`, nested(value.MaxDepth)},
+		{"out of steps", `{"minItems":2,"unevaluatedItems":false,"anyOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`, nested(value.MaxDepth)},
 	} {
 		s := compile(b, value.MustParse(test.schema))
 		b.Run(test.name, func(b *testing.B) {

@@ -62,18 +62,6 @@ func isNames(v value.Value) bool {
 			return false
 		}
 	}
-	_, _, repeated := firstRepeat(v)
+	_, _, repeated := firstRepeat(toNative(v))
 	return v.Kind() == value.KindList && !repeated
-}
-
-// firstRepeat returns the indices of the first two items that are equal.
-func firstRepeat(list value.Value) (first, second int, found bool) {
-	seen := make(map[string]int)
-	for item := range list.Items() {
-		if first, found = seen[item.String()]; found {
-			return first, len(seen), true
-		}
-		seen[item.String()] = len(seen)
-	}
-	return 0, 0, false
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -16,35 +17,45 @@ import (
 const spareSteps = 500_000
 
 // A validator is the library's compiled form of a schema, for one goroutine at
-// a time. It counts steps, because a recursive schema can take time exponential
-// in the depth of a value. The count does not depend on the order of the steps.
+// a time. It counts steps, because a recursive schema that needs context can take time
+// exponential in the depth of a value. The count does not depend on the order of the steps.
 type validator struct {
-	outline   *outline
-	compiled  *jsonschema.Schema
+	outline  *outline
+	compiled map[*subschema]*jsonschema.Schema // the root and the targets
+
+	// Of the value being checked:
 	stepsLeft int
+	scope     []*resource // those that led to the last reference followed
+	verdicts  map[application]error
 }
 
 func newValidator(o *outline) (*validator, error) {
-	v := &validator{outline: o}
+	v := &validator{outline: o, compiled: make(map[*subschema]*jsonschema.Schema)}
 	c := jsonschema.NewCompiler()
-	c.Draft = jsonschema.Draft2020
+	c.Draft = libraryDrafts[o.draft]
 	c.LoadURL = func(string) (io.ReadCloser, error) { return nil, errors.ErrUnsupported }
 	c.AssertFormat, c.Formats = true, formats
 	c.RegisterExtension(indexKeyword, nil, v)
 
-	if err := c.AddResource(rootURL.String(), strings.NewReader(o.delegated.String())); err != nil {
-		return nil, err
+	err := c.AddResource(rootURL.String(), strings.NewReader(o.delegated.String()))
+	for _, s := range slices.Concat(o.subschemas[:1], o.targets) {
+		if err == nil && v.compiled[s] == nil {
+			v.compiled[s], err = c.Compile(rootURL.String() + "#" + s.location)
+		}
 	}
-	var err error
-	v.compiled, err = c.Compile(rootURL.String())
 	return v, err
 }
 
 func (v *validator) validate(instance value.Value) error {
 	var size census
-	native := size.native(instance, 1)
+	native, root := size.native(instance, 1), v.outline.subschemas[0]
 	v.stepsLeft = len(v.outline.subschemas)*size.parts + spareSteps/size.depth
-	return v.compiled.Validate(native)
+	v.scope = append(v.scope[:0], root.resource)
+	if len(v.outline.targets) > 0 {
+		v.verdicts = make(map[application]error)
+		defer func() { v.verdicts = nil }()
+	}
+	return v.compiled[root].Validate(native)
 }
 
 func (v *validator) step() {
