@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -41,6 +42,24 @@ type step struct {
 	Fail       *acp.RequestError
 	Crash      string // what to print before it exits
 	Hang       bool   // with a child, whose process id is logged
+
+	Queued bool // what the step sends leaves only with the agent's next message
+	Deaf   bool // from now on, the agent leaves requests that it does not know unanswered
+}
+
+// An outbox is the agent's output.
+type outbox struct {
+	queues atomic.Bool
+	queued []byte
+}
+
+// Write is called for one message at a time.
+func (o *outbox) Write(message []byte) (_ int, err error) {
+	if o.queued = append(o.queued, message...); !o.queues.Swap(false) {
+		_, err = os.Stdout.Write(o.queued)
+		o.queued = nil
+	}
+	return len(message), err
 }
 
 type agent struct {
@@ -51,6 +70,8 @@ type agent struct {
 	cwd       string
 	asks      bool // it starts in a mode in which it does not
 	tools     *mcp.ClientSession
+	out       outbox
+	deaf      atomic.Bool
 }
 
 // Main plays the script in the file args[0], and adds what came of each step to the file args[1].
@@ -61,7 +82,7 @@ func Main(args []string) {
 	if err := cmp.Or(unread, unopened, json.Unmarshal(script, &a.script)); err != nil {
 		log.Fatal(err)
 	}
-	a.log, a.conn = log.New(file, "", 0), acp.NewAgentSideConnection(a, os.Stdout, os.Stdin)
+	a.log, a.conn = log.New(file, "", 0), acp.NewAgentSideConnection(a, &a.out, os.Stdin)
 	<-a.conn.Done()
 }
 
@@ -70,6 +91,13 @@ func (a *agent) Initialize(context.Context, acp.InitializeRequest) (acp.Initiali
 }
 
 func (a *agent) Cancel(context.Context, acp.CancelNotification) error { return nil }
+
+func (a *agent) HandleExtensionMethod(_ context.Context, method string, _ json.RawMessage) (any, error) {
+	if a.deaf.Load() {
+		<-a.conn.Done()
+	}
+	return nil, acp.NewMethodNotFound(method)
+}
 
 func (a *agent) NewSession(ctx context.Context, r acp.NewSessionRequest) (_ acp.NewSessionResponse, err error) {
 	a.cwd = r.Cwd
@@ -113,6 +141,8 @@ func (a *agent) Prompt(ctx context.Context, r acp.PromptRequest) (acp.PromptResp
 				return response, step.Fail
 			}
 			response.StopReason = cmp.Or(step.Stop, response.StopReason)
+			a.out.queues.Store(step.Queued)
+			a.deaf.CompareAndSwap(false, step.Deaf)
 			told, err := a.play(ctx, acp.ToolCallId(fmt.Sprint(i)), step)
 			if failed, ok := errors.AsType[*acp.RequestError](err); ok {
 				told = failed.Message

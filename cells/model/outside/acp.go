@@ -148,7 +148,7 @@ func (s *acpSession) begin(ctx context.Context, b *brief) (move, error) {
 	s.client.learn(b)
 	defer s.client.watch(b)()
 	socket := filepath.Join(s.scratch, "mcp")
-	if err := serveTools(s.life, socket, b.Tools, s.client.callTool); err != nil {
+	if err := serveTools(s.life, socket, b.Tools, s.callTool); err != nil {
 		return move{}, err
 	}
 	id, err := s.handshake(ctx, []acp.McpServer{{Stdio: &acp.McpServerStdio{
@@ -167,6 +167,18 @@ func (s *acpSession) begin(ctx context.Context, b *brief) (move, error) {
 
 const acpRules = "Nobody is there to answer questions. Work with the tools of the MCP server " + serverName +
 	". Of your own tools, any that runs a command or reaches the network will be refused."
+
+// callTool takes a call over MCP, which can overtake what the agent has said and
+// spent before it. The reply to a request cannot, so one is made first. No agent
+// knows the method, and its refusal will do. One that is deaf while it waits for a
+// call has had ample time when the request is given up.
+func (s *acpSession) callTool(call chat.Call) chat.Result {
+	const ample = 2 * time.Second
+	ctx, cancel := context.WithTimeout(s.life, ample)
+	defer cancel()
+	_, _ = s.conn.CallExtension(ctx, "_morphogen/ping", struct{}{})
+	return s.client.callTool(call)
+}
 
 func (s *acpSession) resume(_ context.Context, b *brief, results []chat.Result) (move, error) {
 	defer s.client.watch(b)()

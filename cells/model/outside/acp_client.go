@@ -89,18 +89,15 @@ func (c *acpClient) outcome() (answer value.Value, text, refused string) {
 	return c.answer, c.text.String(), c.refused
 }
 
-// callTool returns once the scheduler has made the call.
+// callTool returns once the scheduler has made the call. All that the agent said
+// before it must have arrived.
 func (c *acpClient) callTool(call chat.Call) chat.Result {
+	c.mu.Lock()
+	c.text.Reset() // not every agent announces its calls
+	c.mu.Unlock()
 	if call.Name == answerTool {
 		return c.takeAnswer(call.Arguments)
 	}
-	// Not every agent announces its calls. What it said before one comes by another
-	// pipe, and perhaps later, so that is dropped at the last moment.
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.text.Reset()
-	}()
 	pending := pendingCall{call, make(chan chat.Result, 1)}
 	select {
 	case c.calls <- pending:

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/morphogen-go/morphogen/cells/command"
 	"github.com/morphogen-go/morphogen/cells/model/outside"
@@ -158,14 +157,17 @@ func TestACPReadsNoSecret(t *testing.T) {
 }
 
 func TestOnlyWhatACPSaysAfterItsLastCallIsItsAnswer(t *testing.T) {
-	s := newSite(t)
-	agent := outside.New("outsider", s.acp(`{"say": "Let me look."}`, `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, `{"say": "{\"done\": true}"}`))
-	defer agent.Close()
-	r := s.runWith(t.Context(), func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
-		time.Sleep(time.Duration(r.Turn) * 100 * time.Millisecond) // nothing orders the agent's words and its call, so the call must take a while
-		return agent.Execute(ctx, r)
-	}, reviewer)
-	s.equal("the run", story(r), `workspace.read, {"done":true}`)
+	for name, before := range map[string]string{
+		"the call overtakes the words": `{"say": "Let me look.", "queued": true}`,
+		"the agent answers no request": `{"say": "Let me look.", "deaf": true}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			agent := s.acp(before, `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`, `{"say": "{\"done\": true}"}`)
+			s.equal("the run", story(s.run(t.Context(), agent, reviewer)), `workspace.read, {"done":true}`)
+		})
+	}
 }
 
 func TestAnAgentEndsWithItsCellsLastTurn(t *testing.T) {
@@ -219,7 +221,7 @@ func TestReportedCostCountsAgainstTheBudget(t *testing.T) {
 	s := newSite(t)
 	s.budgets, s.prices = "{maxCostUsd: 1}", receipt.Prices{"outsider": {}}
 	const read = `{"call": "workspace_read", "inputs": {"path": "a.txt"}}`
-	r := s.run(t.Context(), s.acp(`{"cost": 0.6}`, `{"read": "a.txt"}`, read, `{"cost": 1.2}`, `{"read": "a.txt"}`, read, read, done), reviewer)
+	r := s.run(t.Context(), s.acp(`{"cost": 0.6, "queued": true}`, read, `{"cost": 1.2, "queued": true}`, read, read, done), reviewer)
 	s.contains(story(r), "workspace.read, workspace.read, BUDGET_EXHAUSTED")
 	s.equal("the cost", r.Work.Cost, organism.Dollars(1.2))
 }
