@@ -42,9 +42,9 @@ func TestWhatEachUnitOfWorkAllocates(t *testing.T) {
 		prepare func(size int) (work func())
 		most    cost
 	}{
-		// The fn itself makes two values: the number and the object.
-		{"a fn cell of a chain", running(fnChain), cost{2.3, 540}},
-		{"a fn cell of a fan", running(fan), cost{2.3, 950}},
+		// The fn itself makes one value, its result.
+		{"a fn cell of a chain", running(fnChain), cost{1.3, 540}},
+		{"a fn cell of a fan", running(fan), cost{1.3, 950}},
 		{"an expr cell", running(exprChain), cost{17, 1200}},
 		{"compiling a fn cell", func(size int) func() {
 			manifest := fnChain(size)
@@ -61,7 +61,7 @@ func TestWhatEachUnitOfWorkAllocates(t *testing.T) {
 					runFrom(t, o, 1000, host)
 				}
 			}
-		}, cost{20.5, 6250}},
+		}, cost{14.5, 5850}},
 	} {
 		for _, size := range []int{200, 2000} {
 			whole := costOf(c.prepare(size))

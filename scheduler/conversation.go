@@ -67,7 +67,7 @@ func (c *conversation) ask() {
 	if receipt.IsLarge(r.Body) {
 		r.rebuild = func() value.Value { return c.body(c.context()) }
 	}
-	c.machine.ask(c.at, r, c.hear)
+	c.machine.ask(c.at, r, c)
 }
 
 // foresee says why an answer would cost an attempt.
@@ -93,6 +93,7 @@ func limitKey(own int64, key string) string {
 	return "budgets." + key
 }
 
+// context returns what the model is shown. It is good only until the machine's next context.
 func (c *conversation) context() value.Value {
 	view, shown := &c.model.View, c.inputs
 	if len(view.Inputs) < len(shown) {
@@ -105,7 +106,9 @@ func (c *conversation) context() value.Value {
 	if c.toolLog.dropped > 0 {
 		dropped = value.Int(c.toolLog.dropped)
 	}
-	return contextForm.Fill(c.viewedCells(), dropped, view.Graph, value.Object(shown...), c.note, c.toolLog.value(), value.Int(c.turn))
+	room := &c.machine.contextRoom
+	room.Reset()
+	return room.Fill(contextForm, c.viewedCells(), dropped, view.Graph, room.Object(shown...), c.note, c.toolLog.value(), value.Int(c.turn))
 }
 
 func (c *conversation) viewedCells() value.Value {
@@ -160,7 +163,7 @@ func (l *requestLimits) encode(maxContext, maxOutput int64) value.Value {
 
 func (c *conversation) isLastTurn() bool { return c.turn+1 == c.model.MaxTurns }
 
-func (c *conversation) hear(a Answer) {
+func (c *conversation) hear(a *Answer) {
 	if c.raw = a.Raw; a.Error != nil {
 		c.hearError(a.Error)
 		return
@@ -197,7 +200,7 @@ func (c *conversation) hearError(failure *organism.Failure) {
 	}
 }
 
-func (c *conversation) hearFinal(a Answer) {
+func (c *conversation) hearFinal(a *Answer) {
 	bound, err := c.model.Bind(a.Output)
 	if err != nil {
 		failure := recordable(organism.Failf(organism.EffectUnparseable, "the answer breaks the output contract: %v", err))

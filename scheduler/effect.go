@@ -12,8 +12,8 @@ import (
 type effect struct {
 	receipt.Effect
 	at      place
-	request *Request     // until it is answered
-	then    func(Answer) // what the cell does with an answer from the world
+	request *Request // until it is answered
+	then    listener
 	wrote   value.Digest // of the large value that a store or a slot was given
 	wokenBy *nest
 
@@ -27,6 +27,13 @@ type effect struct {
 	holdsPermits bool
 }
 
+// A listener is what a cell does with an answer from the world.
+type listener interface{ hear(*Answer) }
+
+type onAnswer func(*Answer)
+
+func (f onAnswer) hear(a *Answer) { f(a) }
+
 type effectState uint8
 
 const (
@@ -36,7 +43,7 @@ const (
 )
 
 // ask makes a request. Unless it is cancelled or refused, then gets its answer.
-func (m *Machine) ask(at place, r *Request, then func(Answer)) {
+func (m *Machine) ask(at place, r *Request, then listener) {
 	r.Path, r.Cell, r.budgets = at.path(), cmp.Or(r.Cell, at.cell()), at.frame.budgets
 	if !receipt.IsLarge(r.Body) && r.Kind != receipt.KindTool {
 		r.recordedBody = r.Body
@@ -140,7 +147,7 @@ func (m *Machine) deliver(e *effect) {
 	case receipt.StatusRefused:
 		m.failWith(refusal(e))
 	default:
-		then(e.Answer)
+		then.hear(&e.Answer)
 	}
 }
 

@@ -35,21 +35,25 @@ import (
 
 // Machine is the state of one run. It is not safe for concurrent use.
 type Machine struct {
+	course
+	pass
+	scratch
+}
+
+// A course is what lasts through both passes of a run.
+type course struct {
 	organism *organism.Organism
 	args     value.Value
 	options  Options
 	budgets  organism.Budgets
 	host     value.Value // what the receipt records of it
 
-	pass
 	// oneByOne says that the machine has started over, to fix the cut.
 	oneByOne bool
 	// earlier then holds those effects of the first pass that were handed out
 	// and have not been asked for again.
 	earlier  map[receipt.EffectID]*effect
 	setbacks int // changes whenever a request may have ceased to be needed
-
-	scratch
 }
 
 // Scratch space lets a pure cell allocate nothing but its result.
@@ -58,14 +62,14 @@ type scratch struct {
 	items  []value.Value
 	limits requestLimits
 
+	contextRoom value.Scratch
+
 	rootCover *cover // which the next run shares, if it has the same allowance
 
 	effectPool       freeList[effect]
 	conversationPool freeList[conversation]
 
-	// The first pass's root, which a pooled machine need not allocate.
-	firstRoot  frame
-	firstCells []cellState
+	firstRoot frame // that of the first pass, which a pooled machine need not allocate
 }
 
 // A pass is all that the machine forgets when it starts over.
@@ -129,24 +133,18 @@ func (m *Machine) forget() {
 	for _, e := range m.effects {
 		m.effectPool.put(e)
 	}
-	*m = Machine{
-		scratch: scratch{
-			inputs: emptied(m.inputs), items: emptied(m.items), limits: m.limits, rootCover: m.rootCover,
-			effectPool: m.effectPool, conversationPool: m.conversationPool, firstCells: emptied(m.firstRoot.cells),
-		},
-		pass: pass{
-			ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
-			open: emptied(m.open), effects: emptied(m.effects),
-		},
+	m.course = course{}
+	m.pass = pass{
+		ready: queue[struct{}]{emptied(m.ready.entries)}, unsent: queue[*effect]{emptied(m.unsent.entries)},
+		open: emptied(m.open), effects: emptied(m.effects),
 	}
+	m.inputs, m.items, m.firstRoot = emptied(m.inputs), emptied(m.items), frame{cells: emptied(m.firstRoot.cells)}
 }
 
 func (m *Machine) begin() error {
 	o := m.organism
 	if m.root = &m.firstRoot; m.oneByOne { // and the first pass's effects still have their places in that one
 		m.root = new(frame)
-	} else {
-		m.root.cells = m.firstCells
 	}
 	if m.rootCover == nil || m.rootCover.allowance != m.budgets.Allowance {
 		m.rootCover = &cover{allowance: m.budgets.Allowance}

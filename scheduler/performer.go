@@ -38,7 +38,7 @@ func (r *Request) Export() value.Value {
 		member("body", r.Body), member("inputs", value.List(inputs...)), member("data", data),
 		member("files", exportFiles(r.Files)), member("loggedFiles", exportNumbered(r.LoggedFiles, exportFiles)),
 		member("replies", exportNumbered(r.Replies, func(reply value.Value) value.Value { return reply })),
-		member("run", value.Text(r.RunID)), member("idempotencyKey", value.Text(r.IdempotencyKey)),
+		member("run", value.Text(r.RunID())), member("idempotencyKey", value.Text(r.IdempotencyKey)),
 		member("maxOutputTokens", value.Int(r.MaxOutputTokens)), member("inDoubt", value.Bool(r.InDoubt)))
 }
 
@@ -107,7 +107,7 @@ func (p *Performer) Import(ctx context.Context, exported value.Value) (*Request,
 		Kind:     receipt.Kind(text("kind")), Cell: cell, Body: exported.Get("body"), Data: exported.Get("data"),
 		Files: importFiles(exported.Get("files")), LoggedFiles: importNumbered(exported.Get("loggedFiles"), importFiles),
 		Replies: importNumbered(exported.Get("replies"), func(reply value.Value) value.Value { return reply }),
-		RunID:   text("run"), IdempotencyKey: text("idempotencyKey"), MaxOutputTokens: number("maxOutputTokens"), Blobs: p.world.Store,
+		run:     runName{given: text("run")}, IdempotencyKey: text("idempotencyKey"), MaxOutputTokens: number("maxOutputTokens"), Blobs: p.world.Store,
 	}
 	r.InDoubt, _ = exported.Get("inDoubt").Bool()
 	for input := range exported.Get("inputs").Items() {

@@ -41,8 +41,6 @@ type Request struct {
 
 	// [Run] sets the rest.
 
-	// RunID, of a model call, tells apart runs that share an executor.
-	RunID string
 	// IdempotencyKey is the same for every attempt at a tool call in this run,
 	// and for no other call.
 	IdempotencyKey string
@@ -51,7 +49,7 @@ type Request struct {
 	MaxOutputTokens int64
 	// InDoubt marks a write that went out before a crash, and has no answer.
 	InDoubt bool
-	// Blobs holds the bytes of files.
+	// Blobs holds the bytes of files. A question that has none may lack it.
 	Blobs Blobs
 	// Stream, unless it is nil, takes a model's text as it comes.
 	Stream func(text string)
@@ -63,9 +61,17 @@ type Request struct {
 	recordedBody value.Value
 	bodyDigest   value.Digest // in place of that
 
+	run     runName
 	check   func(value.Value) error
 	seen    *value.Digest      // of a slot write: what the run takes the slot to hold
 	rebuild func() value.Value // gives a large Body again, so that none is held while it is queued
+}
+
+// RunID tells apart runs that share an executor.
+func (r *Request) RunID() string { return r.run.String() }
+
+func (r *Request) usesStore() bool {
+	return r.Question == nil || len(r.Files)+len(r.LoggedFiles) > 0
 }
 
 // Accepts says why a decision, or a tool's result, would not be taken, so that a

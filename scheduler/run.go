@@ -2,12 +2,8 @@ package scheduler
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/morphogen-go/morphogen/organism"
@@ -38,9 +34,6 @@ func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, e
 	if err := d.load(args); err != nil {
 		return nil, err
 	}
-	if d.Store == nil {
-		d.Store = new(Memory)
-	}
 	if d.Journal != nil {
 		ctx, d.halt = context.WithCancel(ctx)
 		defer d.halt()
@@ -55,7 +48,7 @@ func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, e
 }
 
 func (d *driver) load(args value.Value) error {
-	d.purse.prices, d.purse.quote = d.Prices, d.Quote
+	d.name, d.purse.prices, d.purse.quote = nameRun(d.RunID), d.Prices, d.Quote
 	if d.Concurrency <= 0 {
 		d.Concurrency = DefaultConcurrency
 	}
@@ -77,6 +70,7 @@ func (d *driver) receipt() *receipt.Receipt {
 type driver struct {
 	world
 	machine *Machine
+	name    runName
 	diary
 
 	purse           purse
@@ -196,34 +190,17 @@ func (d *driver) afford(r *Request) {
 				r.seen = &seen
 			}
 		}
-		r.Blobs = d.Store
-		if r.Kind == receipt.KindModel {
-			r.RunID = d.runID()
+		if d.Store == nil && r.usesStore() {
+			d.Store = new(Memory)
 		}
+		r.Blobs, r.run = d.Store, d.name
 		if r.Kind == receipt.KindTool {
-			r.IdempotencyKey = d.idempotencyKey(r.EffectID)
+			r.IdempotencyKey = d.name.idempotencyKey(r.EffectID)
 		} else if stream := d.Stream; stream != nil {
 			r.Stream = func(text string) { stream(r.Path, text) }
 		}
 		d.starting = append(d.starting, r)
 	}
-}
-
-func (d *driver) runID() string {
-	if d.RunID == "" {
-		d.RunID = unnamedRuns.process() + string(strconv.AppendInt(make([]byte, 0, 20), unnamedRuns.count.Add(1), 36))
-	}
-	return d.RunID
-}
-
-// unnamedRuns get ids that no other has, without asking the system for randomness each time.
-var unnamedRuns = struct {
-	process func() string
-	count   atomic.Int64
-}{process: sync.OnceValue(rand.Text)}
-
-func (d *driver) idempotencyKey(id receipt.EffectID) string {
-	return value.Sum(fmt.Appendf(nil, "%q %s %d %d", d.runID(), id.Path, id.Turn, id.Call)).String()
 }
 
 func (d *driver) launch(ctx context.Context, r *Request) {

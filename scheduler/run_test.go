@@ -263,6 +263,21 @@ func TestIdempotencyKeysBelongToOneCallOfOneRun(t *testing.T) {
 	}
 }
 
+func TestRunsWithoutAnIDAreToldApart(t *testing.T) {
+	o := parse(t, `cells: [{id: a, kind: agent, prompt: A, output: {kind: text}}, {id: b, kind: agent, prompt: B, output: {kind: text}}]`)
+	calls := map[string]int{}
+	model := func(_ context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		calls[r.RunID()]++
+		return scheduler.Answer{Output: value.Text("done")}, nil
+	}
+	for _, id := range []string{"first", "", ""} {
+		mustRun(t, o, value.Value{}, scheduler.Host{Model: model, RunID: id, Concurrency: 1})
+	}
+	if len(calls) != 3 || calls["first"] != 2 {
+		t.Errorf("got calls by run %v, want two for each of three", calls)
+	}
+}
+
 // A loop sends a model a history that grows by 1 KB a round, and carries 1 MB
 // that never changes. It keeps both in slots too.
 func TestAReceiptGrowsWithWhatHappened(t *testing.T) {

@@ -10,13 +10,13 @@ import (
 
 // askStore is ask for effects whose errors simply fail the cell.
 func (m *Machine) askStore(at place, r *Request, then func(value.Value)) {
-	m.ask(at, r, func(a Answer) {
+	m.ask(at, r, onAnswer(func(a *Answer) {
 		if a.Error != nil {
 			m.fail(at, a.Error)
 		} else {
 			then(a.Output)
 		}
-	})
+	}))
 }
 
 func refBody(ref string) value.Value { return value.Object(member("ref", value.Text(ref))) }

@@ -35,7 +35,7 @@ func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, a
 		member("context", value.Object(member("inputs", inputs))), member("contract", confirmContract),
 		member("output", question.Fixed.Output), member("path", value.Text(at.path())),
 		member("prompt", question.Fixed.Prompt), member("tool", value.Text(tool.Name)))
-	m.ask(at, r, func(a Answer) {
+	m.ask(at, r, onAnswer(func(a *Answer) {
 		switch decision := a.Output.TextOrEmpty(); {
 		case a.Error != nil:
 			m.fail(at, a.Error)
@@ -46,7 +46,7 @@ func (m *Machine) callTool(at place, id receipt.EffectID, tool *organism.Tool, a
 		default:
 			m.fail(at, organism.Failf(organism.EffectUnparseable, "a call is confirmed with approve or reject, not with %s", a.Output.Excerpt()))
 		}
-	})
+	}))
 }
 
 func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool, attempts int, inputs value.Value, then func(value.Value, *organism.Failure)) {
@@ -56,7 +56,7 @@ func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool
 	body := func() value.Value {
 		return toolForm.Fill(value.Text(tool.Effect), inputs, value.Text(at.path()), value.Text(tool.Name))
 	}
-	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, func(a Answer) {
+	m.ask(at, &Request{EffectID: id, Kind: receipt.KindTool, Tool: tool, Data: inputs, Body: body(), rebuild: body}, onAnswer(func(a *Answer) {
 		failure := a.Error
 		if failure == nil {
 			failure = tool.CheckResult(a.Output)
@@ -71,5 +71,5 @@ func (m *Machine) attemptTool(at place, id receipt.EffectID, tool *organism.Tool
 		default:
 			then(value.Value{}, failure)
 		}
-	})
+	}))
 }

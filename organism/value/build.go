@@ -24,7 +24,10 @@ func Null() Value { return Value{text: "null"} }
 func Bool(b bool) Value { return Value{text: strconv.FormatBool(b)} }
 
 // Int returns n as a value.
-func Int[N ~int | ~int32 | ~int64](n N) Value { return Value{text: strconv.FormatInt(int64(n), 10)} }
+func Int[N ~int | ~int32 | ~int64](n N) Value {
+	// Unlike FormatInt, this allocates nothing for a number that is only copied into another value.
+	return Value{text: string(strconv.AppendInt(make([]byte, 0, 20), int64(n), 10))}
+}
 
 // Float returns f as a value. If f is not finite, the value and all that is
 // built from it fail [Value.Check].
@@ -81,7 +84,9 @@ func Texts[S ~string](texts []S) Value {
 // Object returns the object of those members whose values are not absent. Of
 // two members with one name, the later wins. It is fastest when the members
 // come in canonical order.
-func Object(members ...Member) Value {
+func Object(members ...Member) Value { return object(nil, members) }
+
+func object(s *Scratch, members []Member) Value {
 	size, ordered := 2, true
 	for i := range members {
 		m := &members[i]
@@ -96,7 +101,7 @@ func Object(members ...Member) Value {
 	if !ordered {
 		members = lastOfEachName(members)
 	}
-	return fromText(appendObject(make([]byte, 0, size), members)).madeOf(len(members), func(i int) Value { return members[i].Value })
+	return fromText(appendObject(s.room(size), members)).madeOf(len(members), func(i int) Value { return members[i].Value })
 }
 
 func lastOfEachName(members []Member) []Member {

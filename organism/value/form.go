@@ -37,15 +37,18 @@ func NewForm(fixed Value, blanks ...string) *Form {
 
 // Fill returns the object with a value for each blank, in their order. One that
 // is absent is left out.
-func (f *Form) Fill(values ...Value) Value {
+func (f *Form) Fill(values ...Value) Value { return f.fill(nil, values) }
+
+func (f *Form) fill(s *Scratch, values []Value) Value {
 	size := f.size
 	for i := range f.blanks {
+		if values[i].IsZero() {
+			continue
+		}
 		if err := values[i].broken(); err != nil {
 			return unsound(err)
 		}
-		if !values[i].IsZero() {
-			size += len(f.blanks[i].key) + len(values[i].text)
-		}
+		size += len(f.blanks[i].key) + len(values[i].text)
 	}
 	switch {
 	case f.broken != nil:
@@ -53,8 +56,9 @@ func (f *Form) Fill(values ...Value) Value {
 	case size == len("{}"):
 		return Value{text: "{}"}
 	}
-	text := make([]byte, 0, size)
-	for i, b := range f.blanks {
+	text := s.room(size)
+	for i := range f.blanks {
+		b := &f.blanks[i]
 		if b.before != "" {
 			text = append(text, b.before...)
 		}

@@ -143,6 +143,9 @@ func (v Value) Int() (int64, bool) {
 	if v.Kind() != KindNumber {
 		return 0, false
 	}
+	if n, err := strconv.Atoi(v.text); err == nil { // which is faster, but may have only 32 bits
+		return int64(n), true
+	}
 	n, err := strconv.ParseInt(v.text, 10, 64)
 	if err != nil {
 		return 0, false

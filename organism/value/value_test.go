@@ -234,6 +234,25 @@ func TestAFilledFormIsTheObjectOfAllItsMembers(t *testing.T) {
 	}
 }
 
+func TestScratchValuesLastUntilResetAndTheirCopiesLonger(t *testing.T) {
+	var scratch value.Scratch
+	form := value.NewForm(value.Object(), "inner")
+	rapid.Check(t, func(t *rapid.T) {
+		var made, want []value.Value
+		for _, size := range rapid.SliceOf(rapid.IntRange(0, 1200)).Draw(t, "sizes") {
+			m := value.Member{Name: awkward().Draw(t, "name"), Value: value.Text(strings.Repeat("x", size))}
+			made, want = append(made, scratch.Fill(form, scratch.Object(m))), append(want, form.Fill(value.Object(m)))
+		}
+		got := value.List(made...)
+		scratch.Reset()
+		scratch.Object(value.Member{Name: "over", Value: value.Text(strings.Repeat("y", 900))})
+		scratch.Reset()
+		if !got.Equal(value.List(want...)) {
+			t.Fatalf("got %s, want %s", got, value.List(want...))
+		}
+	})
+}
+
 func TestSettingAPathIsSettingEachName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var got, want value.Value

@@ -130,7 +130,7 @@ func (a *Agent) play(ctx context.Context, r *scheduler.Request) (answer schedule
 		s.close()
 		return answer, err
 	}
-	a.keep(place{r.RunID, r.Path}, &hold{session: s, turn: r.Turn, attempt: r.Attempt, dropped: b.dropped(), calls: len(next.calls)})
+	a.keep(place{r.RunID(), r.Path}, &hold{session: s, turn: r.Turn, attempt: r.Attempt, dropped: b.dropped(), calls: len(next.calls)})
 	return answer, nil
 }
 
@@ -159,7 +159,7 @@ func (a *Agent) take(at place) *hold {
 // release returns the session that a request continues and what to tell it, or nil.
 func (a *Agent) release(b *brief) (session, []chat.Result) {
 	r := b.request
-	h := a.take(place{r.RunID, r.Path})
+	h := a.take(place{r.RunID(), r.Path})
 	switch results := b.LastResults(); {
 	case h == nil:
 		return nil, nil
