@@ -11,6 +11,10 @@ import (
 
 // race returns how a row is sampled.
 func (r row) race() harness.Race {
+	samples := 7
+	if r.batch == 0 { // these are short, and so feel the machine's drift most
+		samples = 21
+	}
 	return harness.Race{
 		Case: func(i int) workload.Case {
 			if r.recorded > 0 {
@@ -18,7 +22,7 @@ func (r row) race() harness.Race {
 			}
 			return r.oracle.Case(i)
 		},
-		WarmUp: time.Second, Samples: 7, Batch: r.batch, SampleTime: 150 * time.Millisecond,
+		WarmUp: time.Second, Samples: samples, Batch: r.batch, SampleTime: 150 * time.Millisecond,
 	}
 }
 

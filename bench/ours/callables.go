@@ -2,6 +2,7 @@ package ours
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/morphogen-go/morphogen"
@@ -61,7 +62,10 @@ func answerNap(ctx context.Context, r *morphogen.Request) (morphogen.Answer, err
 	return answerWrite(ctx, r)
 }
 
+// labels are what the stub may answer.
+var labels = slices.Collect(value.Texts(workload.Labels).Items())
+
 func classify(_ context.Context, r *morphogen.Request) (morphogen.Answer, error) {
 	n := count(r.Inputs.Get("state"))
-	return morphogen.Answer{Output: value.Text(workload.Labels[workload.Classify(n)])}, nil
+	return morphogen.Answer{Output: labels[workload.Classify(n)]}, nil
 }
