@@ -21,13 +21,19 @@ func (a *app) gcCommand() *cobra.Command {
 	var keep string
 	var dryRun, killed bool
 	cmd := &cobra.Command{
-		Use:   "gc --keep N|DURATION",
+		Use:   "gc {--keep N|DURATION | --temporal ADDRESS}",
 		Short: "Remove old runs, and what only they needed",
 		Long: `Remove old runs and what only they needed, and give the space back. A run that
-is running, waits or can be resumed stays, and so do all slots.`,
+is running, waits or can be resumed stays, and so do all slots.
+
+With --temporal, remove from the blob store what no workflow that the server still
+has can need. One gc sets such blobs aside, and another removes them an hour later.`,
 		Example: "  morphogen gc --keep 30d --dry-run",
 		Args:    operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.mirror != nil {
+				return a.collectBlobs(cmd, dryRun)
+			}
 			kept, err := parseKeep(keep)
 			if err != nil {
 				return err
@@ -51,6 +57,27 @@ is running, waits or can be resumed stays, and so do all slots.`,
 	cmd.Flags().BoolVar(&killed, "killed", false, "also remove the old runs that were killed, and could be resumed")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "killed")
 	return cmd
+}
+
+func (a *app) collectBlobs(cmd *cobra.Command, dryRun bool) error {
+	if cmd.Flags().Changed("keep") || cmd.Flags().Changed("killed") {
+		return errors.New("--keep and --killed are for the local store; on Temporal, the namespace's retention says which runs are kept")
+	}
+	g, err := a.mirror.Collect(cmd.Context(), dryRun)
+	if err != nil {
+		return err
+	} else if a.json {
+		return report(a.stdout, g)
+	}
+	removed, setAside := "removed", "set aside"
+	if dryRun {
+		removed, setAside = "would remove", "would set aside"
+	}
+	a.stdout.line("%s %s: %s", removed, view.Count(g.Removed.Blobs, "blob"), humanize.IBytes(uint64(g.Removed.Bytes)))
+	if g.SetAside.Blobs > 0 {
+		a.stdout.line("%s %s, for another gc to remove in an hour: %s", setAside, view.Count(g.SetAside.Blobs, "blob"), humanize.IBytes(uint64(g.SetAside.Bytes)))
+	}
+	return nil
 }
 
 // cancelKilled ends the killed runs that are too old to keep, and goes on past one that it cannot end.

@@ -24,7 +24,7 @@ const secondBinary = "morphogen-temporal"
 
 // reachTemporal gives --temporal to the commands that have a use for it.
 func (a *app) reachTemporal(root *cobra.Command) {
-	for _, path := range []string{"run", "worker", "slot get", "slot set"} {
+	for _, path := range []string{"run", "worker", "gc", "slot get", "slot set"} {
 		a.addTemporalFlags(root, path, nil)
 	}
 	for _, path := range []string{"resume", "cancel", "runs", "show", "receipt", "verify", "diff", "gates", "approve", "resolve"} {
@@ -48,7 +48,7 @@ func (a *app) addTemporalFlags(root *cobra.Command, path string, then func(*cobr
 		if at.Server == "" {
 			return needsNoTemporal(cmd)
 		}
-		if err := a.connect(cmd.Context(), at, path != "worker"); err != nil || then == nil {
+		if err := a.connect(cmd.Context(), at, path != "worker" && path != "gc"); err != nil || then == nil {
 			return err
 		}
 		return then(cmd, args)

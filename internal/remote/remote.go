@@ -80,10 +80,29 @@ type Cluster interface {
 	Settle(ctx context.Context, run string, entry receipt.Effect) error
 	Cancel(ctx context.Context, run string) error
 
+	// Collect removes the blobs that no workflow of the namespace needs, on any task queue.
+	Collect(ctx context.Context, dryRun bool) (Garbage, error)
+
 	// Serve is a worker until ctx ends. It makes up to atOnce calls at a time.
 	Serve(ctx context.Context, staff Staff, atOnce int, say func(line string)) error
 	Close()
 }
+
+// Garbage is what a collection did. A blob is first set aside, where a run still
+// finds it, and removed by a collection that begins an hour or more later.
+type Garbage struct {
+	Removed  Amount `json:"removed"`
+	SetAside Amount `json:"setAside"` // by this collection or an earlier one
+}
+
+// An Amount is some blobs.
+type Amount struct {
+	Blobs int64 `json:"blobs"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Add counts one more.
+func (a *Amount) Add(bytes int64) { a.Blobs, a.Bytes = a.Blobs+1, a.Bytes+bytes }
 
 // MaxConcurrency keeps a run within Temporal's limits on the activities that are
 // pending, and on the size of the commands that one step may send.

@@ -38,6 +38,9 @@ const (
 	manifests = "manifests"
 )
 
+// aside starts the key of a blob that a collection has found no use for.
+const aside = "aside/"
+
 // openBlobStore takes a folder or an s3:// address. Without one, it is a folder of the user's.
 func openBlobStore(ctx context.Context, name string) (*blobStore, error) {
 	s := &blobStore{name: cmp.Or(name, filepath.Join(xdg.DataHome, "morphogen", "blobs")), address: name}
@@ -72,11 +75,16 @@ func keyOf(section, ref string) string {
 	return section + "/" + scheme + "/" + hex[:2] + "/" + hex[2:]
 }
 
-// write returns once the bytes would outlast a loss of power, since a history will name them.
+// write leaves alone a blob that is there, which so keeps its age.
 func (s *blobStore) write(ctx context.Context, key string, data []byte) error {
 	if found, err := s.bucket.Attributes(ctx, key); err == nil && found.Size == int64(len(data)) {
 		return nil
 	}
+	return s.overwrite(ctx, key, data)
+}
+
+// overwrite returns once the bytes would outlast a loss of power, since a history will name them.
+func (s *blobStore) overwrite(ctx context.Context, key string, data []byte) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	var file *os.File // which a folder's writer does not sync by itself
@@ -106,8 +114,22 @@ func syncFolder(path string) {
 	}
 }
 
-// read returns nil for what is not there.
+// read returns nil for what is not there. It puts back a blob that was set aside.
 func (s *blobStore) read(ctx context.Context, key string) ([]byte, error) {
+	data, err := s.readAt(ctx, key)
+	if data != nil || err != nil {
+		return data, err
+	}
+	if data, err = s.readAt(ctx, aside+key); data == nil {
+		return nil, err
+	}
+	if err := s.overwrite(ctx, key, data); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+func (s *blobStore) readAt(ctx context.Context, key string) ([]byte, error) {
 	data, err := s.bucket.ReadAll(ctx, key)
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return nil, nil
@@ -183,11 +205,12 @@ func (s *blobStore) Manifest(ctx context.Context, ref string) (value.Value, erro
 	return s.value(ctx, manifests, ref)
 }
 
+// PutManifest renews each manifest, since only its age keeps it: see [isUnnamed].
 func (s *blobStore) PutManifest(ctx context.Context, m *organism.Manifest) error {
 	for _, each := range m.Tree() {
-		_, err := s.put(ctx, manifests, each.Value.ReadOnlyBytes())
+		err := s.overwrite(ctx, keyOf(manifests, each.Digest.String()), each.Value.ReadOnlyBytes())
 		if ref, source := each.Legacy(); ref != "" && err == nil {
-			err = s.write(ctx, keyOf(manifests, ref), source.ReadOnlyBytes())
+			err = s.overwrite(ctx, keyOf(manifests, ref), source.ReadOnlyBytes())
 		}
 		if err != nil {
 			return err

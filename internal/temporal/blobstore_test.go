@@ -2,11 +2,14 @@ package temporal
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,15 +19,27 @@ import (
 // startS3 serves objects by path, as much of S3 as a blob store uses.
 func startS3(t *testing.T) (address string, damage func()) {
 	var mu sync.Mutex
-	objects := map[string][]byte{}
+	objects, written := map[string][]byte{}, map[string]time.Time{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch data, found := objects[r.URL.Path]; {
+		case strings.HasPrefix(r.FormValue("prefix"), "team/"):
+			fmt.Fprint(w, "<ListBucketResult>")
+			for _, path := range slices.Sorted(maps.Keys(objects)) {
+				if key := strings.TrimPrefix(path, "/bucket/"); strings.HasPrefix(key, r.FormValue("prefix")) {
+					fmt.Fprintf(w, "<Contents><Key>%s</Key><Size>%d</Size><LastModified>%s</LastModified></Contents>",
+						key, len(objects[path]), written[path].UTC().Format(time.RFC3339Nano))
+				}
+			}
+			fmt.Fprint(w, "</ListBucketResult>")
 		case !strings.HasPrefix(r.URL.Path, "/bucket/team/"):
 			w.WriteHeader(http.StatusForbidden)
 		case r.Method == http.MethodPut:
 			objects[r.URL.Path], _ = io.ReadAll(r.Body)
+			written[r.URL.Path] = time.Now()
+		case r.Method == http.MethodDelete:
+			delete(objects, r.URL.Path)
 		case found:
 			http.ServeContent(w, r, "", time.Now(), bytes.NewReader(data))
 		default:
@@ -54,8 +69,10 @@ func startFolder(t *testing.T) (address string, damage func()) {
 	}
 }
 
+var blobStores = map[string]func(*testing.T) (string, func()){"a folder": startFolder, "S3": startS3}
+
 func TestLargePayloadsGoToTheBlobStore(t *testing.T) {
-	for name, start := range map[string]func(*testing.T) (string, func()){"a folder": startFolder, "S3": startS3} {
+	for name, start := range blobStores {
 		t.Run(name, func(t *testing.T) {
 			address, damage := start(t)
 			s, err := openBlobStore(t.Context(), address)

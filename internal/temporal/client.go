@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
@@ -37,7 +39,7 @@ func (c *cluster) Submit(ctx context.Context, s remote.Submission) error {
 	_, err = c.client.ExecuteWorkflow(submitting, client.StartWorkflowOptions{
 		ID: runPrefix + s.ID, TaskQueue: c.queue, WorkflowTaskTimeout: s.Timeout,
 		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		Memo:                  map[string]any{"organism": fmt.Sprintf("%.200s", s.Header.Title())},
+		Memo:                  map[string]any{"organism": fmt.Sprintf("%.200s", s.Header.Title()), startedMemo: in.Started},
 	}, runWorkflow, in)
 	return c.explain(err)
 }
@@ -52,30 +54,49 @@ func (c *cluster) List(ctx context.Context, ended int) ([]remote.Listed, error) 
 }
 
 // list returns the newest first, and all for a negative limit.
-func (c *cluster) list(ctx context.Context, filter string, limit int) (runs []remote.Listed, err error) {
-	request := &workflowservice.ListWorkflowExecutionsRequest{
-		Query: fmt.Sprintf("WorkflowType = '%s' AND TaskQueue = %s AND %s", runWorkflow, strconv.Quote(c.queue), filter), PageSize: 1000,
+func (c *cluster) list(ctx context.Context, filter string, limit int) (runs []remote.Listed, _ error) {
+	if limit == 0 {
+		return nil, nil
 	}
-	if limit >= 0 {
-		request.PageSize = int32(min(limit, 1000))
-	}
-	for len(runs) != limit {
-		found, err := call(ctx, func(ctx context.Context) (*workflowservice.ListWorkflowExecutionsResponse, error) {
-			return c.client.ListWorkflow(ctx, request)
-		})
+	for w, err := range c.executions(ctx, fmt.Sprintf("WorkflowType = '%s' AND TaskQueue = %s AND %s", runWorkflow, strconv.Quote(c.queue), filter), limit) {
 		if err != nil {
-			return nil, c.explain(err)
+			return nil, err
 		}
-		for _, w := range found.GetExecutions() {
-			if id, ours := strings.CutPrefix(w.GetExecution().GetWorkflowId(), runPrefix); ours && len(runs) != limit {
-				runs = append(runs, remote.Listed{ID: id, Ended: !isOpen(w.GetStatus()), Waits: string(w.GetMemo().GetFields()[waitsMemo].GetData()) == "true"})
-			}
+		if id, ours := strings.CutPrefix(w.GetExecution().GetWorkflowId(), runPrefix); ours {
+			runs = append(runs, remote.Listed{ID: id, Ended: !isOpen(w.GetStatus()), Waits: string(w.GetMemo().GetFields()[waitsMemo].GetData()) == "true"})
 		}
-		if request.NextPageToken = found.GetNextPageToken(); len(request.NextPageToken) == 0 {
+		if len(runs) == limit {
 			break
 		}
 	}
 	return runs, nil
+}
+
+// executions yields the workflows that a query finds. wanted is how many the caller will take, or negative for all.
+func (c *cluster) executions(ctx context.Context, query string, wanted int) iter.Seq2[*workflowpb.WorkflowExecutionInfo, error] {
+	return func(yield func(*workflowpb.WorkflowExecutionInfo, error) bool) {
+		request := &workflowservice.ListWorkflowExecutionsRequest{Query: query, PageSize: 1000}
+		if wanted >= 0 {
+			request.PageSize = int32(min(wanted, 1000))
+		}
+		for {
+			found, err := call(ctx, func(ctx context.Context) (*workflowservice.ListWorkflowExecutionsResponse, error) {
+				return c.client.ListWorkflow(ctx, request)
+			})
+			if err != nil {
+				yield(nil, c.explain(err))
+				return
+			}
+			for _, w := range found.GetExecutions() {
+				if !yield(w, nil) {
+					return
+				}
+			}
+			if request.NextPageToken = found.GetNextPageToken(); len(request.NextPageToken) == 0 {
+				return
+			}
+		}
+	}
 }
 
 func isOpen(status enumspb.WorkflowExecutionStatus) bool {

@@ -23,6 +23,7 @@ const (
 	statusQuery  = "status"
 	settleUpdate = "settle"
 	waitsMemo    = "waitsForAPerson"
+	startedMemo  = "started"
 	errSettled   = "Settled"
 )
 

@@ -61,6 +61,9 @@ func (c *cluster) Serve(ctx context.Context, staff remote.Staff, atOnce int, say
 	if err := c.pinBlobStore(ctx); err != nil { // which also finds a wrong namespace, that would be polled for minutes
 		return err
 	}
+	if err := c.enrol(ctx); err != nil {
+		return err
+	}
 	c.logs.say.Store(&say)
 	w, failed := newWorker(c, staff), make(chan error, 1)
 	polling := sdkworker.New(c.client, c.queue, sdkworker.Options{
