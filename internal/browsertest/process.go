@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 )
@@ -66,7 +67,12 @@ func running(t testing.TB) context.Context {
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"),
 		)...)
 		ctx, stopBrowser := chromedp.NewContext(ctx)
-		chromium.ctx, chromium.stop = ctx, func() { stopBrowser(); stopAllocator() }
+		chromium.ctx, chromium.stop = ctx, func() {
+			defer time.AfterFunc(patience, stopAllocator).Stop()
+			_ = chromedp.Cancel(ctx) // a Chromium that is killed leaves a temporary folder
+			stopBrowser()
+			stopAllocator()
+		}
 	}
 	if err := chromedp.Do(chromium.ctx); err != nil {
 		t.Fatal(err)

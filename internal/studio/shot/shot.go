@@ -123,6 +123,7 @@ func openBrowser(ctx context.Context, program string, online bool) (_ context.Co
 	ctx, stopAllocator := chromedp.NewExecAllocator(ctx, options...)
 	ctx, stopBrowser := chromedp.NewContext(ctx)
 	return ctx, func() {
+		_ = chromedp.Cancel(ctx) // asked to quit, it removes its folder among the temporary files; killed, it cannot
 		stopBrowser()
 		stopAllocator()
 	}
