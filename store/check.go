@@ -24,10 +24,12 @@ var checksummed = []struct{ table, columns string }{
 
 const (
 	unsoundPages = `SELECT 'SQLite reports: ' || replace(integrity_check, char(10), ' ') FROM pragma_integrity_check WHERE integrity_check != 'ok'`
+	// This reads two indexes side by side. NOT IN would look up each run's at a random place.
+	lostReceipts = `SELECT digest FROM runs EXCEPT SELECT digest FROM receipts ORDER BY digest`
 	// A run's receipt and manifests are written when it first ends or waits. An event has its manifests in its receipt alone.
 	missingParts = `
 		SELECT 'the run ' || id || ' lacks its receipt ' || digest FROM runs
-			WHERE outcome != '` + string(Running) + `' AND digest NOT IN (SELECT digest FROM receipts)
+			WHERE outcome != '` + string(Running) + `' AND digest IN (` + lostReceipts + `)
 		UNION ALL SELECT 'the run ' || id || ' lacks its manifest ' || manifest FROM runs
 			WHERE outcome != '` + string(Running) + `' AND source = '' AND manifest NOT IN (SELECT ref FROM manifests)
 		UNION ALL SELECT 'the run ' || id || ' lacks its journal' FROM runs
