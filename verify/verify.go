@@ -108,7 +108,10 @@ func Against(r *receipt.Receipt, fns *organism.Registry, manifest value.Digest) 
 
 // Organism compiles the manifests of a receipt against the tools that it records.
 func Organism(r *receipt.Receipt, fns *organism.Registry) (*organism.Organism, error) {
-	o, divergence, err := open(r, fns)
+	return unlessDiverged(open(r, fns))
+}
+
+func unlessDiverged(o *organism.Organism, divergence *Divergence, err error) (*organism.Organism, error) {
 	if divergence != nil {
 		err = Result{Divergence: divergence}.Err()
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/morphogen-go/morphogen/internal/paper"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
 	"github.com/morphogen-go/morphogen/organism"
@@ -25,10 +26,9 @@ type Run struct {
 }
 
 // Replay returns the state of a receipt, of a finished run or of one as it stands.
-func Replay(r *receipt.Receipt, fns *organism.Registry, run Run) (*State, error) {
+func Replay(r *receipt.Receipt, run Run) (*State, error) {
 	record := NewRecord(r.Prices())
-	result, err := verify.Observe(r, fns, verify.Observer{Cell: record.Cell})
-	if err := cmp.Or(err, result.Err()); err != nil {
+	if err := replay.Observe(r, verify.Observer{Cell: record.Cell}); err != nil {
 		return nil, err
 	}
 	for i := range r.Effects {

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/remote"
-	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -40,7 +39,6 @@ type app struct {
 	mirror         *remote.Mirror // once the command has reached Temporal
 	cleanups       []func()
 	layer          layerState
-	snapshots      snapshot.Taker
 	morphs         morphState
 }
 

@@ -68,7 +68,7 @@ func (a *app) demo(ctx context.Context, name string) error {
 	}
 	if !a.json {
 		a.stdout.line("Running the example %s. Its model answers are scripted.\n", name)
-		if err := a.showRun(view.Replay(r, cells.Builtins(), view.NoneInFull)); err != nil {
+		if err := a.showRun(view.Replay(r, view.NoneInFull)); err != nil {
 			return err
 		}
 		a.stdout.line("\nReplaying its receipt, offline:")

@@ -101,10 +101,10 @@ func (a *app) completeRuns(cmd *cobra.Command, _ []string, _ string) ([]cobra.Co
 }
 
 func (a *app) snapshotOf(ctx context.Context, id string) (snapshot.Snapshot, error) {
-	return a.snapshots.Take(ctx, a.store, id)
+	return snapshot.Take(ctx, a.store, id)
 }
 
 // receiptOf is for a run of the open store, whether or not it has ended.
 func (a *app) receiptOf(ctx context.Context, id string) (*receipt.Receipt, error) {
-	return a.snapshots.Receipt(ctx, a.store, id)
+	return snapshot.Receipt(ctx, a.store, id)
 }

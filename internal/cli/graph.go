@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/diagram"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -68,7 +67,7 @@ func (a *app) graphOf(ctx context.Context, name string, s inspectFlags) (*view.G
 	} else if err != nil {
 		return nil, err
 	}
-	run := view.Replay(r, cells.Builtins(), view.NoneInFull)
+	run := view.Replay(r, view.NoneInFull)
 	if run.Unverified != nil {
 		a.stderr.line("cannot draw a run that does not replay: %v", run.Unverified)
 		return nil, exitFailed

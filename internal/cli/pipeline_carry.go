@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/board"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/internal/reuse"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -68,7 +69,7 @@ func (p *pipelineProject) retire(ctx context.Context) error {
 		return err
 	}
 	defer journal.Close()
-	o, err := p.snapshots.Compile(p.past)
+	o, err := replay.Organism(p.past)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/mission"
 	"github.com/morphogen-go/morphogen/internal/terminal"
@@ -25,7 +24,7 @@ import (
 // replayed, the state is nil and only the receipt is written.
 func writeReports(r *receipt.Receipt, run string) (state *board.State, written []string, err error) {
 	files := board.NoFiles()
-	if state, err = board.Replay(r, cells.Builtins(), board.Run{ID: run}); err == nil {
+	if state, err = board.Replay(r, board.Run{ID: run}); err == nil {
 		files = state.Files()
 	}
 	files[board.ReceiptFile] = receiptFile(r)
@@ -83,7 +82,7 @@ func (a *app) pipelineState(ctx context.Context) (*board.State, error) {
 	case err != nil:
 		return nil, fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)
 	case isLive: // so the files are its driver's to write
-		return board.Replay(r, cells.Builtins(), board.Run{ID: run.ID, IsLive: true})
+		return board.Replay(r, board.Run{ID: run.ID, IsLive: true})
 	}
 	state, written, err := writeReports(r, run.ID)
 	if len(written) > 0 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/forge"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/internal/roster"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/pipeline"
@@ -48,7 +49,7 @@ func (a *app) gatherTeam(ctx context.Context, f *pipelineFlags, repo *forge.Repo
 	}
 	switch {
 	case recorded != nil:
-		if t.organism, err = a.snapshots.Compile(recorded); err == nil {
+		if t.organism, err = replay.Organism(recorded); err == nil {
 			err = t.box.Reconnect(ctx, recorded)
 		}
 	case f.manifests != "":

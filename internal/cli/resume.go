@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -140,7 +141,7 @@ func (a *app) runToResume(ctx context.Context, name string) (store.Run, error) {
 // reopen makes a job of what a run was given. Its manifests, signatures, budgets
 // and prices are those that it began with, so what was approved is what runs.
 func (a *app) reopen(ctx context.Context, c *crew, header *receipt.Receipt) (*job, error) {
-	o, err := a.snapshots.Compile(header)
+	o, err := replay.Organism(header)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -38,7 +37,7 @@ request and answer, and its outputs, in full.
 			if err != nil {
 				return err
 			}
-			run := view.Replay(r, cells.Builtins(), func(path string) bool { return len(args) == 2 && path == args[1] })
+			run := view.Replay(r, func(path string) bool { return len(args) == 2 && path == args[1] })
 			if len(args) == 2 {
 				err = a.showCell(run, args[1])
 			} else {

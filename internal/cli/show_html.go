@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/studio/runpage"
 	"github.com/morphogen-go/morphogen/internal/view"
 )
@@ -37,7 +36,6 @@ func (a *app) writePage(ctx context.Context, name, path string) error {
 
 // pageSource gives a receipt file no times, since any number of runs may have left it.
 func (a *app) pageSource(ctx context.Context, name string) (source runpage.Source, err error) {
-	source.Fns = cells.Builtins()
 	if name == "-" || isFile(name) {
 		source.Receipt, err = a.findReceipt(ctx, name)
 		return source, err

@@ -19,6 +19,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/script"
 	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/internal/remote"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/internal/terminal"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism"
@@ -202,7 +203,7 @@ func (a *app) followAgain(ctx context.Context, id string, f *runFlags, flags *pf
 }
 
 func (a *app) follow(ctx context.Context, id string, header *receipt.Receipt, f *runFlags) error {
-	o, err := a.snapshots.Compile(header)
+	o, err := replay.Organism(header)
 	if err != nil {
 		return err
 	}

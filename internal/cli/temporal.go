@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphogen-go/morphogen/internal/remote"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/store"
@@ -76,7 +77,7 @@ func (a *app) connect(ctx context.Context, at remote.Address, withStore bool) er
 		return err
 	}
 	a.cleanups = append(a.cleanups, cluster.Close)
-	if a.mirror = (&remote.Mirror{Cluster: cluster, Compile: a.snapshots.Compile}); withStore {
+	if a.mirror = (&remote.Mirror{Cluster: cluster, Compile: replay.Organism}); withStore {
 		a.mirror.Local, err = a.openStore()
 	}
 	return err

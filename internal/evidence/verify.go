@@ -81,14 +81,14 @@ func firstDifference(path string, recorded, replayed value.Value) error {
 type replayer struct {
 	report *Report
 	named  map[Place]value.Digest
-	batch  verify.Batch
+	batch  *verify.Batch
 }
 
 func newReplayer(r *Report) (*replayer, error) {
 	if err := r.Plan.restore(); err != nil {
 		return nil, err
 	}
-	p := &replayer{report: r, named: map[Place]value.Digest{}, batch: verify.Batch{Fns: cells.Builtins()}}
+	p := &replayer{report: r, named: map[Place]value.Digest{}, batch: verify.NewBatch(cells.Builtins())}
 	for number, round := range r.Rounds() {
 		if round == nil || slices.Contains(round.Scores, nil) {
 			return nil, errors.New("a round or a score is null")
@@ -152,7 +152,7 @@ func (p *replayer) Run(_ context.Context, t Trial) (*receipt.Receipt, error) {
 	if r.ManifestDigest != t.Entrant.Manifest {
 		return nil, fmt.Errorf("the receipt is of a run of another manifest, %s", r.ManifestDigest)
 	}
-	result, o, err := p.batch.Receipt(r)
+	result, o, err := p.batch.Observe(r, verify.Observer{})
 	if err == nil {
 		err = result.DemandDigest(digest).Err()
 	}

@@ -7,15 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
-	"github.com/morphogen-go/morphogen/cells"
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/organism"
-	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
-	"github.com/morphogen-go/morphogen/verify"
 )
 
 // A Snapshot is a run as its journal and decisions now have it.
@@ -26,20 +23,16 @@ type Snapshot struct {
 	Waits []*scheduler.Request
 }
 
-// A Taker compiles manifests once for all the runs that share them, since that is
-// most of what a snapshot costs. The zero Taker is ready, and safe for concurrent use.
-type Taker struct{ compiled sync.Map }
-
 // Take runs the scheduler on a run's journal, interrupted from the start, so that
 // nothing goes out. Whether a process is driving the run makes no difference. For
 // a run that has ended, the error is [store.ErrFinished].
-func (t *Taker) Take(ctx context.Context, from *store.Store, id string) (s Snapshot, _ error) {
+func Take(ctx context.Context, from *store.Store, id string) (s Snapshot, _ error) {
 	journal, err := from.Peek(ctx, id)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", id, err)
 	}
 	header := journal.Header
-	if s.Organism, err = t.Compile(header); err != nil {
+	if s.Organism, err = replay.Organism(header); err != nil {
 		return s, fmt.Errorf("%s: %w", id, err)
 	}
 	interrupted, interrupt := context.WithCancel(ctx)
@@ -56,8 +49,8 @@ func (t *Taker) Take(ctx context.Context, from *store.Store, id string) (s Snaps
 }
 
 // Receipt returns a run's receipt, whether or not it has ended.
-func (t *Taker) Receipt(ctx context.Context, from *store.Store, id string) (*receipt.Receipt, error) {
-	if s, err := t.Take(ctx, from, id); !errors.Is(err, store.ErrFinished) {
+func Receipt(ctx context.Context, from *store.Store, id string) (*receipt.Receipt, error) {
+	if s, err := Take(ctx, from, id); !errors.Is(err, store.ErrFinished) {
 		return s.Receipt, err
 	}
 	ended, err := from.FindRun(ctx, id)
@@ -65,20 +58,6 @@ func (t *Taker) Receipt(ctx context.Context, from *store.Store, id string) (*rec
 		return nil, err
 	}
 	return from.Receipt(ctx, ended.Digest)
-}
-
-// Compile returns the organism of a run's header or receipt.
-func (t *Taker) Compile(header *receipt.Receipt) (*organism.Organism, error) {
-	key := [...]value.Digest{header.ManifestDigest, header.Manifests.Digest(), header.Host.Digest()}
-	known, _ := t.compiled.Load(key)
-	if o, ok := known.(*organism.Organism); ok {
-		return o, nil
-	}
-	o, err := verify.Organism(header, cells.Builtins())
-	if err == nil {
-		t.compiled.Store(key, o)
-	}
-	return o, err
 }
 
 // StillWaiting keeps the requests that need a person, and that the run did not

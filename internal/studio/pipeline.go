@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/studio/pipelinepage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
@@ -82,7 +81,7 @@ func (s *Server) replayPipeline(ctx context.Context, run string) (*board.State, 
 	if err != nil {
 		return nil, err
 	}
-	state, err := board.Replay(r, cells.Builtins(), board.Run{ID: run, IsLive: isLive})
+	state, err := board.Replay(r, board.Run{ID: run, IsLive: isLive})
 	if err == nil {
 		cache.state, cache.asOf = state, now
 	}

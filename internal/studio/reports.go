@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/evidence"
 	"github.com/morphogen-go/morphogen/internal/studio/reportpage"
 	"github.com/morphogen-go/morphogen/internal/studio/runpage"
@@ -72,7 +71,7 @@ func (s *Server) serveReportedRun(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var file bytes.Buffer
-	if _, err := runpage.New(runpage.Source{Receipt: run, Fns: cells.Builtins()}).WriteFile(&file); err != nil {
+	if _, err := runpage.New(runpage.Source{Receipt: run}).WriteFile(&file); err != nil {
 		refuseWith(w, err)
 		return
 	}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/studio/runpage"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/store"
@@ -68,7 +67,7 @@ func (s *Server) currentRun(ctx context.Context, name string) (*runpage.Run, err
 	kept, isLive := s.replays.find(stored.ID), stored.Outcome == store.Running && s.Store.IsOwned(stored.ID)
 	isCurrent := kept.Run != nil && kept.Stored == stored && kept.revision == revisions[stored.ID] && kept.IsLive == isLive
 	if !isCurrent || isLive && time.Since(kept.at) > time.Second/2 { // the calls of a live run grow longer
-		source := runpage.Source{Fns: cells.Builtins(), Stored: stored, IsLive: isLive}
+		source := runpage.Source{Stored: stored, IsLive: isLive}
 		if err := s.read(ctx, &source); err != nil {
 			return nil, err
 		}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen"
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -41,7 +40,7 @@ func replayed(t *testing.T, manifest, stop string) *view.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run := view.ReplayWithin(r, cells.Builtins(), 1<<20)
+	run := view.ReplayWithin(r, 1<<20)
 	if run.Unverified != nil {
 		t.Fatal(run.Unverified)
 	}

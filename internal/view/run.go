@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/replay"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -82,14 +83,14 @@ type Effect struct {
 
 // Replay builds the view of a run. Only the cells that inFull accepts keep
 // their large values, since those of a whole run may not fit in memory.
-func Replay(r *receipt.Receipt, fns *organism.Registry, inFull func(path string) bool) *Run {
-	return replay(r, fns, func(path string, _ int) bool { return inFull(path) })
+func Replay(r *receipt.Receipt, inFull func(path string) bool) *Run {
+	return rebuild(r, func(path string, _ int) bool { return inFull(path) })
 }
 
 // ReplayWithin is [Replay] with every cell in full, until the large values that
 // it has kept come to some bytes.
-func ReplayWithin(r *receipt.Receipt, fns *organism.Registry, bytes int) *Run {
-	return replay(r, fns, func(_ string, size int) bool {
+func ReplayWithin(r *receipt.Receipt, bytes int) *Run {
+	return rebuild(r, func(_ string, size int) bool {
 		if size > receipt.MaxInline {
 			bytes -= size
 		}
@@ -97,11 +98,11 @@ func ReplayWithin(r *receipt.Receipt, fns *organism.Registry, bytes int) *Run {
 	})
 }
 
-func replay(r *receipt.Receipt, fns *organism.Registry, keeps func(path string, size int) bool) *Run {
+func rebuild(r *receipt.Receipt, keeps func(path string, size int) bool) *Run {
 	run := recorded(r)
 	events := 0
 	asked, tools := map[receipt.EffectID]Effect{}, map[receipt.EffectID]string{}
-	result, err := verify.Observe(r, fns, verify.Observer{
+	err := replay.Observe(r, verify.Observer{
 		Cell: func(e scheduler.Event) {
 			if cell := run.byPath[e.Path]; cell != nil {
 				events++
@@ -123,9 +124,6 @@ func replay(r *receipt.Receipt, fns *organism.Registry, keeps func(path string, 
 			}
 		},
 	})
-	if err == nil {
-		err = result.Err()
-	}
 	if err != nil {
 		run = recorded(r)
 		run.Unverified = err

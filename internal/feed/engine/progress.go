@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/snapshot"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -117,7 +116,7 @@ func (r *reader) replay(run store.Run, withCells bool) (*progress, error) {
 	for _, wait := range snapshot.ForPerson(r.config.Store, run.ID, waits) {
 		p.gates = append(p.gates, gateOf(wait))
 	}
-	replayed := view.Replay(record, cells.Builtins(), view.NoneInFull)
+	replayed := view.Replay(record, view.NoneInFull)
 	if replayed.Unverified == nil {
 		p.addCells(run.ID, replayed, replayed.Graph(), "", driven)
 		p.Total = len(p.cells) // the receipt has none that the run has yet to reach

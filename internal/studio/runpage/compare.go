@@ -10,6 +10,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/diagram"
 	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/view"
@@ -32,7 +33,7 @@ const sideNames = "ab"
 
 // Compare finds where two runs differ.
 func Compare(a, b *Run) *Comparison {
-	c := &Comparison{Runs: [2]*Run{a, b}, differences: telling(verify.Diff(a.Receipt, b.Receipt, a.Fns))}
+	c := &Comparison{Runs: [2]*Run{a, b}, differences: telling(verify.Diff(a.Receipt, b.Receipt, cells.Builtins()))}
 	flags := map[string]diagram.Flag{}
 	for _, d := range c.differences {
 		if d.Path != "" && c.firstCell == "" {

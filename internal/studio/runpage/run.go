@@ -21,10 +21,9 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
-// Source is all that is known of a run. Only the first two are needed.
+// Source is all that is known of a run. Only the receipt is needed.
 type Source struct {
 	Receipt *receipt.Receipt
-	Fns     *organism.Registry
 
 	Stored store.Run
 	Times  map[receipt.EffectID]store.Span
@@ -56,7 +55,7 @@ const largeValues = 64 << 20
 
 // New replays a run.
 func New(s Source) *Run {
-	r := &Run{Source: s, view: view.ReplayWithin(s.Receipt, s.Fns, largeValues), nodes: map[string]*view.Node{}, spent: map[string]spending{}}
+	r := &Run{Source: s, view: view.ReplayWithin(s.Receipt, largeValues), nodes: map[string]*view.Node{}, spent: map[string]spending{}}
 	clock := view.Clock{Started: s.Stored.Started, Of: func(id receipt.EffectID) (time.Time, time.Time) {
 		return s.Times[id].Asked, s.Times[id].Answered
 	}}
@@ -148,7 +147,7 @@ func (r *Run) inFull(cell *view.Cell) *view.Cell {
 	if !cell.Abridged {
 		return cell
 	}
-	return view.Replay(r.Receipt, r.Fns, func(path string) bool { return path == cell.Path }).Cell(cell.Path)
+	return view.Replay(r.Receipt, func(path string) bool { return path == cell.Path }).Cell(cell.Path)
 }
 
 func prefixOf(path string) string { return path[:strings.LastIndexByte(path, '/')+1] }

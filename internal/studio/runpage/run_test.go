@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/morphogen-go/morphogen"
-	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/receipt"
@@ -40,7 +39,7 @@ func sourceOf(t *testing.T, manifest, answer string) Source {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Source{Receipt: r, Fns: cells.Builtins()}
+	return Source{Receipt: r}
 }
 
 func agents(n int) string {
@@ -89,7 +88,7 @@ func TestEveryPartOfTheFrozenReceiptsRenders(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := New(Source{Receipt: recorded, Fns: cells.Builtins()})
+		r := New(Source{Receipt: recorded})
 		if leftOut, err := r.WriteFile(io.Discard); err != nil || leftOut > 0 || r.Unverified() != nil {
 			t.Errorf("%s: %v, %v, and %d parts left out", path, err, r.Unverified(), leftOut)
 		}
@@ -110,7 +109,7 @@ cells:
   - {id: broken, kind: agent, prompt: p, output: text, after: [reader]}
   - {id: late, kind: fn, fn: echo.v1, with: {value: broken.out}}`
 	r := New(sourceOf(t, manifest, strings.Repeat("word ", 2000)+"end"))
-	r.view = view.ReplayWithin(r.Receipt, r.Fns, 0) // as if other cells had taken all the room
+	r.view = view.ReplayWithin(r.Receipt, 0) // as if other cells had taken all the room
 	for key, want := range map[string]string{
 		"cell:reader":       "word end",
 		"call:reader":       "input text",
