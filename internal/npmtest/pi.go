@@ -13,12 +13,16 @@ const PiModel = "loopback/test-model"
 
 // PiEnv returns the variables under which the installed pi is on the PATH, knows
 // nothing of the user's own settings, and has [PiModel] at a server's URL.
+// MORPHOGEN_TEST_PI may name the folder of another pi, to try that one.
 func PiEnv(t *testing.T, url string) map[string]string {
 	t.Helper()
-	bin, home := filepath.Join(dirWith(t, "@mariozechner"), "node_modules", ".bin"), t.TempDir()
+	bin, home := os.Getenv("MORPHOGEN_TEST_PI"), t.TempDir()
+	if bin == "" {
+		bin = filepath.Join(dirWith(t, "@mariozechner"), "node_modules", ".bin")
+	}
 	for name, content := range map[string]string{
-		"settings.json": `{"retry": {"maxRetries": 1, "baseDelayMs": 1, "provider": {"maxRetries": 0}}}`,
-		"models.json": fmt.Sprintf(`{"providers": {"loopback": {"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": "LOOPBACK_API_KEY",
+		"settings.json": `{"retry": {"maxRetries": 1, "baseDelayMs": 1, "provider": {"maxRetries": 0}}, "compaction": {"keepRecentTokens": 1}}`,
+		"models.json": fmt.Sprintf(`{"providers": {"loopback": {"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": "!echo $LOOPBACK_API_KEY",
 			"models": [{"id": "test-model", "cost": {"input": 1000, "output": 2000, "cacheRead": 100, "cacheWrite": 0}}]}}}`, url),
 	} {
 		if err := os.WriteFile(filepath.Join(home, name), []byte(content), 0o600); err != nil {

@@ -20,7 +20,7 @@ import (
 //go:embed pi_extension.js
 var piExtension []byte
 
-const installPi = `install it with "npm install -g @mariozechner/pi-coding-agent"`
+const installPi = `install it with "npm install -g @earendil-works/pi-coding-agent"`
 
 // Pi is the pi coding agent, as found on the PATH. It brings its providers and
 // logins, and runs with no tool of its own.

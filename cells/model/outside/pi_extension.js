@@ -23,6 +23,12 @@ export default function (pi) {
 
   pi.on("before_agent_start", () => ({ systemPrompt: cell.system }));
 
+  // A summary would be made of the empty results, and would shift the true ones. Morphogen slides the log instead.
+  pi.on("session_before_compact", () => ({ cancel: true }));
+  // Such a request would be paid for, and be in no receipt.
+  // @ts-expect-error pi 0.73 has no such event
+  pi.on("cache_warming_decision", () => ({ action: "stop" }));
+
   pi.on("context", async ({ messages }, ctx) => {
     results.push(...JSON.parse((await ctx.ui.input("morphogen")) ?? "[]"));
     const logged = messages.filter((message) => message.role === "toolResult");

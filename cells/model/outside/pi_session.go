@@ -41,7 +41,7 @@ type piCommand struct {
 
 type piEvent struct {
 	Type, ID, Method, Command, Error string
-	Success                          bool
+	Success, WillRetry               bool
 	Message                          json.RawMessage
 	Messages                         []struct{ ErrorMessage string }
 }
@@ -76,7 +76,7 @@ func (s *piSession) resume(_ context.Context, b *brief, results []chat.Result) (
 	return s.await(b, value.List(told...))
 }
 
-func (s *piSession) managesContext() bool { return false } // pi compacts only between prompts
+func (s *piSession) managesContext() bool { return false } // our extension forbids pi to compact
 
 func (s *piSession) close() {
 	s.child.Close()
@@ -123,8 +123,8 @@ func (s *piSession) await(b *brief, results value.Value) (m move, err error) {
 			}
 			failure = modelFailure("pi", message.ErrorMessage, mendPiKey, s.Secrets)
 
-		// pi says that it will try again, but not that it will not. It has made up
-		// its mind by the time that it answers another command.
+		// pi 0.73 has neither willRetry nor agent_settled, so it never says that it will
+		// not try again. It has made up its mind by the time that it answers another command.
 		case event.Type == "agent_end":
 			if failure == nil { // it gave up before it asked, as when it cannot fetch its key
 				cause := "it gave no cause"
@@ -133,10 +133,12 @@ func (s *piSession) await(b *brief, results value.Value) (m move, err error) {
 				}
 				failure = modelFailure("pi", cause, mendPiKey, s.Secrets)
 			}
-			s.send(piCommand{Type: "get_state"})
+			if !event.WillRetry {
+				s.send(piCommand{Type: "get_state"})
+			}
 		case event.Type == "auto_retry_start":
 			failure, results = nil, value.List()
-		case event.Command == "get_state" && failure != nil:
+		case (event.Command == "get_state" || event.Type == "agent_settled") && failure != nil:
 			return m, failure
 		}
 		if failure != nil && failure.Code == organism.ProviderRejected { // no further try of pi's would mend it

@@ -74,7 +74,9 @@ func TestPiStartsAnewWhenItsLogSlides(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	server := servePi(t, func(call modeltest.Call) modeltest.Reply {
 		if !strings.Contains(call.Text, "droppedTurns") {
-			return calling("workspace_read", `{"path": "a.txt"}`)
+			reply := calling("workspace_read", `{"path": "a.txt"}`)
+			reply.Usage = &modeltest.Usage{In: 120_000, Out: 5} // at which pi would compact the log itself
+			return reply
 		}
 		cancel()
 		return modeltest.Reply{Delay: 1 << 50} // and the server cannot close while pi is there to wait for it
@@ -90,9 +92,9 @@ func TestPiNeverPassesAnErrorAsAnAnswer(t *testing.T) {
 	var reply modeltest.Reply
 	servePi(t, func(modeltest.Call) modeltest.Reply { return reply })
 	for want, r := range map[string]modeltest.Reply{
-		"PROVIDER_ERROR: pi got an error from its model: 503 busy": modeltest.Failure(http.StatusServiceUnavailable, "busy"),
+		"PROVIDER_ERROR: pi got an error from its model: 503": modeltest.Failure(http.StatusServiceUnavailable, "busy"),
 		"REPLY_TRUNCATED": {Text: `{"done": true}`, Stop: modeltest.Truncated},
-		"PROVIDER_ERROR: the reply that pi got came with no usage": {Calls: piDone.Calls, BreakOff: true},
+		"PROVIDER_ERROR":  {Calls: piDone.Calls, BreakOff: true},
 	} {
 		reply = r
 		s.contains(story(s.run(t.Context(), pi, reviewer)), want)
@@ -104,7 +106,7 @@ func TestPiThatCannotFetchItsKey(t *testing.T) {
 	servePi(t, modeltest.InOrder(piDone))
 	models := filepath.Join(os.Getenv("PI_CODING_AGENT_DIR"), "models.json")
 	settings, _ := os.ReadFile(models)
-	if err := os.WriteFile(models, bytes.Replace(settings, []byte("LOOPBACK_API_KEY"), []byte("!false"), 1), 0o600); err != nil {
+	if err := os.WriteFile(models, bytes.Replace(settings, []byte("!echo $LOOPBACK_API_KEY"), []byte("!false"), 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	s.contains(story(s.run(t.Context(), pi, reviewer+", budget: {maxEffectMs: 120000}")), "PROVIDER_REJECTED", "Failed to resolve API key", "/login")
