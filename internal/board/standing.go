@@ -51,7 +51,10 @@ func sentence(reason string) string {
 }
 
 // A Step is what a person can do next.
-type Step struct{ To, Command string }
+type Step struct {
+	To      string `json:"to"`
+	Command string `json:"command"`
+}
 
 // Next is empty while the run needs nobody.
 func (s *State) Next() Step {

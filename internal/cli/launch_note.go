@@ -36,7 +36,7 @@ type launchNote struct {
 
 // The run itself holds what these flags gave, or they concern one invocation.
 func isKeptFlag(name string) bool {
-	return !slices.Contains([]string{"arg", "args", "dir", "json", "dry-run", "wait", "plain"}, name) && !strings.HasPrefix(name, "max-")
+	return !slices.Contains([]string{"arg", "args", "dir", "json", "dry-run", "wait", "plain", "widget"}, name) && !strings.HasPrefix(name, "max-")
 }
 
 // pathFlags are those whose values are relative to the working folder.

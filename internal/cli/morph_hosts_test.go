@@ -71,7 +71,7 @@ func TestThePiPackagePutsPiUnderTheLayer(t *testing.T) {
 		calls("cells", `{"action": "set", "id": "sprint", "values": {"done": 3}}`),
 		calls("bash", `{"command": "grep -rh -e think -e ^old --include=*.json --include=*.txt ."}`),
 		modeltest.Reply{Text: "Done."}))
-	folder, err := filepath.Abs("../../pi")
+	folder, err := filepath.Abs("../..")
 	w.must(err)
 	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
 

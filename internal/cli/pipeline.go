@@ -28,6 +28,7 @@ type pipelineFlags struct {
 	checkTimeout time.Duration
 	checkEnv     []string
 	wait, plain  bool
+	widget       bool
 
 	set *pflag.FlagSet
 }
@@ -41,6 +42,7 @@ func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
 	f.set.StringArrayVar(&f.checkEnv, "check-env", nil, "a `variable` that checks get although it looks like a secret (repeatable)")
 	f.set.BoolVar(&f.wait, "wait", false, "without a terminal, stay at each gate and print its page's address")
 	f.set.BoolVar(&f.plain, "plain", false, "on a terminal, print lines in place of mission control")
+	f.set.BoolVar(&f.widget, "widget", false, widgetUsage)
 }
 
 func (a *app) pipelineCommand() *cobra.Command {

@@ -78,7 +78,7 @@ func TestPiDoesATask(t *testing.T) {
 
 	w.pipeline(3, "work", "--agent=pi", "--model="+npmtest.PiModel)
 	const recovery = "build/r0/work/r0/recovery"
-	w.wantIn(w.gate(recovery), "AUTH_OR_QUOTA_FAILURE", "401 Incorrect key: Bearer [secret]", "/login")
+	w.wantIn(w.gate(recovery), "AUTH_OR_QUOTA_FAILURE", "401", "Incorrect key: Bearer [secret]", "/login")
 
 	keyIsGood.Store(true)
 	w.decide(recovery, "retry", "")
@@ -188,6 +188,8 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.sees(`"customType":"morphogen"`, "See at a glance")
 	u.picks("PRD", "Not now")
 	u.sees("The pipeline waits")
+	u.sees(`"setStatus"`, "spark waiting", "To read it and decide: /morph:run")
+	u.sees(`"setWidget"`, "◆ WAITING", "◆ Spark (waiting)", "✓ visionary", "The PRD needs a decision")
 	u.types("/morph:run")
 	u.picks("PRD", "Revise")
 	u.notes(" ") // so it asks again
@@ -211,29 +213,57 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.sees("back at the start of ship")
 	u.types("/morph:ship")
 	u.picks("Release", "Not now")
+	u.sees(`"setStatus"`, "ship waiting", "/morph:run")
+	w.decide("ship/r0/approval", "approve", "")
+	u.sees(`"setWidget"`, "PAUSED") // the dashboard follows other processes
+	w.pipeline(0, "run")
+	u.sees(`"notify"`, "Shipped 0.1.0")
 
 	u.types("Hello?")
 	u.sees(`"type":"agent_end"`)
-	if sent := server.Calls()[0].Text; strings.Contains(sent, "See at a glance") {
-		t.Errorf("pi's own model was sent what the pipeline showed:\n%s", sent)
+	u.send(`{"type": "compact"}`)
+	u.sees(`"command":"compact"`, `"success":true`)
+	for _, call := range server.Calls() {
+		if strings.Contains(call.Text, "See at a glance") {
+			t.Errorf("pi's own model was sent what the pipeline showed:\n%s", call.Text)
+		}
 	}
+}
+
+func TestThePiPackageHasTheMorphCommand(t *testing.T) {
+	npmtest.Dir(t)
+	w := planned(t)
+	folder, err := filepath.Abs("../..")
+	w.must(err)
+	w.exec(0, "npm", "install", "--global", "--prefix", w.home, "--install-links", "--offline", folder) // which packs it, as from a git URL
+	morph := filepath.Join(w.home, "bin", "morph")
+	w.wantIn(w.exec(0, morph, "status"), "Paused in work.")
+	w.wantIn(w.exec(2, morph, "reset", "plna"), `did you mean "plan"`)
+	w.wantIn(w.exec(0, morph, "reset"), "the pipeline is dropped")
+	w.wantIn(w.exec(2, morph, "run"), "use status, reset or help")
+
+	node, err := exec.LookPath("node")
+	w.must(err)
+	w.env = append(w.env, "PATH="+w.home)
+	w.wantIn(w.exec(0, node, morph, "help"), "morph reset [PHASE]")
+	w.wantIn(w.exec(2, node, morph, "status"), "morphogen is not on the PATH", "go install")
 }
 
 func TestThePiPackageLendsItsModelAndStops(t *testing.T) {
 	w := oneTask(t)
 	server := w.installPi(modeltest.InOrder(modeltest.Reply{Delay: time.Hour}))
-	folder, err := filepath.Abs("../../pi")
+	folder, err := filepath.Abs("../..")
 	w.must(err)
 	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
 
-	u.types("/morph:run An idea")
+	u.types("/morph:run An \x1b[2J\u2028idea")
+	u.sees(`"setStatus"`, "spark running", "/morph:stop pauses")
+	u.sees(`"setWidget"`, "● BUSY", `An \\u001b[2J idea`, "visionary  thinking", "Next: you read and approve the PRD.")
 	for len(server.Calls()) == 0 {
 		w.pause("the visionary never asked pi's model")
 	}
 	w.wantIn(server.Calls()[0].Tools, "give_final_answer")
 	u.types("/morph:stop")
-	for !w.has(".morph/run.receipt.json") {
-		w.pause("the pipeline never stopped")
-	}
+	u.sees(`"setStatus"`, "spark paused", "To go on: /morph:run")
 	w.wantEqual("what is left to do", fmt.Sprint(w.history().waiting), "[spark/r0/draft]")
 }

@@ -22,12 +22,19 @@ import (
 
 // attend is [app.attended] for a pipeline.
 func (p *pipelineProject) attend(ctx context.Context, j *job, journal *store.Journal) (run finished, status, err error) {
+	var widget *mission.Widget
+	if p.flags.widget {
+		ctx, widget = openWidget(ctx)
+	}
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	ctx, leave := interruptible(ctx)
 	defer leave()
 	watch := mission.Follow(j.organism, &j.host, journal.ID())
 	defer watch.Keep(board.Folder)()
+	if widget != nil {
+		defer widget.Follow(watch)()
+	}
 	defer p.operate(ctx, j, watch, journal.ID(), interrupt)()
 	if run, err = drive(ctx, j.organism, j.host, journal.Header.Args, journal); err != nil {
 		return run, nil, err
@@ -37,7 +44,7 @@ func (p *pipelineProject) attend(ctx context.Context, j *job, journal *store.Jou
 
 // operate gives a person mission control, or else lines to read, until stop is called.
 func (p *pipelineProject) operate(ctx context.Context, j *job, watch *mission.Watch, run string, interrupt func()) (stop func()) {
-	hasPerson := p.stderr.isTerminal && stdinIsTerminal() && p.flags.job.answers.gateCmd == ""
+	hasPerson := p.stderr.isTerminal && stdinIsTerminal() && !p.flags.widget && p.flags.job.answers.gateCmd == ""
 	if !hasPerson && !p.flags.wait {
 		watch.Log(os.Stderr)
 		return func() {}

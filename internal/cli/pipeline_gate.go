@@ -11,6 +11,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/terminal"
+	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/scheduler"
 	"github.com/morphogen-go/morphogen/store"
@@ -82,7 +83,7 @@ func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate
 			Text: strings.Join(gate.Doc().Lines(terminal.Palette{}, width), "\n"),
 		}
 		for _, c := range gate.Choices() {
-			shown.Choices = append(shown.Choices, shownChoice{c.Label, c.Title, c.Effect, c.NeedsNote})
+			shown.Choices = append(shown.Choices, shownChoice{c.Label, view.Flat(c.Title), c.Effect, c.NeedsNote})
 		}
 		shown.Store, err = filepath.Abs(a.dir)
 		return shown, err

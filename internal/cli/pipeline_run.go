@@ -30,6 +30,9 @@ type pipelineProject struct {
 }
 
 func (a *app) inProject(ctx context.Context, f *pipelineFlags, do func(*pipelineProject) error) error {
+	if f.widget { // standard output is for its frames alone
+		a.stdout = a.stderr
+	}
 	repo, err := a.enterProject(ctx, f.set)
 	if err != nil {
 		return err

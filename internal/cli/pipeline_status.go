@@ -45,7 +45,8 @@ func printTotals(p *printer, s *board.State) {
 }
 
 func (a *app) pipelineStatusCommand() *cobra.Command {
-	return &cobra.Command{
+	var widget bool
+	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show how this project's pipeline stands, and what it has cost",
 		Long: `Show the phases, tasks, changed files and cost of this project's pipeline, and what to
@@ -54,6 +55,9 @@ do next. Any file of .morph that is missing or damaged is written again from the
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, err := a.enterProject(cmd.Context(), cmd.Flags()); err != nil {
 				return err
+			}
+			if widget {
+				return a.followPipeline(cmd.Context())
 			}
 			state, err := a.pipelineState(cmd.Context())
 			switch {
@@ -66,23 +70,34 @@ do next. Any file of .morph that is missing or damaged is written again from the
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&widget, "widget", false, widgetUsage)
+	return cmd
+}
+
+// storedPipeline returns no receipt if the project has no pipeline.
+func (a *app) storedPipeline(ctx context.Context) (board.Run, *receipt.Receipt, error) {
+	stored, found, err := a.currentPipeline(ctx)
+	if !found {
+		return board.Run{}, nil, err
+	}
+	run := board.Run{ID: stored.ID, IsLive: a.store.IsOwned(stored.ID)}
+	r, err := a.receiptOf(ctx, run.ID)
+	if err != nil {
+		return run, nil, fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)
+	}
+	return run, r, nil
 }
 
 // pipelineState may return both a state and the reason why its files are not written.
 func (a *app) pipelineState(ctx context.Context) (*board.State, error) {
-	run, found, err := a.currentPipeline(ctx)
-	if err != nil {
-		return nil, err
-	} else if !found {
-		return board.NoRun(), nil
-	}
-	isLive := a.store.IsOwned(run.ID)
-	r, err := a.receiptOf(ctx, run.ID)
+	run, r, err := a.storedPipeline(ctx)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf(`cannot read the pipeline's run: %w; see "morphogen store check"`, err)
-	case isLive: // so the files are its driver's to write
-		return board.Replay(r, board.Run{ID: run.ID, IsLive: true})
+		return nil, err
+	case r == nil:
+		return board.NoRun(), nil
+	case run.IsLive: // so the files are its driver's to write
+		return board.Replay(r, run)
 	}
 	state, written, err := writeReports(r, run.ID)
 	if len(written) > 0 {

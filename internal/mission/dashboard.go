@@ -26,12 +26,14 @@ type panel struct {
 type painter struct {
 	terminal.Palette
 	moment
+	isTight bool // leaves no gap between panels
 }
 
-// dashboard has two columns where both can be read.
-func (c *control) dashboard(width, height int) []string {
-	const twoColumns, gutter = 110, 4
-	p := painter{c.Palette, c.moment}
+// twoColumns is the width from which both can be read.
+const twoColumns = 110
+
+func (p painter) dashboard(width, height int) []string {
+	const gutter = 4
 	if width < twoColumns {
 		return p.column(width, height, p.phases(width), p.agents(width), p.operator(width), p.changes(width), p.activity(height))
 	}
@@ -51,7 +53,7 @@ func Status(s *board.State, palette terminal.Palette, width int) []string {
 	if s.Status == board.Idle {
 		return []string{s.Verdict().Title}
 	}
-	p := painter{palette, moment{State: s}}
+	p := painter{Palette: palette, moment: moment{State: s}}
 	lines := paper.Doc{Title: s.Title(), Subtitle: "run " + s.Run, Verdict: s.Verdict(), Figures: s.Figures()}.Lines(palette, width)
 	const most = 200
 	lines = append(append(lines, ""), p.column(width, most, p.phases(width), p.agents(width), p.operator(width), p.changes(width))...)
@@ -64,10 +66,13 @@ func Status(s *board.State, palette terminal.Palette, width int) []string {
 // column shares the rows below some fixed ones among panels, a row each in turn.
 // The earlier panels get their headings first.
 func (p painter) column(width, height int, fixed []string, panels ...panel) []string {
-	const heading = 2
-	lines := fixed
+	gap := []string{""}
+	if p.isTight {
+		gap = nil
+	}
+	lines, heading := fixed, len(gap)+1
 	if lines == nil {
-		height++ // for the gap above the first heading, which is not drawn
+		height += len(gap) // for the one above the first heading, which is not drawn
 	}
 	panels = slices.DeleteFunc(panels, func(p panel) bool { return len(p.rows) == 0 })
 	room, shares := height-len(lines), make([]int, len(panels))
@@ -97,10 +102,10 @@ func (p painter) column(width, height int, fixed []string, panels ...panel) []st
 		} else if hidden > 0 {
 			rows = append(rows[:shares[i]-1], p.Paint(terminal.Faint, fmt.Sprintf("  and %d more", hidden+1)))
 		}
-		lines = append(append(lines, "", title), rows...)
+		lines = slices.Concat(lines, gap, []string{title}, rows)
 	}
 	if lines = lines[:min(height, len(lines))]; fixed == nil && len(lines) > 0 {
-		lines = lines[1:]
+		lines = lines[len(gap):]
 	}
 	for i := range lines {
 		lines[i] = terminal.Fit(lines[i], width)
@@ -116,22 +121,49 @@ func (p painter) spinner() string {
 	return p.Paint(terminal.Busy, terminal.Spinner(p.elapsed))
 }
 
+// banner has the lamp, the title and the totals.
+func (p painter) banner(width int) string {
+	lamp := "○ READY"
+	switch p.Status {
+	case board.Running:
+		lamp = p.Paint(terminal.Busy, "● BUSY")
+	case board.Waiting:
+		lamp = p.Paint(terminal.Wary, "◆ WAITING")
+	case board.Paused:
+		lamp = "‖ PAUSED"
+	case board.Failed:
+		lamp = p.Paint(terminal.Bad, "✗ FAILED")
+	}
+	totals := view.Joined(p.Cost(), p.Spent.Tokens())
+	if p.elapsed > 0 {
+		totals = view.Joined(totals, view.Elapsed(p.elapsed))
+	}
+	if ansi.StringWidth(totals) > width/2 {
+		totals = p.Cost()
+	}
+	return terminal.Spread(p.Paint(terminal.Bold, lamp)+"  "+p.Paint(terminal.Bold, view.Squeezed(p.Title())), totals, width)
+}
+
+func (p painter) mark(phase board.Phase) (string, terminal.Style) {
+	switch phase.Status {
+	case board.Done:
+		return p.Paint(terminal.Good, "✓"), terminal.Good
+	case board.Running:
+		return p.spinner(), terminal.Busy
+	case board.Waiting:
+		return p.Paint(terminal.Wary, "◆"), terminal.Wary
+	case board.Failed, board.Aborted:
+		return p.Paint(terminal.Bad, "✗"), terminal.Bad
+	case board.Paused:
+		return "‖", terminal.Plain
+	}
+	return p.Paint(terminal.Faint, "○"), terminal.Faint
+}
+
 func (p painter) phases(width int) (rows []string) {
 	barWidth := min(24, width/4)
 	for _, phase := range p.Phases {
-		mark, style := p.Paint(terminal.Faint, "○"), terminal.Faint
-		switch phase.Status {
-		case board.Done:
-			mark, style = p.Paint(terminal.Good, "✓"), terminal.Good
-		case board.Running:
-			mark, style = p.spinner(), terminal.Busy
-		case board.Waiting:
-			mark, style = p.Paint(terminal.Wary, "◆"), terminal.Wary
-		case board.Failed, board.Aborted:
-			mark, style = p.Paint(terminal.Bad, "✗"), terminal.Bad
-		case board.Paused:
-			mark, style = "‖", terminal.Plain
-		}
+		mark, style := p.mark(phase)
 		done, all := p.Fraction(phase)
 		bar := p.Bar(style, done, all, barWidth)
 		if phase.Status == board.Running && phase.Name != pipeline.WorkPhase && p.elapsed > 0 {
@@ -190,6 +222,8 @@ func (p painter) agents(width int) panel {
 			}
 		} else if p.elapsed > 0 {
 			row += p.Paint(terminal.Faint, "queued")
+		} else if tool := p.Agents[i].LastTool; tool != "" { // only the driver knows whether that call is over
+			row += p.Paint(terminal.Faint, "last called "+view.Squeezed(tool))
 		}
 		agents.rows = append(agents.rows, terminal.Spread(row, times, width))
 	}

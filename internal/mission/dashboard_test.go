@@ -56,6 +56,15 @@ func TestDashboard(t *testing.T) {
 		p := painter{moment: c.moment}
 		got = append(append(got, p.column(78, 20, nil, p.operator(78))...), "")
 	}
+	for _, room := range []struct {
+		status        board.Status
+		width, height int
+	}{{board.Running, 78, 12}, {board.Running, 158, 12}, {board.Running, 78, 18}, {board.Running, 78, 2}, {board.Paused, 78, 12}} {
+		w := Widget{moment: busy(t, "").moment, width: room.width, height: room.height}
+		w.moment.Status, w.moment.Phases[2].Status = room.status, room.status
+		f := w.frame()
+		got = append(append(got, f.Lines...), "> "+view.Joined(f.Summary, f.Next.Command), "")
+	}
 	for i := range got {
 		got[i] = strings.TrimRight(got[i], " ")
 	}
@@ -82,6 +91,14 @@ func TestEveryPageFitsItsWindowAndIsInert(t *testing.T) {
 					if ansi.StringWidth(line) > c.width || len(lines) > max(1, c.height) || view.Flat(line) != line {
 						t.Fatalf("%s in %s at %v: one of %d lines is %q", c.page, c.Phase, size, len(lines), line)
 					}
+				}
+			}
+		}
+		for _, size := range [][2]int{{1, 1}, {3, 4}, {30, 7}, {78, 12}, {110, 10}, {250, 200}} {
+			f := (&Widget{moment: c.moment, width: size[0], height: size[1]}).frame()
+			for _, line := range f.Lines {
+				if ansi.StringWidth(line) > size[0] || len(f.Lines) > size[1] || view.Flat(line+f.Summary) != line+f.Summary {
+					t.Fatalf("the widget in %s at %v: one of %d lines is %q", c.Phase, size, len(f.Lines), line)
 				}
 			}
 		}

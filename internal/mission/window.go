@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/morphogen-go/morphogen/internal/board"
 	"github.com/morphogen-go/morphogen/internal/paper"
 	"github.com/morphogen-go/morphogen/internal/terminal"
 	"github.com/morphogen-go/morphogen/internal/view"
@@ -23,6 +22,8 @@ func (c *control) View() tea.View {
 
 func (c *control) isCramped() bool { return c.width < 40 || c.height < 12 }
 
+func (c *control) painter() painter { return painter{Palette: c.Palette, moment: c.moment} }
+
 // lines draws the whole window.
 func (c *control) lines() []string {
 	if c.isCramped() {
@@ -35,7 +36,7 @@ func (c *control) lines() []string {
 	var position string
 	switch c.page {
 	case dashboardPage:
-		body = c.dashboard(width, height)
+		body = c.painter().dashboard(width, height)
 	case cellsPage:
 		body = c.tree(c.Palette, width, height)
 	case gatePage:
@@ -68,15 +69,6 @@ func (c *control) reportLines(width int) (lines []string) {
 }
 
 func (c *control) header(width int) []string {
-	lamp := c.Paint(terminal.Busy, "● BUSY")
-	switch c.Status {
-	case board.Running:
-	case board.Waiting:
-		lamp = c.Paint(terminal.Wary, "◆ WAITING")
-	default:
-		lamp = "○ READY"
-	}
-	title := c.Paint(terminal.Bold, lamp) + "  " + c.Paint(terminal.Bold, view.Squeezed(c.Title()))
 	var tabs strings.Builder
 	for _, p := range c.pages() {
 		style := terminal.Plain
@@ -85,11 +77,7 @@ func (c *control) header(width int) []string {
 		}
 		tabs.WriteString(c.Paint(style, " "+string(p)+" "))
 	}
-	totals := view.Joined(c.Cost(), c.Spent.Tokens(), view.Elapsed(c.elapsed))
-	if ansi.StringWidth(totals) > width/2 {
-		totals = c.Cost()
-	}
-	return []string{terminal.Spread(title, totals, width), c.rule(tabs.String(), "", width), ""}
+	return []string{c.painter().banner(width), c.rule(tabs.String(), "", width), ""}
 }
 
 func (c *control) rule(left, right string, width int) string {

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { output } from "./binary.ts";
+import type { Show } from "./transcript.ts";
 
 /** As `morphogen pipeline gate --json` prints it. */
 interface Gate {
@@ -29,11 +30,11 @@ async function waitingGate(cwd: string): Promise<Gate | null> {
 }
 
 /** Reports whether the gate now has an answer, given here or anywhere else. */
-export async function settleGate(ctx: ExtensionContext, show: (text: string) => void, stop: AbortSignal): Promise<boolean> {
+export async function settleGate(ctx: ExtensionContext, show: Show, stop: AbortSignal): Promise<boolean> {
   const { cwd } = ctx;
   const gate = await waitingGate(cwd);
   if (!gate) return false;
-  show(gate.text);
+  await show(ctx, gate.text);
 
   const race = new AbortController();
   const signal = AbortSignal.any([race.signal, stop]);

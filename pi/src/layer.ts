@@ -43,6 +43,11 @@ async function redact(ctx: ExtensionContext, { toolName, input, content }: ToolR
   return kept && { content: [{ type: "text" as const, text: kept.join("\n") }, ...content.filter((part) => part.type !== "text")] };
 }
 
+/** Spells out what would steer a terminal. JSON leaves some of that as it is. */
+function inert(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 export function registerLayer(pi: ExtensionAPI): void {
   let offered: string | undefined;
 
@@ -64,7 +69,7 @@ export function registerLayer(pi: ExtensionAPI): void {
     if (permissionDecision === "deny") return { block: true, reason };
     if (permissionDecision !== "ask") return;
     if (!ctx.hasUI) return { block: true, reason: `${reason} Nobody is here to ask.` };
-    const approved = await ctx.ui.confirm(reason, `${toolName} ${JSON.stringify(input, null, 2)}`);
+    const approved = await ctx.ui.confirm(inert(reason), inert(`${toolName} ${JSON.stringify(input, null, 2)}`));
     return approved ? undefined : { block: true, reason: `The user said no. ${reason}` };
   });
 

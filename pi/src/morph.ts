@@ -1,14 +1,13 @@
 // Morphogen's coding pipeline as /morph commands, and the agent layer of morphs. The binary does all of the work.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { Text } from "@mariozechner/pi-tui";
-import { morphogen, output } from "./binary.ts";
+import { output } from "./binary.ts";
+import { Dashboard } from "./dashboard.ts";
 import { settleGate } from "./gate.ts";
 import { type Chord, registerChords } from "./keys.ts";
 import { registerLayer } from "./layer.ts";
+import { inPisWords, registerTranscript } from "./transcript.ts";
 
-const customType = "morphogen";
 const waitsForPerson = 3;
-const progressLines = 8;
 
 const drivers = {
   run: { key: "g", description: "Start the pipeline with an idea, or go on with it" },
@@ -20,12 +19,9 @@ const drivers = {
 
 export default function (pi: ExtensionAPI): void {
   registerLayer(pi);
+  const show = registerTranscript(pi);
+  const dashboard = new Dashboard();
   let running: AbortController | undefined;
-
-  // What is shown here was written by models, so it is for the person alone, and as plain text.
-  const show = (text: string) => pi.sendMessage({ customType, content: text.trimEnd(), display: true });
-  pi.registerMessageRenderer(customType, ({ content }) => new Text(String(content), 0, 0));
-  pi.on("context", ({ messages }) => ({ messages: messages.filter((m) => m.role !== "custom" || m.customType !== customType) }));
 
   pi.registerFlag("morph-flags", { type: "string", description: "Flags for morphogen pipeline, in place of --agent pi with the current model" });
   function flags({ model }: ExtensionContext): string[] {
@@ -35,12 +31,13 @@ export default function (pi: ExtensionAPI): void {
   }
 
   async function driveThroughGates(ctx: ExtensionContext, command: string, idea: string, signal: AbortSignal): Promise<void> {
-    const onProgress = (said: string[]) => signal.aborted || ctx.ui.setWidget(customType, said.slice(-progressLines));
     for (let operands = idea ? ["--", idea] : []; ; operands = []) {
-      const { status, stdout, said } = await morphogen(["pipeline", command, ...flags(ctx), ...operands], { cwd: ctx.cwd, signal, onProgress });
+      const { status, stdout, said } = await dashboard.drive(["pipeline", command, ...flags(ctx)], operands, ctx.cwd, signal);
       signal.throwIfAborted();
-      ctx.ui.setWidget(customType, undefined);
-      if (status !== waitsForPerson || !ctx.hasUI) return show([...said, stdout].join("\n"));
+      dashboard.follow();
+      await show(ctx, inPisWords([...said, stdout].join("\n")));
+      if (status !== waitsForPerson || !ctx.hasUI) return;
+      dashboard.follow("asking");
       if (!(await settleGate(ctx, show, signal))) return ctx.ui.notify(`The pipeline waits. /morph:${command} asks again.`);
     }
   }
@@ -54,6 +51,7 @@ export default function (pi: ExtensionAPI): void {
       if (!signal.aborted) ctx.ui.notify(error instanceof Error ? error.message : String(error), "error");
     } finally {
       running = undefined;
+      dashboard.follow();
     }
   }
 
@@ -76,9 +74,14 @@ export default function (pi: ExtensionAPI): void {
       void drive(ctx, "run", idea);
     },
   });
+  chords.set("d", { hint: "dashboard", act: () => dashboard.toggle() });
   registerChords(pi, chords);
 
-  const report = async (ctx: ExtensionContext, ...args: string[]) => show(await output(["pipeline", ...args], { cwd: ctx.cwd }));
+  async function report(ctx: ExtensionContext, ...args: string[]): Promise<void> {
+    const text = await output(["pipeline", ...args], { cwd: ctx.cwd });
+    if (!running) dashboard.follow(); // there may be a pipeline to show now
+    await show(ctx, inPisWords(text));
+  }
   pi.registerCommand("morph:status", { description: "Show the pipeline's state and cost", handler: (_, ctx) => report(ctx, "status") });
   pi.registerCommand("morph:team", { description: "Show the roles, and who plays them", handler: (_, ctx) => report(ctx, "team", ...flags(ctx)) });
   pi.registerCommand("morph:reset", {
@@ -89,9 +92,14 @@ export default function (pi: ExtensionAPI): void {
     description: "Interrupt the pipeline; /morph:run goes on from there",
     handler: async (_, ctx) => {
       ctx.ui.notify(running ? "The pipeline is interrupted. /morph:run goes on." : "The pipeline is not at work.");
-      ctx.ui.setWidget(customType, undefined);
       running?.abort();
     },
   });
-  pi.on("session_shutdown", () => running?.abort());
+  pi.registerCommand("morph:dashboard", { description: "Hide the dashboard, or show it again", handler: async () => dashboard.toggle() });
+
+  pi.on("session_start", (_, ctx) => dashboard.open(ctx));
+  pi.on("session_shutdown", () => {
+    dashboard.close();
+    running?.abort();
+  });
 }
