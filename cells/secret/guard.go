@@ -23,9 +23,12 @@ func (k *Keeper) Guard(execute scheduler.Executor) scheduler.Executor {
 			r.Blobs = k.GuardBlobs(r.Blobs)
 		}
 		if r.Stream != nil {
-			s := &stream{keeper: k, emit: r.Stream}
-			defer s.flush()
-			r.Stream = s.write
+			s := &Stream{emit: r.Stream, secrets: func() spellings {
+				_, inAnswers := k.known()
+				return inAnswers
+			}}
+			defer s.Flush()
+			r.Stream = s.Add
 		}
 		answer, err := execute(context.WithValue(ctx, guardKey{}, k), r)
 		inMessages, inAnswers := k.known()
@@ -106,28 +109,3 @@ type blankedError struct {
 
 func (e blankedError) Error() string        { return e.message }
 func (e blankedError) Is(target error) bool { return errors.Is(e.cause, target) }
-
-// A stream holds back text for as long as it may be the start of a secret.
-type stream struct {
-	keeper *Keeper
-	emit   func(string)
-	held   string
-}
-
-func (s *stream) write(text string) {
-	_, secrets := s.keeper.known()
-	s.held += text
-	s.release(secrets, secrets.undecided(s.held))
-}
-
-func (s *stream) flush() {
-	_, secrets := s.keeper.known()
-	s.release(secrets, len(s.held))
-}
-
-func (s *stream) release(secrets spellings, size int) {
-	if size > 0 {
-		s.emit(secrets.blank(s.held[:size]))
-		s.held = s.held[size:]
-	}
-}

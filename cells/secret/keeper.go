@@ -36,6 +36,7 @@ func NewKeeper(environ []string) *Keeper {
 		name, text, _ := strings.Cut(pair, "=")
 		k.values[fold(name)] = text
 		k.learn(secretsIn(name, text)...)
+		k.learnShort(name, text)
 	}
 	return k
 }
@@ -63,6 +64,16 @@ func (k *Keeper) learn(secrets ...string) {
 		k.inMessages = k.inMessages.with(text)
 		if isDistinctive(text) {
 			k.inAnswers = k.inAnswers.with(text)
+		}
+	}
+}
+
+// learnShort is for a variable whose secret is too short for learn. It may well
+// be "test" or "1", so unless it is odd it is known only by what stands before it.
+func (k *Keeper) learnShort(name, text string) {
+	for after, text := range shortSecretsIn(name, text) {
+		if k.inMessages = k.inMessages.withValue(after, text); len(text) >= shortestAlone && !wordOrNumber().MatchString(text) {
+			k.inMessages = k.inMessages.withWord(text)
 		}
 	}
 }
@@ -119,6 +130,18 @@ func (k *Keeper) Learn(text string) {
 	k = k.orNew()
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	k.learn(text)
+}
+
+// Insist is [Keeper.Learn] for a text that must not show, however short or ordinary it
+// is. In messages, such a one is blanked wherever it is a word of its own.
+func (k *Keeper) Insist(text string) {
+	k = k.orNew()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if text = strings.TrimSpace(text); text != "" && isCommonplace(text) {
+		k.inMessages = k.inMessages.withWord(text)
+	}
 	k.learn(text)
 }
 

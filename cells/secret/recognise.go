@@ -35,6 +35,18 @@ func secretsIn(name, text string) (secrets []string) {
 	return secrets
 }
 
+// shortSecretsIn returns those that are too short to be blanked wherever they occur, by the
+// text before each. A name must end in its telling word, which TOKEN_LIMIT does not.
+func shortSecretsIn(name, text string) map[string]string {
+	var found map[string]string
+	if text = strings.TrimSpace(text); text != "" && len(text) < shortest && secretName.MatchString(name[strings.LastIndex(name, "_")+1:]) {
+		found = map[string]string{name + "=": text, name + `="`: text, name + "='": text}
+	} else if match := urlPassword.FindStringSubmatch(text); match != nil && len(match[1]) < shortest {
+		found = map[string]string{strings.TrimSuffix(match[0], match[1]+"@"): match[1]}
+	}
+	return found
+}
+
 // Package url would not give the password as it was spelled.
 var urlPassword = regexp.MustCompile(`://[^/:@\s]*:([^/\s]+)@`)
 
@@ -46,9 +58,10 @@ func spelledAndMeant(escaped string) []string {
 // plainAddress matches a URL with no room for a token.
 var plainAddress = regexp.MustCompile(`^https?://[^/@?#]+(/[\w.-]{0,15})*$`)
 
-// isCommonplace reports whether a value is too ordinary to blank anywhere.
+const shortest = 6
+
+// isCommonplace reports whether a value is too ordinary to blank wherever it occurs.
 func isCommonplace(text string) bool {
-	const shortest = 6
 	return len(text) < shortest || plainAddress.MatchString(text) || isPath(text)
 }
 
@@ -71,6 +84,6 @@ var wordOrNumber = sync.OnceValue(func() *regexp.Regexp {
 
 // isDistinctive reports whether a value could not be in an answer by chance.
 func isDistinctive(text string) bool {
-	const shortest = 8
-	return len(text) >= shortest && !wordOrNumber().MatchString(text)
+	const enough = 8
+	return len(text) >= enough && !wordOrNumber().MatchString(text)
 }

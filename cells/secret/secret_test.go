@@ -35,6 +35,13 @@ func TestWhatIsBlanked(t *testing.T) {
 		{"A_TOKEN=s3cret???~~~", "czNjcmV0Pz8/fn5+", true, true},
 		{"A_TOKEN=s3cret???~~~", "czNjcmV0Pz8_fn5-", true, true},
 		{"A_TOKEN=sk-1234567", "c2stMTIzNDU2Nw==", true, true},
+		{"A_TOKEN=sk-1234567", "736b2d31323334353637", true, true},
+		{"A_TOKEN=sk-1234567", "736B2D313233\n34353637", true, true},
+		{"A_TOKEN=sk-1234567", "73 6b 2d 31 32 33\n 34 35 36 37", true, true},
+		{"DB_PASSWORD=x7Qp", "x7Qp", true, false},
+		{"DB_PASSWORD=x7Qp", "eDdRcAo=", true, false},
+		{"DB_PASSWORD=x7Qp", "78375170", true, false},
+		{"TOKEN_ALG=RS256", "RS256", false, false},
 		{"DB_PASSWORD=postgres", "postgres", true, false},
 		{"PIN_SECRET=12345678", "12345678", true, false},
 		{"USE_TOKEN=true", "true", false, false},
@@ -94,6 +101,23 @@ func TestSecretSplitAcrossAStream(t *testing.T) {
 		})(t.Context(), &scheduler.Request{Stream: func(text string) { got.WriteString(text) }})
 		if err != nil || got.String() != want {
 			t.Errorf("chunks of %d gave %q, %v", size, &got, err)
+		}
+	}
+}
+
+func TestShortSecretsAreBlankedAsWords(t *testing.T) {
+	k := secret.NewKeeper([]string{"DB_PASSWORD=test", "DB=postgres://me:root@db", "TOKEN_LIMIT=5", "A_KEY=sk-12345678"})
+	k.Insist("abs")
+	const text = "abs\ntabs, abs_1 (abs) absent\ngo test; DB_PASSWORD=test TOKEN_LIMIT=5\npostgres://me:root@db /root sk-12345678 abs"
+	const want = "[secret]\ntabs, abs_1 ([secret]) absent\ngo test; DB_PASSWORD=[secret] TOKEN_LIMIT=5\npostgres://me:[secret]@db /root [secret] [secret]"
+	for size := 1; size <= len(text); size++ {
+		var got strings.Builder
+		s := k.Stream(func(text string) { got.WriteString(text) })
+		for chunk := range slices.Chunk([]byte(text), size) {
+			s.Add(string(chunk))
+		}
+		if s.Flush(); got.String() != want {
+			t.Errorf("chunks of %d gave %q", size, &got)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -23,19 +24,33 @@ type spellings []spelling
 type spelling struct {
 	text   string
 	inJSON string // as text stands in the canonical form of a value
+	// isWord keeps it to where it is a word of its own, and follows after.
+	isWord bool
+	after  string
 }
 
 func (s spellings) with(secret string) spellings {
 	htmlSafe, _ := json.Marshal(secret) // a string cannot fail
-	more := slices.Clone(s)
-	for _, text := range append(inBase64(secret),
+	return s.adding(spelling{}, slices.Concat(inBase64(secret), inHex(secret), []string{
 		secret, inJSON(secret), strings.ReplaceAll(inJSON(secret), "/", `\/`), unquote(htmlSafe),
 		url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"),
-	) {
-		more = append(more, spelling{text, inJSON(text)})
+	})...)
+}
+
+func (s spellings) adding(like spelling, texts ...string) spellings {
+	more := slices.Clone(s)
+	for _, text := range texts {
+		if like.text, like.inJSON = text, inJSON(text); !slices.Contains(more, like) {
+			more = append(more, like)
+		}
 	}
-	slices.SortFunc(more, func(a, b spelling) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.text, b.text)) })
-	return slices.Compact(more)
+	slices.SortStableFunc(more, func(a, b spelling) int { return cmp.Or(len(b.text)-len(a.text), cmp.Compare(a.text, b.text)) })
+	return more
+}
+
+// inHex spells a secret in either case, with and without a space between its bytes.
+func inHex(secret string) []string {
+	return []string{fmt.Sprintf("%x", secret), fmt.Sprintf("%X", secret), fmt.Sprintf("% x", secret), fmt.Sprintf("% X", secret)}
 }
 
 // inBase64 spells a secret that is encoded alone, and one within a longer text, as
@@ -62,7 +77,9 @@ func (s spellings) blank(text string) string {
 // replace puts in the place of each secret what mark makes of it.
 func (s spellings) replace(text string, mark func(found string) string) string {
 	for _, secret := range s {
-		if strings.Contains(text, secret.text) {
+		if secret.isWord {
+			text = secret.replaceWord(text, mark(secret.text))
+		} else if strings.Contains(text, secret.text) {
 			text = strings.ReplaceAll(text, secret.text, mark(secret.text))
 		}
 	}
@@ -72,7 +89,7 @@ func (s spellings) replace(text string, mark func(found string) string) string {
 	// Encoders wrap their lines, and most keys are longer than one.
 	joined := without(text, "\r", "\n")
 	for _, secret := range s {
-		if strings.Contains(joined, secret.text) {
+		if !secret.isWord && strings.Contains(joined, secret.text) {
 			text = secret.wrapped().ReplaceAllStringFunc(text, mark)
 		}
 	}
@@ -110,11 +127,14 @@ func (s spellings) blankValue(v value.Value) value.Value {
 	case value.KindObject:
 		var members []value.Member
 		for name, member := range v.Members() {
-			members = append(members, value.Member{Name: s.blank(name), Value: s.blankValue(member)})
+			members = append(members, value.Member{Name: s.withoutWords().blank(name), Value: s.blankValue(member)})
 		}
 		return value.Object(members...)
 	}
-	return value.Text(Marker)
+	if s.withoutWords().standIn(canonical) || v.Kind() == value.KindNumber && s.blank(canonical) == Marker {
+		return value.Text(Marker)
+	}
+	return v
 }
 
 // undecided returns where the part of text begins that more text could make a

@@ -67,7 +67,9 @@ func (s Shell) Execute(ctx context.Context, r *scheduler.Request) (scheduler.Ans
 	var excerpt command.Excerpt
 	var output io.Writer = &excerpt
 	if r.Stream != nil {
-		output = io.MultiWriter(output, &stream{emit: r.Stream})
+		watched := &stream{blanked: s.Secrets.Stream(r.Stream)}
+		defer watched.end()
+		output = io.MultiWriter(output, watched)
 	}
 	line := command.Command{Shell: r.Data.Get("command").TextOrEmpty(), Dir: s.Dir, Secrets: s.Secrets, Env: map[string]string{AgentVariable: "1"}}
 	err := line.Run(ctx, output, output)
@@ -85,14 +87,22 @@ func (s Shell) Execute(ctx context.Context, r *scheduler.Request) (scheduler.Ans
 // A stream passes on the first mebibyte of an output, so that a command that
 // floods cannot swamp whoever watches.
 type stream struct {
-	emit func(string)
-	sent int
+	blanked *secret.Stream
+	sent    int
 }
 
+const maxStreamed = 1 << 20
+
 func (s *stream) Write(p []byte) (int, error) {
-	if s.sent < 1<<20 {
+	if s.sent < maxStreamed {
 		s.sent += len(p)
-		s.emit(string(p))
+		s.blanked.Add(string(p))
 	}
 	return len(p), nil
+}
+
+func (s *stream) end() {
+	if s.sent < maxStreamed { // or else what is held back may be half a secret
+		s.blanked.Flush()
+	}
 }

@@ -30,3 +30,15 @@ func TestShell(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsWatchedIsBlankedAsTheAnswerIs(t *testing.T) {
+	t.Parallel()
+	var watched string
+	s := shell.Shell{Dir: t.TempDir(), Secrets: secret.NewKeeper([]string{"DB_PASSWORD=postgres", "DOOR_KEY=x7Qp"})}
+	answer, err := s.Execute(t.Context(), &scheduler.Request{
+		Data: value.MustParse(`{"command": "echo $DB_PASSWORD; printf $DOOR_KEY"}`), Stream: func(text string) { watched += text },
+	})
+	if err != nil || watched != "[secret]\n[secret]" || answer.Output.Get("output").TextOrEmpty() != watched {
+		t.Errorf("it showed %q, and answered %s, %v", watched, answer.Output, err)
+	}
+}

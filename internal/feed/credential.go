@@ -76,7 +76,7 @@ type filler struct {
 	config Config
 	permit Permit
 	host   string
-	sent   *echo
+	sent   *secret.Keeper
 	err    error
 }
 
@@ -85,10 +85,20 @@ func (f *filler) fill(text string, escape func(string) string) string {
 		credential := Credential(credentialHole().ReplaceAllString(hole, "$1:$2"))
 		filled, err := f.value(credential)
 		f.err = cmp.Or(f.err, err)
-		f.sent.learn(credential, filled)
-		f.sent.learn(credential, escape(filled))
+		f.note(credential, filled)
+		f.note(credential, escape(filled))
 		return escape(filled)
 	})
+}
+
+// note has a credential blanked in what comes back.
+func (f *filler) note(credential Credential, text string) {
+	kind, name, _ := strings.Cut(string(credential), ":")
+	if kind == "env" && len(secret.NewKeeper([]string{name + "=" + text}).Harmless()) > 0 { // as REGION=eu is
+		f.sent.Learn(text)
+	} else {
+		f.sent.Insist(text)
+	}
 }
 
 // fillURL keeps the slashes of a secret in the path, as that of a webhook has them.

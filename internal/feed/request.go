@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/morphogen-go/morphogen/cells/address"
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -74,7 +75,7 @@ func (c *Client) respond(ctx context.Context, permit Permit, r Request, limit in
 	if err != nil {
 		return Response{}, err
 	}
-	return Response{got.status, c.config.Secrets.BlankAnswerValue(got.sent.blankValue(jsonOrText(got.body)))}, nil
+	return Response{got.status, c.config.Secrets.BlankAnswerValue(got.sent.BlankValue(jsonOrText(got.body)))}, nil
 }
 
 // cached is the last good response of a pulse.
@@ -97,9 +98,9 @@ func (c *Client) get(ctx context.Context, permit Permit, s Source, last *cached)
 	if got.status != http.StatusNotModified {
 		body, err := parseJSON(got.body)
 		if err != nil {
-			return value.Value{}, fmt.Errorf("the response is not JSON: %s", got.sent.blank(err.Error()))
+			return value.Value{}, fmt.Errorf("the response is not JSON: %s", got.sent.Blank(err.Error()))
 		}
-		*last = cached{got.etag, got.sent.blankValue(body)}
+		*last = cached{got.etag, got.sent.BlankValue(body)}
 	}
 	if last.body.IsZero() {
 		return value.List(), nil
@@ -112,7 +113,7 @@ type reply struct {
 	status int
 	etag   string
 	body   []byte
-	sent   *echo
+	sent   *secret.Keeper
 }
 
 // exchange takes a limit of 0 for that of a pulse.
@@ -125,7 +126,7 @@ func (c *Client) exchange(ctx context.Context, permit Permit, r Request, limit i
 	}
 	got, err := c.send(ctx, out, r, limit)
 	if err != nil {
-		return reply{}, errors.New(c.config.Secrets.Blank(out.sent.blank(plain(err).Error())))
+		return reply{}, errors.New(c.config.Secrets.Blank(out.sent.Blank(plain(err).Error())))
 	}
 	return got, nil
 }
@@ -176,7 +177,7 @@ func (c *Client) send(ctx context.Context, out outgoing, r Request, limit int) (
 type outgoing struct {
 	url    *url.URL
 	header http.Header
-	sent   *echo
+	sent   *secret.Keeper
 }
 
 func (c *Client) prepare(permit Permit, rawURL string, headers map[string]string) (outgoing, error) {
@@ -188,7 +189,7 @@ func (c *Client) prepare(permit Permit, rawURL string, headers map[string]string
 	if err != nil {
 		return outgoing{}, err
 	}
-	f := filler{config: c.config, permit: permit, host: strings.ToLower(written.Hostname()), sent: newEcho()}
+	f := filler{config: c.config, permit: permit, host: strings.ToLower(written.Hostname()), sent: secret.NewKeeper(nil)}
 	out := outgoing{header: usualHeader(), sent: f.sent}
 	if out.url, err = address.Check(f.fillURL(rawURL)); err != nil {
 		return outgoing{}, err

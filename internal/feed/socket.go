@@ -12,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
+	"github.com/morphogen-go/morphogen/cells/secret"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
 
@@ -71,7 +72,7 @@ func (c *Client) converse(ctx context.Context, permit Permit, s Source, box *inb
 	}
 	conn, err := c.open(ctx, out, s.Subscribe)
 	if err != nil {
-		return errors.New(out.sent.blank(err.Error()))
+		return errors.New(out.sent.Blank(err.Error()))
 	}
 	defer func() { _ = conn.CloseNow() }()
 	reportBox := func() {
@@ -128,7 +129,7 @@ func (c *Client) open(ctx context.Context, out outgoing, subscribe string) (*web
 	return conn, nil
 }
 
-func receive(ctx context.Context, conn *websocket.Conn, sent *echo, box *inbox, arrived signal) {
+func receive(ctx context.Context, conn *websocket.Conn, sent *secret.Keeper, box *inbox, arrived signal) {
 	messages, volume := rate.NewLimiter(messagesPerSecond, messagesPerSecond), rate.NewLimiter(bytesPerSecond, bytesPerSecond)
 	for messages.Wait(ctx) == nil {
 		_, message, err := conn.Reader(ctx)
@@ -142,7 +143,7 @@ func receive(ctx context.Context, conn *websocket.Conn, sent *echo, box *inbox, 
 			}
 			if len(data) <= maxMessage {
 				if part == 0 {
-					box.add(sent.blankValue(jsonOrText(data)))
+					box.add(sent.BlankValue(jsonOrText(data)))
 					arrived.raise()
 				}
 				break
