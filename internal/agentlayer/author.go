@@ -16,7 +16,7 @@ import (
 const (
 	changesMorph  = "This changes a morph that is on, so it takes effect at once, and can reach the network."
 	widensMorph   = "This changes a morph that is on, so that it at once reaches "
-	changesHelper = "This changes the script of a morph's helper, which then runs as you."
+	changesHelper = "This changes the code of a morph's helper, which then runs as you."
 )
 
 // morphAt returns the id and the location of the morph that a file would hold.
@@ -55,7 +55,7 @@ func (s *standing) checkChange(c Call, r *reading) Verdict {
 				}
 			case isIts || isAlso(m.Path):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesMorph}
-			case slices.ContainsFunc(s.scriptsOf(m), f.is):
+			case slices.ContainsFunc(s.scriptsOf(m), f.is), m.Code != nil && m.Code.Includes(string(f)):
 				verdict = Verdict{Decision: organism.CallAsks, Reason: changesHelper}
 			}
 		}

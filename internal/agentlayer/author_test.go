@@ -54,7 +54,7 @@ func TestAMorphThatAnotherHostsAgentWritesIsOff(t *testing.T) {
 		p.must(err)
 		p.write(c[3], "{}")
 	}
-	for id, want := range map[string]string{"a": "off here", "b": "off here", "c": "off here", "d": "on"} {
+	for id, want := range map[string]string{"a": "off here", "b": "off here", "c": "off here", "d": "off"} {
 		p.wantSwitch(p.catalog, id, want)
 	}
 	elsewhere := p.Folders
@@ -85,6 +85,8 @@ func TestAMorphThatAnyCommandWritesIsOff(t *testing.T) {
 	}
 	for _, run := range []func(*project, func()){ours, hook(afterTool), hook(afterFault)} {
 		p := newProject(t)
+		elsewhere := p.Folders
+		elsewhere.Project = t.TempDir()
 		p.write(".cells/mine.json", "{}")
 		p.write(".cells/resting.json", `{"enabled": false}`)
 		p.write(".cells/cut.json", "{")
@@ -95,24 +97,44 @@ func TestAMorphThatAnyCommandWritesIsOff(t *testing.T) {
 				p.write(name+".json", `{"name": "Written"}`)
 			}
 			p.write(".cells/careful.json", careful)
+			other := morphs.NewCatalog(p.Folders, time.Now) // as a studio would see it meanwhile
+			for id, want := range map[string]string{"mine": "on", "careful": "on", "resting": "off", "new": "off", "global": "off"} {
+				p.wantSwitch(other, id, want)
+			}
+			p.wantSwitch(morphs.NewCatalog(elsewhere, time.Now), "global", "off")
 		})
 		for id, want := range map[string]string{"mine": "on", "cut": "on", "careful": "on", "resting": "off here", "new": "off here", "global": "off here"} {
 			p.wantSwitch(p.catalog, id, want)
 		}
-		elsewhere := p.Folders
-		elsewhere.Project = t.TempDir()
 		p.wantSwitch(morphs.NewCatalog(elsewhere, time.Now), "global", "off everywhere")
+		p.write(".cells/later.json", "{}")
+		p.wantSwitch(p.catalog, "later", "on")
+	}
+}
+
+func TestACommandWhoseEndIsNeverReported(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	_, err := p.catalog.BeginCommand("rejected")
+	p.must(err)
+	for _, id := range []string{"during", "wanted", "after"} {
+		p.write(".cells/"+id+".json", "{}")
+	}
+	p.must(os.Chtimes(filepath.Join(p.Project, ".cells/after.json"), time.Time{}, time.Now().Add(2*time.Hour)))
+	p.must(p.catalog.SetSwitch("wanted", morphs.Here, true))
+	for id, want := range map[string]string{"during": "off", "wanted": "on here", "after": "on"} {
+		p.wantSwitch(p.catalog, id, want)
 	}
 }
 
 func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
+	p.write("tools/playing.js", `require("./part")`)
 	p.approve("playing", `{"helper": {"run": "node tools/playing.js"}}`)
-	p.write("tools/playing.js", "")
 	p.link("shortcut.js", "tools/playing.js")
 	p.must(os.Link(filepath.Join(p.Project, ".cells/playing.json"), filepath.Join(p.Project, "twin.txt")))
-	p.wantDecision("ask", "workspace.edit", "path", "tools/playing.js", "shortcut.js", "twin.txt", ".cells/playing.json", ".empryo/morphs/playing.json")
+	p.wantDecision("ask", "workspace.edit", "path", "tools/playing.js", "tools/part.js", "shortcut.js", "twin.txt", ".cells/playing.json", ".empryo/morphs/playing.json")
 	p.wantDecision("allow", "workspace.edit", "path", "tools/other.js", "playing.json")
 	p.wantDecision("allow", "workspace.read", "path", "tools/playing.js", ".cells/playing.json")
 

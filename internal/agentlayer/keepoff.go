@@ -2,16 +2,11 @@ package agentlayer
 
 import (
 	"cmp"
-	"encoding/hex"
-	"os"
+	"crypto/rand"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/morphogen-go/morphogen/internal/toolname"
-	"github.com/morphogen-go/morphogen/organism/value"
 )
 
 // This file keeps off the morphs that an agent writes, since a saved one is on unless it says otherwise.
@@ -63,51 +58,30 @@ func (l *Layer) keepingOff(c Call, do func()) error {
 		do()
 		return nil
 	}
-	now, err := l.standing()
+	census, err := l.config.Catalog.BeginCommand(rand.Text())
 	if err != nil {
 		return err
 	}
 	do()
-	return l.config.Catalog.KeepNewOff(now.listing.Census())
+	return l.config.Catalog.EndCommand(census)
 }
 
-// A hook is one process before a command and another after it, so the census
-// waits in a file. That of a command which never ends is removed after this long.
-const censusLasts = 24 * time.Hour
-
-func (l *Layer) censusPath(e HookEvent) string {
-	name := value.Sum([]byte(cmp.Or(e.CallID, e.Input.String())))
-	return l.config.Catalog.Folders().ForProject("commands") + "-" + hex.EncodeToString(name[:16])
-}
+// callName is the same before a call and after it, which a hook hears of in two processes.
+func (e HookEvent) callName() string { return cmp.Or(e.CallID, e.Input.String()) }
 
 // beforeCall is the first half of keepingOff, for a hook.
 func (l *Layer) beforeCall(e HookEvent) error {
-	if err := l.keepOff(e.call()); err != nil || !e.call().isCommand() {
-		return err
+	err := l.keepOff(e.call())
+	if err == nil && e.call().isCommand() {
+		_, err = l.config.Catalog.BeginCommand(e.callName())
 	}
-	now, err := l.standing()
-	if err != nil {
-		return err
-	}
-	// Where the config folder cannot be written, no switch could be either.
-	if path := l.censusPath(e); os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, []byte(strings.Join(now.listing.Census(), "\x00")), 0o600)
-	}
-	return nil
+	return err
 }
 
 // afterCall is the second half.
 func (l *Layer) afterCall(e HookEvent) error {
-	path := l.censusPath(e)
-	census, unread := os.ReadFile(path)
-	if unread != nil {
-		return nil //nolint:nilerr // the call was no command
+	if census := l.config.Catalog.CensusOf(e.callName()); census != nil {
+		return l.config.Catalog.EndCommand(census)
 	}
-	others, _ := os.ReadDir(filepath.Dir(path)) // what is not removed now will be later
-	for _, other := range others {
-		if info, err := other.Info(); other.Name() == filepath.Base(path) || err == nil && time.Since(info.ModTime()) > censusLasts {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), other.Name()))
-		}
-	}
-	return l.config.Catalog.KeepNewOff(strings.Split(string(census), "\x00"))
+	return nil
 }

@@ -46,8 +46,13 @@ func (m *Morph) grants() []morph.Grant {
 			grants[i].Text += "\nIts script is looked for in your global folder first."
 		}
 	}
-	if m.script != "" {
-		grants = append(grants, m.File.Helper.ScriptGrant(m.script))
+	if m.Code == nil {
+		return grants
+	}
+	room := 256 << 10 // for texts, all of which the settings keep
+	for _, file := range m.Code.Shared {
+		grant := morph.ScriptGrant(file.Name, file.Text, file.IsScript && room > 0)
+		grants, room = append(grants, grant), room-len(grant.Text)
 	}
 	return grants
 }

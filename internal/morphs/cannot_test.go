@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/feed/helper"
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/manifests/morph/viewtree"
 	"github.com/morphogen-go/morphogen/organism/value"
 )
@@ -155,6 +156,17 @@ func TestAScriptThatAPullCouldChangeIsApprovedByItsText(t *testing.T) {
 	r.WriteFile("tools/a.js", "third")
 	now = now.Add(time.Minute)
 	is(t, r.Morph("aide").Approval.Changes[0].After.Text, "third")
+
+	r.WriteFile("tools/a.js", `require("./b"), require("../.env")`)
+	r.WriteFile("tools/b.js", "first")
+	r.WriteFile(".env", "private")
+	r.Install("importer", `{"helper": {"run": "node tools/a.js"}}`)
+	r.WriteFile("tools/b.js", "second")
+	now = now.Add(time.Minute)
+	approval := r.Morph("importer").Approval
+	is(t, *approval.Changes[0].After, morph.Grant{Kind: "script", Name: "tools/b.js", Text: "second"})
+	is(t, strings.HasPrefix(approval.Grants[3].Text, "7 bytes with the digest"), true)
+	is(t, r.screen("importer").Helper.State, morphs.HelperHeld)
 }
 
 func TestAViewIsHeldWhenItLosesItsStylesheet(t *testing.T) {

@@ -154,6 +154,9 @@ type inputs struct {
 	policy, here, everywhere []byte
 	morphs                   map[string]source
 	stamps                   stamps
+	// censuses are not compared: one matters only once a morph's file has changed,
+	// and its end changes the settings.
+	censuses []*Census
 }
 
 type source struct {
@@ -176,6 +179,8 @@ func (f Folders) read() (in inputs, err error) {
 		text, unread := ReadFile(copies[0].Path)
 		in.morphs[id] = source{copies, text, unread}
 	}
+	// In this order, since a census is written before a command's files, and removed after their switches are.
+	in.censuses = f.censuses()
 	read := func(path string) []byte {
 		in.stamps.take(path)
 		text, unread := readIfThere(path)

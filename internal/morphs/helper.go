@@ -87,20 +87,12 @@ func (f Folders) helperSpec(m *Morph) helper.Spec {
 	return spec
 }
 
-// scriptStamp changes whenever the script of a morph's helper does.
-func (f Folders) scriptStamp(m *Morph) string {
-	if m.File == nil || m.File.Helper == nil {
-		return ""
-	}
-	return f.helperSpec(m).Stamp()
-}
-
 func (r *Runtime) allowedHelper(m *Morph) (spec helper.Spec, allowed bool) {
 	if m.File == nil || m.File.Helper == nil || !m.mayRunHelper() {
 		return spec, false
 	}
 	spec = r.Catalog.folders.helperSpec(m)
-	spec.Approved, spec.Secrets = m.script, r.Secrets
+	spec.Approved, spec.Secrets = m.Code.Shared, r.Secrets
 	return spec, true
 }
 

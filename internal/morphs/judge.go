@@ -68,7 +68,7 @@ func (c *Catalog) judge(in inputs, around surroundings) (*Listing, error) {
 	for _, id := range slices.Sorted(maps.Keys(in.morphs)) {
 		from := in.morphs[id]
 		kept[id] = c.loaded[id].or(from)
-		m := j.morph(id, from.copies, kept[id])
+		m := j.admit(id, from.copies, kept[id], in.censuses)
 		if m.Hidden && c.forAgent {
 			continue
 		}
@@ -114,6 +114,21 @@ func (c *Catalog) Examine(path string) (*Morph, error) {
 	return j.morph(IDOf(path), from.copies, l), nil
 }
 
+// admit is morph, but keeps off one that only its file has on, if an agent's
+// command may have written that.
+func (j *judge) admit(id string, copies []Copy, l *loaded, censuses []*Census) *Morph {
+	if !slices.ContainsFunc(censuses, func(s *Census) bool { return s.lacks(copies[0], j.around.folders.Project) }) {
+		return j.morph(id, copies, l)
+	}
+	taken := maps.Clone(j.taken)
+	m := j.morph(id, copies, l)
+	if m.On && m.OnScope == InFile && m.Status != Broken && !m.isReviewed(j.policy) {
+		m.On, m.unreviewed, j.taken = false, true, taken
+		m.Status, m.Reason = Off, "it was saved while an agent's command was under way, so it waits for you to switch it on"
+	}
+	return m
+}
+
 func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	here, everywhere := j.here.Morphs[id], j.everywhere.Morphs[id]
 	m := &Morph{
@@ -150,8 +165,8 @@ func (j *judge) morph(id string, copies []Copy, l *loaded) *Morph {
 	m.Status, m.Reason = j.status(m, f)
 	m.build = j.build(m, l, *f)
 	m.File, m.Name, m.Problems = m.build.file, m.build.file.Name, m.build.file.Dropped
-	if m.scriptStamp = j.around.folders.scriptStamp(m); m.scriptStamp != "" {
-		m.script = j.around.folders.helperSpec(m).SharedText()
+	if m.File.Helper != nil {
+		m.Code = j.around.folders.helperSpec(m).Code()
 	}
 	m.Approval = approvalOf(m.grants(), here.Approved, j.policy.AutoApprove)
 	return m

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphogen-go/morphogen/internal/feed/helper"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -53,9 +54,11 @@ type Morph struct {
 	PinnedRows []string `json:"pinnedRows,omitempty"`
 	HiddenRows []string `json:"hiddenRows,omitempty"`
 
-	build       *build
-	scriptStamp string
-	script      string // of its helper, if the approval covers that
+	// Code is that of its helper, if it has one.
+	Code *helper.Code `json:"-"`
+
+	build      *build
+	unreviewed bool // off only because an agent's command is under way
 }
 
 // Var is a setting of a morph, with its value.

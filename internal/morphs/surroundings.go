@@ -30,7 +30,7 @@ func (s surroundings) lulls(when *morph.When) string {
 	return when.Asleep(world)
 }
 
-// stirs reports whether a morph is now to wake or to sleep, or has another script to approve.
+// stirs reports whether a morph is now to wake or to sleep, or has other code to approve.
 func (s surroundings) stirs(m *Morph) bool {
-	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason || s.folders.scriptStamp(m) != m.scriptStamp
+	return (m.Status == Live || m.Status == Asleep) && s.lulls(m.File.When) != m.Reason || m.Code != nil && m.Code.HasChanged()
 }

@@ -77,21 +77,26 @@ func (f *File) Grants() []Grant {
 	return grants
 }
 
-// ScriptGrant is the grant of the text of a helper's script. One that is too long to read is known by its digest.
-func (h *Helper) ScriptGrant(text string) Grant {
+// ScriptGrant is the grant of one file of a helper's code. One that is not to be
+// shown, or is too long to read, is known by its digest.
+func ScriptGrant(name, text string, shown bool) Grant {
 	const longest = 64 << 10
-	if len(text) > longest || !utf8.ValidString(text) {
+	if !shown || len(text) > longest || !utf8.ValidString(text) {
 		text = fmt.Sprintf("%d bytes with the digest %s", len(text), value.Sum([]byte(text)))
 	}
-	return Grant{"script", visible(h.Argv()[1]), visible(text)}
+	return Grant{"script", visible(name), visible(text)}
 }
 
-// visible spells out the characters that a person would not see, and a model or
-// an interpreter would. It spells out its own bracket too, so no two texts come out alike.
+// IsUnseen reports whether a person would not see a character that a model or an interpreter would.
+func IsUnseen(c rune) bool {
+	return c != '\n' && c != '\t' && !unicode.IsGraphic(c) || unicode.In(c, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// visible spells out the unseen characters, and its own bracket too, so no two texts come out alike.
 func visible(text string) string {
 	var shown strings.Builder
 	for _, c := range text {
-		if c == '⟨' || c != '\n' && c != '\t' && !unicode.IsGraphic(c) || unicode.In(c, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		if c == '⟨' || IsUnseen(c) {
 			fmt.Fprintf(&shown, "⟨%U⟩", c)
 		} else {
 			shown.WriteRune(c)

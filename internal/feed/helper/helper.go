@@ -28,7 +28,7 @@ const (
 	maxRestart   = time.Minute
 	// steadyAfter is how long a helper must run for its end to count as a first crash.
 	steadyAfter = time.Minute
-	lookEvery   = 200 * time.Millisecond // at the script, and at the port until it opens
+	lookEvery   = 200 * time.Millisecond // at the code, and at the port until it opens
 )
 
 // Spec is a helper that the user has approved.
@@ -42,10 +42,10 @@ type Spec struct {
 	// Folders are where its script may be, and where a relative one is looked
 	// for, in order. By default that is the project.
 	Folders []string
-	// Own are the folders whose scripts only the user changes. Any other script
-	// is started only while it has the text that is Approved.
+	// Own are the folders whose files only the user changes. It is started
+	// only while the rest of its code is what is Approved.
 	Own      []string
-	Approved string
+	Approved []Source
 	// Secrets says which variables it is not given, and is blanked in what it prints.
 	Secrets *secret.Keeper
 }
@@ -123,21 +123,21 @@ func (h *Helper) become(state State, reason string) {
 	}
 }
 
-var errEdited = errors.New("its script changed")
+var errEdited = errors.New("its code changed")
 
 func (h *Helper) supervise(ctx context.Context) {
 	defer close(h.done)
 	for wait := firstRestart; ctx.Err() == nil; {
 		life, end := context.WithCancelCause(ctx)
 		var watching sync.WaitGroup
-		stamp := h.spec.Stamp()
+		code := h.spec.Code()
 		watching.Go(func() {
-			if await(life, func() bool { return h.spec.Stamp() != stamp }) {
+			if await(life, code.HasChanged) {
 				end(errEdited)
 			}
 		})
 		began := time.Now()
-		err := h.run(life)
+		err := h.run(life, code)
 		if time.Since(began) > steadyAfter {
 			wait = firstRestart
 		}
@@ -168,14 +168,14 @@ func await(ctx context.Context, holds func() bool) bool {
 }
 
 // run runs the helper once, and returns why it ended.
-func (h *Helper) run(ctx context.Context) error {
+func (h *Helper) run(ctx context.Context, code *Code) error {
 	s := h.spec
 	script, err := s.script()
 	if err != nil {
 		return err
 	}
-	if s.SharedText() != s.Approved {
-		return errors.New("its script has changed since it was approved")
+	if script != code.script || !slices.Equal(code.Shared, s.Approved) {
+		return errors.New("its code has changed since it was approved")
 	}
 	if s.Port != 0 && s.isListening(ctx) {
 		return fmt.Errorf("another program has the port %d; end it, or declare another port", s.Port)

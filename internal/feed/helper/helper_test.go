@@ -118,7 +118,7 @@ func TestRunsRestartsAtAnEditAndStops(t *testing.T) {
 }
 
 func TestASharedScriptRunsOnlyAsItWasApproved(t *testing.T) {
-	s := start(t, "one", func(spec *helper.Spec) { spec.Own, spec.Approved = nil, "one" })
+	s := start(t, "one", func(spec *helper.Spec) { spec.Own, spec.Approved = nil, []helper.Source{{Name: "script", Text: "one"}} })
 	s.await(t, helper.Running, "")
 	save(t, s.spec.Project, "second")
 	if s.await(t, helper.Stopped, "changed since it was approved"); s.serves(t) != "nothing" {
