@@ -7,13 +7,16 @@ package cellwright
 
 import (
 	_ "embed"
+	"fmt"
 	"sync"
 
 	"github.com/morphogen-go/morphogen/cells/tools"
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/morphs"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	turn "github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/manifests/morph"
 	"github.com/morphogen-go/morphogen/organism"
@@ -27,21 +30,23 @@ var craft string
 type Cellwright struct {
 	catalog *morphs.Catalog // as an agent may have it
 	client  *feed.Client
+	notes   notes.Book
 
 	mu      sync.Mutex          // lets one change go at a time
 	earlier map[string][][]byte // the texts of each morph that undo can bring back
 }
 
 // New returns the Cellwright of a project.
-func New(catalog *morphs.Catalog, client *feed.Client) *Cellwright {
-	return &Cellwright{catalog: catalog.ForAgent(), client: client, earlier: map[string][][]byte{}}
+func New(catalog *morphs.Catalog, client *feed.Client, memory notes.Book) *Cellwright {
+	return &Cellwright{catalog: catalog.ForAgent(), client: client, notes: memory, earlier: map[string][][]byte{}}
 }
 
 // Specialist returns the Cellwright as a tab takes it. The agent layer adds the cells tool.
 func (w *Cellwright) Specialist() chat.Specialist {
 	return chat.Specialist{
 		System: craft + "\n" + morph.Guide, Tools: w.tools(),
-		Shared: []string{workspace.Read, workspace.List, workspace.Search, turn.Changes, turn.AskUser, turn.TaskList, turn.Skill},
+		Shared:   []string{workspace.Read, workspace.List, workspace.Search, turn.Changes, turn.AskUser, turn.TaskList, turn.Skill},
+		Borrowed: toolname.WebSearch,
 	}
 }
 
@@ -85,6 +90,17 @@ func (w *Cellwright) tools() []tools.Entry {
 			Name: "fetch_page", Effect: organism.Read,
 			Description: "Gets a page or an API's response as text, with no credentials. The address is https, http on this machine, or a feed such as engine://git/log.",
 			Inputs:      ports{text("url", "The address.")},
+		}),
+		entry(w.recall, organism.Tool{
+			Name: "memory", Effect: organism.Read, Description: "Gives the notes that you have kept in this project, from every conversation.",
+		}),
+		entry(w.remember, organism.Tool{
+			// A page could otherwise leave its words to every later conversation.
+			Name: "remember", Effect: organism.Idempotent, Confirm: true,
+			Description: "Keeps a note for later conversations in this project. The user is asked first.",
+			Inputs: ports{text("note", fmt.Sprintf("One fact, in up to %d characters.", notes.MaxLength)), {
+				Name: "replaces", Type: organism.Text, Optional: true, Description: "The id of a note that this outdates.",
+			}},
 		}),
 	}
 }

@@ -14,10 +14,12 @@ import (
 
 	"github.com/morphogen-go/morphogen/cells"
 	"github.com/morphogen-go/morphogen/cells/secret"
+	"github.com/morphogen-go/morphogen/cells/tools"
 	"github.com/morphogen-go/morphogen/internal/agentlayer"
 	"github.com/morphogen-go/morphogen/internal/cellwright"
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/chat/chattest"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
 	"github.com/morphogen-go/morphogen/internal/feed"
 	"github.com/morphogen-go/morphogen/internal/modeltest"
 	"github.com/morphogen-go/morphogen/internal/morphs"
@@ -33,6 +35,7 @@ type bench struct {
 	morphs.Folders
 	catalog *morphs.Catalog
 	feeds   *feed.Client
+	notes   notes.Book
 	wright  chat.Specialist
 }
 
@@ -43,7 +46,11 @@ func newBench(t *testing.T) *bench {
 	b.must(err)
 	b.catalog, b.feeds = morphs.NewCatalog(b.Folders, time.Now), feed.New(feed.Config{Project: project, Secrets: secret.NewKeeper(nil)})
 	t.Cleanup(b.feeds.Close)
-	b.wright = cellwright.New(b.catalog, b.feeds.With(oneRow{})).Specialist()
+	s, err := store.Open(filepath.Join(b.Project, store.DefaultFolder))
+	b.must(err)
+	t.Cleanup(func() { _ = s.Close() })
+	b.notes = notes.Book{Store: s, Key: func() ([]byte, error) { return []byte("the user's"), nil }}
+	b.wright = cellwright.New(b.catalog, b.feeds.With(oneRow{}), b.notes).Specialist()
 	return b
 }
 
@@ -170,12 +177,14 @@ func (e engine) Hire() (chat.Crew, error) {
 
 func (c crew) Specialist(context.Context) (chat.Specialist, error) { return c.wright, nil }
 
+func calls(tool, arguments string) modeltest.Reply {
+	return modeltest.Reply{Calls: []modeltest.ToolCall{{Name: tool, Arguments: arguments}}}
+}
+
 // The model's answers are scripted.
 func TestItBuildsAMorphInItsTab(t *testing.T) {
 	b := newBench(t)
-	s, err := store.Open(filepath.Join(b.Project, store.DefaultFolder))
-	b.must(err)
-	t.Cleanup(func() { _ = s.Close() })
+	s := b.notes.Store
 	runtime := morphs.NewRuntime(morphs.Config{Catalog: b.catalog, Store: s, Feeds: b.feeds, Secrets: secret.NewKeeper(nil)})
 	t.Cleanup(runtime.Close)
 	layer := agentlayer.New(agentlayer.Config{
@@ -187,9 +196,6 @@ func TestItBuildsAMorphInItsTab(t *testing.T) {
 
 	const tally = `{"state": {"n": 0}, "triggers": [{"on": "turn.done", "notify": "Counted {{state.n}}"}],
 		"surface": {"title": "Count {{state.n}}", "actions": [{"label": "Add", "state": {"inc": {"key": "n"}}}], "blocks": [{"kind": "stat"}]}}`
-	calls := func(tool, arguments string) modeltest.Reply {
-		return modeltest.Reply{Calls: []modeltest.ToolCall{{Name: tool, Arguments: arguments}}}
-	}
 	server := modeltest.Start(t, modeltest.InOrder(
 		calls("ask_user", `{"question": "Count what?"}`),
 		calls("write_morph", `{"morph": "tally", "location": "project", "text": `+value.Text(tally).String()+`}`),
@@ -198,9 +204,16 @@ func TestItBuildsAMorphInItsTab(t *testing.T) {
 		calls("cells", `{"action": "simulate", "id": "tally", "target": "turn.done"}`),
 		calls("cells", `{"action": "watch", "id": "tally", "seconds": 0.01}`),
 		calls("cells", `{"action": "shot", "id": "tally", "widths": "side"}`),
+		calls("finder_brand_web_search", `{}`),
 		modeltest.Reply{Text: "It is made."}))
+	ofConfig := func(name string) tools.Entry {
+		tool := organism.Tool{Name: name, Effect: organism.Read, Outputs: []organism.Port{{Name: "text", Type: organism.Text}}}
+		return tools.Entry{Tool: tool, Execute: func(context.Context, *scheduler.Request) (scheduler.Answer, error) {
+			return scheduler.Answer{Output: value.Object().With("text", value.Text("A manual"))}, nil
+		}}
+	}
 	c := chattest.Open(t, chat.Config{Store: s, Folder: b.Project, Engine: engine{&chattest.Engine{
-		Store: s, URL: server.URL,
+		Store: s, URL: server.URL, Extra: []tools.Entry{ofConfig("finder.brand_web_search"), ofConfig("finder.news")},
 		Layer: func(o *organism.Organism, host *scheduler.Host, session chat.Session) (*organism.Organism, error) {
 			return layer.Govern(o, host, agentlayer.Session{Mode: string(session.Mode)})
 		},
@@ -212,9 +225,9 @@ func TestItBuildsAMorphInItsTab(t *testing.T) {
 	b.must(c.Answer(t.Context(), tab.ID, chattest.Await(t, c, tab.ID, chat.Asking).Questions[0].ID, true, "Coffees"))
 	tab = chattest.Await(t, c, tab.ID, chat.Done)
 
-	last := server.Calls()[7]
-	b.want(strings.Join(server.Calls()[0].Tools, " "), "cells", "fetch_page", "workspace_read", "!shell", "!workspace_write", "!workspace_edit", "!workspace_delete")
-	for i, want := range []string{"Coffees", "It is off", `\"stat\"`, "state.n: 0 → 1", "Counted 1", "report", "side.png"} {
+	last := server.Calls()[8]
+	b.want(strings.Join(server.Calls()[0].Tools, " "), "cells", "fetch_page", "workspace_read", "!finder_news", "!shell", "!workspace_write", "!workspace_edit", "!workspace_delete")
+	for i, want := range []string{"Coffees", "It is off", `\"stat\"`, "state.n: 0 → 1", "Counted 1", "report", "side.png", "A manual"} {
 		b.want(last.Results[i].Text, want)
 	}
 	if len(last.Files) != 1 || string(last.Files[0].Data) != "Count 1" {

@@ -21,6 +21,7 @@ var verbs = map[string]string{
 	workspace.Read: "Read", workspace.List: "List", workspace.Search: "Search", workspace.Edit: "Edit", workspace.Write: "Write",
 	workspace.Delete: "Delete", shell.Name: "Run", chat.Changes: "Look at the changes", chat.Skill: "Load the skill",
 	chat.TaskList: "Update the checklist", chat.AskUser: "Ask", chat.ProposePlan: "Propose a plan",
+	"memory": "Read its notes", "remember": "Remember this in later conversations",
 }
 
 // namesTool reports whether a name or glob in an agent's file means one of our tools.
@@ -48,7 +49,7 @@ func namesTool(written, tool string) bool {
 // subjectOf sums a call up in a line.
 func subjectOf(call Call) string {
 	var subject string
-	for _, port := range []string{"command", "question", "pattern", "url", "glob", "path", "name", "morph", "action"} {
+	for _, port := range []string{"command", "question", "pattern", "query", "url", "glob", "path", "name", "morph", "action"} {
 		subject = cmp.Or(subject, call.Inputs.Get(port).TextOrEmpty())
 	}
 	return brief(cmp.Or(verbs[call.Tool], "Call "+call.Tool)+" "+subject, 200)

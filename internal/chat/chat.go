@@ -16,6 +16,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/chat/library"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
 )
@@ -28,6 +29,8 @@ type Config struct {
 	Folder string // of the project
 	// UserFolders hold the user's own skills and agents.
 	UserFolders []string
+	// Notes are what the Cellwright remembers.
+	Notes notes.Book
 	// Unattended lets a turn pause at a gate, in a process that nobody will answer.
 	Unattended bool
 }

@@ -38,6 +38,7 @@ func Commands() []Command {
 		{"goal", "GOAL", "Let a coder and a reviewer take turns until it is met", (*Chat).goalCommand},
 		{"help", "", "List the commands", (*Chat).helpCommand},
 		{"keys", "", "Keep the secrets that morphs use", nil},
+		{"memory", "[forget ID|forget all]", "List what the Cellwright remembers in this project, or forget it", (*Chat).memoryCommand},
 		{"mode", "[MODE]", "Set this tab's mode, or list them", (*Chat).modeCommand},
 		{"model", "[NAME]", "Set this tab's model, or list them", (*Chat).modelCommand},
 		{"morphs", "", "Open Cells & Morphs", nil},
@@ -75,7 +76,7 @@ func (c *Chat) command(ctx context.Context, r request, name string) (Outcome, er
 			return command.run(c, ctx, r)
 		}
 	}
-	lacking := map[string]string{"genome": "code map", "council": "councils", "routine": "routines", "memory": "memory"}[strings.TrimSuffix(name, "s")]
+	lacking := map[string]string{"genome": "code map", "council": "councils", "routine": "routines"}[strings.TrimSuffix(name, "s")]
 	if lacking != "" {
 		return Outcome{}, fmt.Errorf("%w as /%s, since Morphogen has no %s", ErrNoCommand, name, lacking)
 	}
@@ -162,6 +163,30 @@ func (c *Chat) sessionCommand(ctx context.Context, r request) (Outcome, error) {
 		return Outcome{}, c.Configure(ctx, r.tab, func(s *Settings) { s.Label = rest })
 	}
 	return Outcome{}, errors.New("write /session, /session load ID, /session delete ID or /session rename LABEL")
+}
+
+func (c *Chat) memoryCommand(ctx context.Context, r request) (Outcome, error) {
+	var err error
+	switch verb, id := cutWord(r.Text); {
+	case verb == "" || verb == "list":
+	case verb != "forget" || id == "":
+		err = errors.New("write /memory, /memory forget ID or /memory forget all")
+	case r.FromMorph:
+		err = errors.New("only you may have a note forgotten, and not a morph")
+	case id == "all":
+		err = c.Notes.ForgetAll(ctx)
+	default:
+		err = c.Notes.Forget(ctx, id)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	kept, err := c.Notes.List(ctx)
+	t := table("ID", "Note", "Kept")
+	for _, note := range kept {
+		t.add(note.ID, note.Text, humanize.Time(note.At))
+	}
+	return t.report("The Cellwright remembers nothing in this project."), err
 }
 
 func (c *Chat) modeCommand(ctx context.Context, r request) (Outcome, error) {

@@ -82,4 +82,6 @@ type Specialist struct {
 	// Tools are its own. Shared names those of the coding agent's that it has too.
 	Tools  []tools.Entry
 	Shared []string
+	// Borrowed is a name by which morphs know tools. It also has those of the config that answer to it.
+	Borrowed string
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/morphogen-go/morphogen/cells/tools"
 	"github.com/morphogen-go/morphogen/cells/workspace"
 	"github.com/morphogen-go/morphogen/internal/bus"
+	"github.com/morphogen-go/morphogen/internal/toolname"
 	"github.com/morphogen-go/morphogen/manifests/chat"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -40,11 +41,14 @@ func (r *runner) equip(shape *chat.Shape) (map[string]scheduler.Executor, error)
 			return nil, err
 		}
 		extra, shape.System, shape.Tools = specialist.Tools, specialist.System, append([]string{}, specialist.Shared...)
+		if r.turn.Morph == "" && specialist.Borrowed != "" {
+			extra = slices.Concat(extra, r.configTools(func(name string) bool { return slices.Contains(toolname.Of(name), specialist.Borrowed) }))
+		}
 		for _, entry := range extra {
 			shape.Tools = append(shape.Tools, entry.Tool.Name)
 		}
 	case r.turn.Morph == "": // a morph's run has only the tools that its reach shows
-		extra = r.configTools(executors)
+		extra = r.configTools(func(name string) bool { return executors[name] == nil })
 	}
 	for _, entry := range extra {
 		shape.Extra, executors[entry.Tool.Name] = append(shape.Extra, entry.Tool), entry.Execute
@@ -55,10 +59,10 @@ func (r *runner) equip(shape *chat.Shape) (map[string]scheduler.Executor, error)
 	return executors, nil
 }
 
-// configTools returns those of the config. Any that may change something asks first.
-func (r *runner) configTools(ours map[string]scheduler.Executor) []tools.Entry {
+// configTools returns those of the config that are wanted. Any that may change something asks first.
+func (r *runner) configTools(wanted func(name string) bool) []tools.Entry {
 	entries, servers := r.crew.Tools(r.ctx)
-	entries = slices.DeleteFunc(entries, func(e tools.Entry) bool { return ours[e.Tool.Name] != nil })
+	entries = slices.DeleteFunc(entries, func(e tools.Entry) bool { return !wanted(e.Tool.Name) })
 	r.locked(func() {
 		for _, server := range servers {
 			facts := bus.Facts{Title: server.Name, State: "ready"}

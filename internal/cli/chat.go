@@ -59,7 +59,9 @@ func (a *app) newChat(ctx context.Context, engine chatEngine, events *bus.Bus) (
 	if engine.catalog, err = a.catalog(); err != nil {
 		return nil, err
 	}
-	return chat.New(ctx, chat.Config{Store: s, Bus: events, Engine: engine, Folder: folder, UserFolders: library.UserFolders(), Unattended: engine.once})
+	return chat.New(ctx, chat.Config{
+		Store: s, Bus: events, Engine: engine, Folder: folder, UserFolders: library.UserFolders(), Notes: notesIn(s), Unattended: engine.once,
+	})
 }
 
 // A chatEngine is a chat's way to the models, tools and agent layer that run has.

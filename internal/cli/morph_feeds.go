@@ -26,7 +26,7 @@ func (a *app) openEngine(s *store.Store) (*engine.Engine, error) {
 		return nil, err
 	}
 	e := engine.New(engine.Config{
-		Catalog: catalog, Store: s, Bus: &a.morphs.bus, Runs: storedRuns{a}, UserFolders: library.UserFolders(),
+		Catalog: catalog, Store: s, Bus: &a.morphs.bus, Runs: storedRuns{a}, Notes: notesIn(s), UserFolders: library.UserFolders(),
 		Servers: func() (names []string, trusted bool, err error) {
 			servers, trusted, err := configuredServers()
 			for _, server := range servers {

@@ -9,11 +9,14 @@ import (
 	"github.com/morphogen-go/morphogen/internal/agentlayer"
 	"github.com/morphogen-go/morphogen/internal/cellwright"
 	"github.com/morphogen-go/morphogen/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
+	"github.com/morphogen-go/morphogen/internal/config"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/studio/shot"
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/receipt"
 	"github.com/morphogen-go/morphogen/scheduler"
+	"github.com/morphogen-go/morphogen/store"
 )
 
 // layerState is what the runs of one invocation share of the agent layer.
@@ -118,7 +121,9 @@ func (a *app) specialist(ctx context.Context) (chat.Specialist, error) {
 	a.layer.mu.Lock()
 	defer a.layer.mu.Unlock()
 	if a.layer.cellwright == nil {
-		a.layer.cellwright = cellwright.New(runtime.Catalog, runtime.Feeds)
+		a.layer.cellwright = cellwright.New(runtime.Catalog, runtime.Feeds, notesIn(runtime.Store))
 	}
 	return a.layer.cellwright.Specialist(), nil
 }
+
+func notesIn(s *store.Store) notes.Book { return notes.Book{Store: s, Key: config.UserKey} }

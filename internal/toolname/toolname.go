@@ -1,7 +1,10 @@
 // Package toolname relates the names that different hosts give to one tool.
 package toolname
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The names by which morphs know tools.
 const (
@@ -11,12 +14,23 @@ const (
 	Grep  = "grep"
 	Find  = "find"
 	List  = "list_dir"
+
+	WebSearch = "web_search"
 )
 
 // Of returns a tool's name in lower case, and then those that morphs know
 // it by. The cases are ours, Claude Code's and pi's.
 func Of(tool string) []string {
-	switch tool = strings.ToLower(tool); tool {
+	tool = strings.ToLower(tool)
+	names := aliases(tool)
+	if strings.Contains(tool, WebSearch) && !slices.Contains(names, WebSearch) { // as servers have it, with a brand before or after
+		return append(names, WebSearch)
+	}
+	return names
+}
+
+func aliases(tool string) []string {
+	switch tool {
 	case "bash", "powershell", "monitor":
 		return []string{tool, Shell}
 	case "workspace.read", "fs.read", "notebookread", "read_morph", Read:
@@ -36,7 +50,9 @@ func Of(tool string) []string {
 	case "webfetch":
 		return []string{tool, "fetch_page"}
 	case "websearch":
-		return []string{tool, "web_search"}
+		return []string{tool, WebSearch}
+	case "remember":
+		return []string{tool, "memory"}
 	case "askuserquestion":
 		return []string{tool, "ask_user"}
 	case "todowrite":

@@ -16,6 +16,7 @@ import (
 
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/chat"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
 	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/organism/document"
 	"github.com/morphogen-go/morphogen/organism/value"
@@ -34,6 +35,7 @@ type Config struct {
 	Store   *store.Store
 	Bus     *bus.Bus
 	Runs    Runs
+	Notes   notes.Book
 	// Servers names the MCP servers of the config, and says whether that is trusted.
 	Servers func() (names []string, trusted bool, err error)
 	// UserFolders hold the user's own skills and agents.
@@ -104,6 +106,7 @@ func feeds() map[string]feed {
 		"desks":              feedOf((*reader).desks, stored),
 		"sessions/recent":    feedOf((*reader).sessions, stored),
 		"history/recent":     feedOf((*reader).history, stored),
+		"memory/recent":      feedOf((*reader).notes, stored),
 		"tasks/open":         feedOf((*reader).tasks, stored),
 		"review/ledger":      feedOf((*reader).reviews, stored),
 		"agents/background":  feedOf((*reader).workers, stored),
@@ -144,7 +147,6 @@ func bare(name string) string {
 func lacks(name, kind string, known []string) error {
 	for _, absent := range [][2]string{
 		{"genome", "code map"},
-		{"memory", "memory store"},
 		{"hook", "shell hooks"},
 		{"lsp", "language servers"},
 		{"link", "councils or messages between agents"},

@@ -13,6 +13,7 @@ import (
 	"github.com/morphogen-go/morphogen/internal/bus"
 	"github.com/morphogen-go/morphogen/internal/chat"
 	"github.com/morphogen-go/morphogen/internal/chat/chattest"
+	"github.com/morphogen-go/morphogen/internal/chat/notes"
 	"github.com/morphogen-go/morphogen/internal/feed/engine"
 	"github.com/morphogen-go/morphogen/internal/modeltest"
 	"github.com/morphogen-go/morphogen/internal/morphs/morphstest"
@@ -34,11 +35,15 @@ func newRig(t *testing.T) *rig {
 	t.Parallel()
 	r := &rig{Project: morphstest.New(t), events: new(bus.Bus), t: t}
 	r.engine = engine.New(engine.Config{
-		Catalog: r.Catalog, Store: r.Store, Bus: r.events, Runs: r,
+		Catalog: r.Catalog, Store: r.Store, Bus: r.events, Runs: r, Notes: r.notes(),
 		Servers: func() ([]string, bool, error) { return []string{"docs", "db"}, true, nil },
 	})
 	t.Cleanup(r.engine.Close)
 	return r
+}
+
+func (r *rig) notes() notes.Book {
+	return notes.Book{Store: r.Store, Key: func() ([]byte, error) { return []byte("the user's"), nil }}
 }
 
 func (r *rig) Receipt(ctx context.Context, id string) (*receipt.Receipt, error) {
@@ -188,7 +193,12 @@ func TestLibraryAndWhatWeLack(t *testing.T) {
 	r.WriteFile(".claude/agents/tester.md", "---\nname: tester\ndescription: Tests\n---\nTest it.\n")
 	r.has("skills/installed", "name description", "tidy Tidies")
 	r.has("agents/custom", "name description", "tester Tests")
-	for _, feed := range []string{"memory/recent", "genome/stats", "genome/active", "hooks", "lsp/servers", "link/rooms", "link/traffic"} {
+	for _, text := range []string{"Older", "Newer"} {
+		_, err := r.notes().Keep(t.Context(), text, "")
+		r.Must(err)
+	}
+	r.has("memory/recent", "text", "Newer; Older")
+	for _, feed := range []string{"genome/stats", "genome/active", "hooks", "lsp/servers", "link/rooms", "link/traffic"} {
 		r.has(feed, "", "this host has no ")
 	}
 }

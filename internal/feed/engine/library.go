@@ -27,6 +27,20 @@ func (r *reader) skills() (rows []libraryRow, _ error) {
 	return rows, nil
 }
 
+type noteRow struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	At   string `json:"at"`
+}
+
+func (r *reader) notes() (rows []noteRow, _ error) {
+	kept, err := r.config.Notes.List(r.ctx)
+	for _, note := range kept {
+		rows = append(rows, noteRow{note.ID, note.Text, stamp(note.At)})
+	}
+	return rows, err
+}
+
 type serverRow struct {
 	Name   string `json:"name"`
 	Status string `json:"status"`
