@@ -80,13 +80,18 @@ linters:
         root:
           list-mode: lax
           files: ["**/morphogen.go"]
-          deny:
+          deny: &optional
             - pkg: github.com/morphogen-go/morphogen/store
               desc: a library user opts in to the database
             - pkg: github.com/morphogen-go/morphogen/cells/
               desc: a library user opts in to executors
             - pkg: github.com/morphogen-go/morphogen/internal
               desc: the host is no part of the library
+        morphogentest:
+          list-mode: lax
+          files: ["**/morphogentest/**", "!$test"]
+          allow: [github.com/morphogen-go/morphogen/internal/reuse]
+          deny: *optional
         commands:
           list-mode: lax
           files: ["**/cmd/**", "!$test"]
