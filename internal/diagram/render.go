@@ -12,18 +12,24 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/morphogen-go/morphogen/internal/studio/ui"
 	"github.com/morphogen-go/morphogen/internal/view"
 )
 
-// CSS styles a figure, with the studio's tokens.
-//
-//go:embed graph.css
-var CSS string
+var (
+	//go:embed sheet.css
+	sheetCSS string
+	//go:embed graph.css
+	graphCSS string
+	//go:embed graph.js
+	graphJS string
+)
 
-// JS defines the element cell-graph, which pans, zooms and folds a figure.
-//
-//go:embed graph.js
-var JS string
+// Assets returns what a page needs to show a figure: its styles, and the
+// element cell-graph, which pans, zooms and folds it.
+func Assets() []ui.Asset {
+	return []ui.Asset{{Name: "sheet.css", Text: sheetCSS}, {Name: "graph.css", Text: graphCSS}, {Name: "graph.js", Text: graphJS}}
+}
 
 // How many boxes are drawn at most.
 const (
@@ -33,6 +39,7 @@ const (
 )
 
 // SVG draws a graph as a file, unfolded as far as its size allows.
+// It has the light theme's values, since few programs but browsers know CSS variables.
 func SVG(graph *view.Graph) (string, error) {
 	d := build(graph, nil, mostCellsInFile)
 	unfolded := map[*box]bool{}
@@ -44,18 +51,10 @@ func SVG(graph *view.Graph) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Few programs but browsers know CSS variables, so a file has the light theme's values.
-	style, _, _ := strings.Cut(CSS, "/* In a page only. */")
-	style = strings.NewReplacer(
-		"var(--surface)", "#ffffff", "var(--sunken)", "#f5f5f7", "var(--text)", "#1b1c22", "var(--muted)", "#62646f",
-		"var(--border)", "#e0e1e6", "var(--border-strong)", "#b4b6c0", "var(--accent)", "#0f766e", "var(--info)", "#1d63c4",
-		"var(--ok)", "#18794e", "var(--bad)", "#c42b2f", "var(--bad-soft)", "#fff0f0", "var(--warn)", "#9a5b00", "var(--warn-soft)", "#fff7e0",
-		"var(--mono)", "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace",
-	).Replace(style)
 	var file strings.Builder
 	err = g.El("svg", g.Attr("xmlns", "http://www.w3.org/2000/svg"), g.Attr("font-family", "system-ui, sans-serif"),
 		number("width", p.Width), number("height", p.Height), g.Attr("viewBox", fmt.Sprint("0 0 ", p.Width, " ", p.Height)),
-		tip(cmp.Or(d.title, "Graph")), g.El("style", g.Raw(style)),
+		tip(cmp.Or(d.title, "Graph")), g.El("style", g.Raw(ui.InLightTheme(sheetCSS))),
 		g.El("rect", g.Attr("width", "100%"), g.Attr("height", "100%"), g.Attr("fill", "#ffffff")), p.draw(),
 	).Render(&file)
 	return file.String() + "\n", err

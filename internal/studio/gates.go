@@ -38,7 +38,7 @@ func find(waits []Wait, r *http.Request) int {
 // put another gate's buttons under the pointer.
 func (s *Server) gatesPage(r *http.Request) (ui.Page, error) {
 	waits, unread := s.allWaits(r.Context())
-	page := ui.Page{Title: "Gates", Section: "/gates", Assets: []ui.Asset{pagesStyle()}, Live: []ui.Topic{ui.StoreChanges}}
+	page := ui.Page{Title: "Gates", Section: "/gates", Assets: assets("field.css", "subject.css", "gates.css"), Live: []ui.Topic{ui.StoreChanges}}
 	place := find(waits, r)
 	var content g.Node
 	switch {

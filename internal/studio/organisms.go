@@ -3,7 +3,6 @@ package studio
 import (
 	"cmp"
 	"context"
-	_ "embed" // for the script
 	"errors"
 	"fmt"
 	"net/http"
@@ -23,9 +22,6 @@ import (
 	"github.com/morphogen-go/morphogen/organism/value"
 	"github.com/morphogen-go/morphogen/store"
 )
-
-//go:embed organism.js
-var organismJS string
 
 func organismURL(manifest string) string {
 	return (&url.URL{Path: "/organisms/" + manifest}).EscapedPath()
@@ -92,7 +88,7 @@ func (s *Server) organismsPage(r *http.Request) (ui.Page, error) {
 			ui.Command("morphogen init")))
 	}
 	return ui.Page{
-		Title: "Organisms", Section: "/organisms", Assets: []ui.Asset{pagesStyle()}, Live: []ui.Topic{ui.FileChanges},
+		Title: "Organisms", Section: "/organisms", Assets: assets("organisms.css"), Live: []ui.Topic{ui.FileChanges},
 		Body: g.Group{
 			ui.Header(ui.Heading{Title: "Organisms"}),
 			g.If(!whole, ui.Notice(ui.Warn, g.Textf("This folder has over %d files, and the rest were not searched. Start the studio in a project's own folder.", maxProjectEntries))),
@@ -130,7 +126,7 @@ func (s *Server) organismPage(r *http.Request) (ui.Page, error) {
 	}
 	return ui.Page{
 		Title: found.title(name), Section: "/organisms", Live: []ui.Topic{ui.FileChanges}, Wide: true,
-		Assets: []ui.Asset{pagesStyle(), {Name: "graph.css", Text: diagram.CSS}, {Name: "graph.js", Text: diagram.JS}, {Name: "organism.js", Text: organismJS}},
+		Assets: append(diagram.Assets(), assets("field.css", "subject.css", "organisms.css", "organism.js")...),
 		Body: g.Group{
 			ui.Header(ui.Heading{
 				Crumbs: []ui.Link{{Title: "Organisms", URL: "/organisms"}}, Title: found.title(name), Badge: found.badge(),

@@ -2,7 +2,6 @@ package studio
 
 import (
 	"context"
-	_ "embed" // for the style sheet
 	"net/http"
 	"net/url"
 	"slices"
@@ -19,15 +18,6 @@ import (
 )
 
 const runsPerPage = 50
-
-var (
-	//go:embed pages.css
-	pagesCSS string
-	//go:embed runs.js
-	runsJS string
-)
-
-func pagesStyle() ui.Asset { return ui.Asset{Name: "pages.css", Text: pagesCSS} }
 
 // A runFilter is the query of the list's URL.
 type runFilter struct {
@@ -66,7 +56,7 @@ func (s *Server) runsPage(r *http.Request) (ui.Page, error) {
 	}
 	return ui.Page{
 		Title: "Runs", Section: "/runs", Body: body, Live: live,
-		Assets: []ui.Asset{pagesStyle(), {Name: "runs.js", Text: runsJS}},
+		Assets: assets("runs.css", "runs.js"),
 	}, nil
 }
 

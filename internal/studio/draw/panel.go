@@ -67,7 +67,7 @@ func layoutOfGroups(s *viewtree.Surface) string {
 }
 
 func (m *Morph) actions(s *viewtree.Surface) g.Node {
-	return h.Div(h.ID(m.id("actions")), h.Class("m-buttons m-actions"), g.Map(s.Actions, m.button))
+	return h.Div(h.ID(m.id("actions")), h.Class("m-buttons"), g.Map(s.Actions, m.button))
 }
 
 func (m *Morph) whyNoRows() string {

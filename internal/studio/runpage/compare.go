@@ -99,7 +99,7 @@ func (c *Comparison) Page() (ui.Page, error) {
 		}
 		panes = append(panes, pane)
 	}
-	page := ui.Page{Title: "Two runs", Section: "/runs", Assets: assets(), Wide: true, Body: g.Group{
+	page := ui.Page{Title: "Two runs", Section: "/runs", Assets: assets("compare.css"), Wide: true, Body: g.Group{
 		ui.Header(ui.Heading{
 			Crumbs: []ui.Link{{Title: "Runs", URL: "/runs"}}, Title: "Two runs",
 			Actions: ui.LinkButton(ui.Plain, "repeat", "Swap", ui.CompareURL(b.Stored.ID, a.Stored.ID)),
@@ -222,7 +222,7 @@ func Picker(run store.Run, others []store.Run) ui.Page {
 				h.Td(ui.Status(other.Outcome)), h.Td(h.Class("figure muted roomy"), ui.Time(other.Started)))
 		})))
 	}
-	return ui.Page{Title: "Compare", Section: "/runs", Assets: assets(), Body: g.Group{
+	return ui.Page{Title: "Compare", Section: "/runs", Assets: assets("compare.css"), Body: g.Group{
 		ui.Header(ui.Heading{Crumbs: []ui.Link{{Title: "Runs", URL: "/runs"}, {Title: run.ID, URL: ui.RunURL(run.ID)}}, Title: "Compare with which run?"}),
 		ui.Card("", content),
 	}}

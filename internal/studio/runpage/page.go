@@ -1,7 +1,7 @@
 package runpage
 
 import (
-	_ "embed" // for the assets
+	"embed"
 	"net/url"
 	"slices"
 	"strconv"
@@ -17,15 +17,12 @@ import (
 	"github.com/morphogen-go/morphogen/store"
 )
 
-var (
-	//go:embed run.css
-	runCSS string
-	//go:embed run.js
-	runJS string
-)
+//go:embed *.css *.js
+var files embed.FS
 
-func assets() []ui.Asset {
-	return []ui.Asset{{Name: "graph.css", Text: diagram.CSS}, {Name: "run.css", Text: runCSS}, {Name: "graph.js", Text: diagram.JS}, {Name: "run.js", Text: runJS}}
+// assets returns what a page needs to show a run, and a style sheet of its own.
+func assets(style string) []ui.Asset {
+	return append(diagram.Assets(), ui.Assets("runpage", files, "run.css", style, "run.js")...)
 }
 
 // Page returns the run's page, for the studio.
@@ -61,7 +58,7 @@ func (r *Run) page(m medium) (ui.Page, error) {
 			h.Aside(h.Class("card side"), h.Aria("label", "Details"), inspector("inspector"), r.overview(m))),
 		r.timeline(),
 	}
-	return ui.Page{Title: r.title(), Section: "/runs", Body: body, Assets: assets(), Wide: true}, err
+	return ui.Page{Title: r.title(), Section: "/runs", Body: body, Assets: assets("timeline.css"), Wide: true}, err
 }
 
 func inspector(id string) g.Node {

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,13 +19,18 @@ func (a Asset) IsStyle() bool { return strings.HasSuffix(a.Name, ".css") }
 // URL is where a server has the asset.
 func (a Asset) URL() string { return "/assets/" + a.Name }
 
-// Assets returns the files of a package in a folder under internal/studio.
-func Assets(folder string, files embed.FS) []Asset {
-	entries, _ := fs.ReadDir(files, ".") // an embedded file can always be read
+// Assets returns the named files, or else all, of a package in a folder under internal/studio.
+func Assets(folder string, files embed.FS, names ...string) []Asset {
+	if len(names) == 0 {
+		names, _ = fs.Glob(files, "*") // the pattern is sound
+	}
 	var assets []Asset
-	for _, entry := range entries {
-		text, _ := files.ReadFile(entry.Name())
-		assets = append(assets, Asset{path.Join(folder, entry.Name()), string(text)})
+	for _, name := range names {
+		text, err := files.ReadFile(name)
+		if err != nil {
+			panic(err) // a slip in the program
+		}
+		assets = append(assets, Asset{path.Join(folder, name), string(text)})
 	}
 	return assets
 }
@@ -43,6 +49,16 @@ var (
 	//go:embed logo.svg
 	logoSVG string
 )
+
+// InLightTheme returns a style sheet with the light theme's values in place of the
+// tokens, for a file that is read outside a browser.
+func InLightTheme(css string) string {
+	var pairs []string
+	for _, token := range regexp.MustCompile(`(?m)^  (--[\w-]+): (?:light-dark\((#\w+),.*|(.*));`).FindAllStringSubmatch(studioCSS, -1) {
+		pairs = append(pairs, "var("+token[1]+")", token[2]+token[3])
+	}
+	return strings.NewReplacer(pairs...).Replace(css)
+}
 
 func offlineAssets() []Asset {
 	return []Asset{{"ui/studio.css", studioCSS}, {"ui/comforts.js", comfortsJS}}

@@ -19,18 +19,29 @@ function showTheme(fresh) {
   applyVars(root, before);
 }
 
+/** @param {HTMLHeadElement} fresh */
+function showAssets(fresh) {
+  /** @type {(head: HTMLHeadElement, asset: Element) => boolean} */
+  const has = (head, asset) => [...head.children].some((other) => other.isEqualNode(asset));
+  // Two pages may give one class different looks.
+  for (const sheet of document.head.querySelectorAll("link[rel=stylesheet]")) {
+    if (!has(fresh, sheet)) sheet.remove();
+  }
+  for (const asset of fresh.querySelectorAll("link[rel=stylesheet], script")) {
+    if (has(document.head, asset)) continue;
+    const copy = document.createElement(asset.tagName); // a parsed script would never run
+    for (const { name, value } of asset.attributes) copy.setAttribute(name, value);
+    document.head.append(copy);
+  }
+}
+
 /** @param {Document} page */
 function show(page) {
   const content = page.getElementById("main");
   if (!content) return;
   // A document keeps its shell and its security policy.
   if ([".app", ".confined"].some((kind) => content.matches(kind) !== main.matches(kind))) return location.reload();
-  for (const asset of page.head.querySelectorAll("link[rel=stylesheet], script")) {
-    if ([...document.head.children].some((loaded) => loaded.isEqualNode(asset))) continue;
-    const copy = document.createElement(asset.tagName); // a parsed script would never run
-    for (const { name, value } of asset.attributes) copy.setAttribute(name, value);
-    document.head.append(copy);
-  }
+  showAssets(page.head);
   document.title = page.title;
   showTheme(page.documentElement);
   patch(main, content);

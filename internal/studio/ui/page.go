@@ -88,7 +88,7 @@ func (p Page) Write(w io.Writer, shell Shell) error {
 		Brand(),
 		h.Nav(h.Aria("label", "Sections"), g.Map(shell.Sections, func(s Section) g.Node { return s.Link(s.Path == p.Section) })),
 		Offline(),
-		h.Span(h.Class("project"), Icon("folder"), h.Span(Text(shell.Project))),
+		h.Span(h.Class("project"), Icon("folder"), h.Span(h.Class("clip"), Text(shell.Project))),
 	}
 	return p.document(shell, head, bar).Render(w)
 }

@@ -25,7 +25,8 @@ func TestAnUpdateKeepsWhatAPersonDid(t *testing.T) {
 			h.Input(h.ID("typed"), h.Data("bound", ""), h.Value(text)),
 			has.Part("costly", "v1", func() g.Node { drawn.Add(1); return h.P(g.Text("drawn once")) }),
 		}
-		return ui.Page{Live: []ui.Topic{ui.AppChanges}, Body: g.Group{
+		style := ui.Asset{Name: text + ".css", Text: "body { --style" + text + ": on }"}
+		return ui.Page{Live: []ui.Topic{ui.AppChanges}, Assets: []ui.Asset{style}, Body: g.Group{
 			h.Div(h.ID("left"), g.If(n == 0, wanderer)),
 			g.If(n > 0, h.Div(h.ID("right"), wanderer)),
 			has.Part("broken", "", func() g.Node { panic("no luck") }),
@@ -41,6 +42,7 @@ func TestAnUpdateKeepsWhatAPersonDid(t *testing.T) {
 	s.Announce(ui.AppChanges)
 	b.WaitText("#right #costly", "drawn once")
 	b.WaitText("#broken", "no luck")
+	b.WaitFor(`["--style0", "--style1"].map((name) => getComputedStyle(document.body).getPropertyValue(name)).join() == ",on"`)
 	b.Press("ght")
 	got := browsertest.Eval[[3]string](b, `[typed.value, idle.value, idle.style.getPropertyValue("--round")]`)
 	if want := [3]string{"half a thought", "1", "1"}; got != want || drawn.Load() != 1 {
