@@ -1,10 +1,8 @@
 package organism
 
 import (
-	"strings"
-
+	"github.com/morphogen-go/morphogen/organism/internal/schema"
 	"github.com/morphogen-go/morphogen/organism/value"
-	"github.com/morphogen-go/morphogen/organism/value/reshape"
 )
 
 // ObjectSchema returns the JSON Schema of an object with a member for each
@@ -15,80 +13,59 @@ func ObjectSchema(ports []Port, order []string) value.Value {
 	var required []string
 	for i := range ports {
 		port := &ports[i]
-		base := "#/properties/" + port.Name
-		if port.Many {
-			base += "/items"
-		}
-		properties[i] = member(port.Name, rebase(port.jsonSchema(), base))
+		properties[i] = member(port.Name, port.jsonSchema())
 		if port.Required() {
 			required = append(required, port.Name)
 		}
 	}
-	schema := value.Object(member("properties", value.Object(properties...)), member("type", value.Text("object")))
+	object := value.Object(member("properties", value.Object(properties...)), member("type", value.Text("object")))
 	if len(required) > 0 {
-		schema = schema.With("required", value.Texts(required))
+		object = object.With("required", value.Texts(required))
 	}
 	if order == nil {
 		order = portNames(ports)
 	}
 	if len(ports) > 1 {
-		schema = schema.With("propertyOrder", value.Texts(order))
+		object = object.With("propertyOrder", value.Texts(order))
 	}
-	return schema
+	return object
 }
 
 const fileSchema = `{"type": "object", "required": ["digest", "mediaType", "name", "size"], "properties": {
 	"digest": {"type": "string"}, "mediaType": {"type": "string"}, "name": {"type": "string"}, "size": {"type": "integer"}}}`
 
+// jsonSchema returns the port's part of an [ObjectSchema].
 func (p *Port) jsonSchema() value.Value {
-	schema := value.Object(member("type", value.Text("string")))
+	own := value.Object(member("type", value.Text("string")))
 	switch {
 	case p.Type == File:
-		schema = value.MustParse(fileSchema)
+		own = value.MustParse(fileSchema)
 	case p.Type == JSON && p.Schema.Kind() == value.KindObject:
-		schema = p.Schema.With("$schema", value.Value{}).With("$id", value.Value{})
+		at := []string{"properties", p.Name}
+		if p.Many {
+			at = append(at, "items")
+		}
+		own = schema.Embed(p.Schema, at...)
 	case p.Type == JSON:
-		schema = value.Object()
+		own = value.Object()
 	case len(p.Labels) > 0:
-		schema = schema.With("enum", value.Texts(p.Labels))
+		own = own.With("enum", value.Texts(p.Labels))
 	}
 	if p.Many {
-		schema = value.Object(member("items", schema), member("type", value.Text("array")))
+		own = value.Object(member("items", own), member("type", value.Text("array")))
 	}
 	if p.Description != "" {
-		schema = schema.With("description", value.Text(p.Description))
+		own = own.With("description", value.Text(p.Description))
 	}
 	if !p.Default.IsZero() {
-		schema = schema.With("default", p.Default)
+		own = own.With("default", p.Default)
 	}
-	return schema
+	return own
 }
 
-// rebase keeps a schema's references to its own parts true once it stands at
-// base within another.
-func rebase(schema value.Value, base string) value.Value {
-	if !strings.Contains(schema.String(), `"$ref":"#`) {
-		return schema
-	}
-	within := func(part value.Value) value.Value { return rebase(part, base) }
-	if schema.Kind() == value.KindList {
-		return reshape.Parts(schema, within)
-	}
-	for keyword, part := range schema.Members() {
-		switch keyword {
-		case "const", "default", "enum", "examples": // data, whatever it looks like
-		case "$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties":
-			schema = schema.With(keyword, reshape.Parts(part, within))
-		case "$ref":
-			if pointer, ok := strings.CutPrefix(part.TextOrEmpty(), "#"); ok && (pointer == "" || pointer[0] == '/') {
-				schema = schema.With(keyword, value.Text(base+pointer))
-			}
-		default:
-			schema = schema.With(keyword, within(part))
-		}
-	}
-	return schema
-}
+// PointerSchema returns the port's schema with each reference as a pointer from
+// its root, unless it has one that is dynamic.
+func (p *Port) PointerSchema() (_ value.Value, ok bool) { return schema.WithPointers(p.Schema) }
 
 // InterfaceSchemas returns the JSON Schemas of the arguments and of the outputs,
 // by their names in the interface. No output is required, since a skip can

@@ -34,11 +34,17 @@ func TestObjectSchemaKeepsReferencesTrue(t *testing.T) {
 		{"within a list", `{"anyOf": [{"type": "null"}, {"$ref": "#/$defs/n"}], ` + number + `}`, `1`, `"1"`},
 		{"beside an id", `{"$id": "urn:example:n", "items": {"$ref": "#/$defs/n"}, ` + number + `}`, `[1]`, `["1"]`},
 		{"an anchor", `{"$ref": "#n", "$defs": {"n": {"$anchor": "n", "type": "number"}}}`, `1`, `"1"`},
+		{"by its id", `{"$id": "https://example.com/n", "items": {"$ref": "https://example.com/n#/$defs/n"}, ` + number + `}`, `[1]`, `["1"]`},
+		{"below an inner id", `{"items": {"$id": "urn:example:inner", "$ref": "#/$defs/n", ` + number + `}}`, `[1]`, `["1"]`},
+		{"a name that needs escapes", `{"$ref": "#/$defs/a%20~1b", "$defs": {"a /b": {"type": "number"}}}`, `1`, `"1"`},
+		{"a dynamic anchor", `{"$dynamicAnchor": "n", "type": "array", "items": {"$dynamicRef": "#n"}, "contains": {"$ref": "#"}, "minContains": 0}`, `[[]]`, `[[1]]`},
 		{"a property named like a keyword", `{"properties": {"default": {"$ref": "#/$defs/n"}}, ` + number + `}`, `{"default": 1}`, `{"default": "1"}`},
 		{"data that looks like a reference", `{"enum": [{"$ref": "#/a"}]}`, `{"$ref": "#/a"}`, `{}`},
 	} {
 		for _, many := range []bool{false, true} {
-			whole := organism.ObjectSchema([]organism.Port{{Name: "x", Type: organism.JSON, Many: many, Schema: value.MustParse(c.schema)}}, nil)
+			port := organism.Port{Name: "x", Type: organism.JSON, Many: many, Schema: value.MustParse(c.schema)}
+			twin := organism.Port{Name: "y", Type: organism.JSON, Optional: true, Schema: port.Schema}
+			whole := organism.ObjectSchema([]organism.Port{port, twin}, nil)
 			schema, err := jsonschema.CompileString("object.json", whole.String())
 			if err != nil {
 				t.Fatalf("%s: %v", c.name, err)

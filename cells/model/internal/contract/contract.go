@@ -23,7 +23,8 @@ type Contract struct {
 
 	output  *organism.Port
 	wrapped bool
-	padded  bool // with a null for each property that the answer leaves out
+	// padded, if set, is the schema of an answer that has a null for each property left out.
+	padded value.Value
 }
 
 // Stated returns the contract of a server that enforces no schema.
@@ -43,7 +44,10 @@ func Stated(output *organism.Port) Contract {
 // Native returns a contract that the provider enforces, or a [Stated] one where
 // that would rule out answers which the cell wants.
 func Native(output *organism.Port, dialect Dialect) (Contract, error) {
-	schema := output.Schema
+	schema, ok := output.PointerSchema()
+	if !ok {
+		return Stated(output), nil
+	}
 	if output.Type == organism.Choice {
 		schema = value.Object().With("enum", value.Texts(output.Labels))
 	}
@@ -54,7 +58,11 @@ func Native(output *organism.Port, dialect Dialect) (Contract, error) {
 	case err != nil:
 		return Contract{}, err
 	}
-	return Contract{Schema: organism.OrderedSchema(reduced), output: output, wrapped: wrapped, padded: dialect.AllRequired}, nil
+	c := Contract{Schema: organism.OrderedSchema(reduced), output: output, wrapped: wrapped}
+	if dialect.AllRequired {
+		c.padded = schema
+	}
+	return c, nil
 }
 
 // Read returns the answer in a reply's text.
@@ -78,8 +86,8 @@ func (c Contract) Read(text string) (value.Value, error) {
 		return value.Text(text), nil // a bare label
 	case err != nil:
 		return value.Value{}, fmt.Errorf("the reply is not one JSON value: %w", err)
-	case c.padded:
-		return dropNulls(c.output.Schema, answer, []value.Value{c.output.Schema}), nil
+	case !c.padded.IsZero():
+		return dropNulls(c.padded, answer, []value.Value{c.padded}), nil
 	}
 	return answer, nil
 }

@@ -24,6 +24,11 @@ func TestReduction(t *testing.T) {
 		"oneOf becomes anyOf":     {`{"oneOf": [` + text + `, {"type": "null"}]}`, `{"anyOf": [` + text + `, {"type": "null"}]}`},
 		"a reference is followed": {`{"items": {"allOf": [{"$ref": "#/$defs/a~1b"}]}, "$defs": {"a/b": ` + text + `}}`, `{"type": "array", "items": ` + text + `}`},
 		"recursion gets a name":   {`{"items": {"$ref": "#"}}`, `{"type": "array", "items": {"type": "array", "items": {"$ref": "#/$defs/part0"}}}`},
+		"an anchor is followed":   {`{"items": {"$ref": "#a"}, "$defs": {"a": {"$anchor": "a", "type": "string"}}}`, `{"type": "array", "items": ` + text + `}`},
+		"a reference starts from the nearest id": {
+			`{"items": {"$id": "urn:example:inner", "$ref": "#/$defs/a", "$defs": {"a": ` + text + `}}, "$defs": {"a": {"type": "number"}}}`,
+			`{"type": "array", "items": ` + text + `}`,
+		},
 		"optional becomes nullable": {
 			`{"items": {"properties": {"a": ` + text + `}}}`,
 			`{"type": "array", "items": {"type": "object", "additionalProperties": false, "required": ["a"],
@@ -47,6 +52,7 @@ func TestASchemaThatClosingWouldChangeIsStated(t *testing.T) {
 		`{"properties": {"a": {}}}`,
 		`{"properties": {"a": {"type": "object"}}}`,
 		`{"type": "array"}`,
+		`{"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}}`,
 		`{"enum": [{"a": 1}]}`,
 		`{"prefixItems": [{"type": "string"}], "items": {"type": "number"}}`,
 		`{"allOf": [{` + listed + `}, {"required": ["a"]}]}`,
