@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/morphogen-go/morphogen/internal/cli/heap" // for a quicker start
 	"github.com/morphogen-go/morphogen/internal/remote"
 	"github.com/morphogen-go/morphogen/internal/view"
 	"github.com/morphogen-go/morphogen/store"
@@ -47,7 +48,6 @@ func Main() int { return MainWith(nil) }
 
 // MainWith is [Main] for a program that can reach Temporal by itself.
 func MainWith(dial remote.Dial) int {
-	putOffCollection()
 	stdout := newPrinter(os.Stdout, nil)
 	a := &app{stdout: stdout, stderr: newPrinter(os.Stderr, stdout), dial: dial}
 	err := a.rootCommand().ExecuteContext(context.Background())
