@@ -84,6 +84,7 @@ func perform(t *testing.T, p *scheduler.Performer, request *scheduler.Request) s
 }
 
 func TestADispatcherGivesTheReceiptOfRun(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds / 2 {
 		o := randomOrganism(t, seed, true)
 		got, _ := dispatch(t, o, seed, 1, false)
@@ -94,6 +95,7 @@ func TestADispatcherGivesTheReceiptOfRun(t *testing.T) {
 }
 
 func TestLostRequestsRepeatNoWriteAndStillVerify(t *testing.T) {
+	t.Parallel()
 	doubts := 0
 	for seed := range *seeds / 2 {
 		r, sent := dispatch(t, randomOrganism(t, seed, true), seed, 16, true)

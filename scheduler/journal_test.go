@@ -221,6 +221,7 @@ func brokenRun(t *testing.T, o *organism.Organism, w randomWorld, what mishap) (
 }
 
 func TestABrokenRunRepeatsNothingAndKeepsItsBudgets(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		brokenRun(t, randomOrganism(t, seed, true), randomWorld{seed, seed, seed%5 == 0}, []mishap{kill, interrupt, hiccup}[seed/12%3])
 	}
@@ -236,6 +237,7 @@ func TestACutHidesNoWriteInDoubt(t *testing.T) {
 }
 
 func TestABrokenRunEndsAsAnUnbrokenOneDoes(t *testing.T) {
+	t.Parallel()
 	compared := 0
 	for seed := range *seeds / 2 {
 		o, w := randomOrganism(t, seed, false), randomWorld{seed: seed}

@@ -73,6 +73,7 @@ func redeliver(t *testing.T, o *organism.Organism, r *receipt.Receipt, whole map
 }
 
 func TestAnyOrderOfAnswersGivesTheSameReceipt(t *testing.T) {
+	t.Parallel()
 	met := map[string]int{}
 	for seed := range *seeds {
 		o, r := randomRun(t, seed)
@@ -122,6 +123,7 @@ var marks = []string{
 
 // The random world keeps to what each call is allowed, so no budget may be passed.
 func TestNoRunPassesAnyOfItsBudgets(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		_, r := randomRun(t, seed)
 		limits, prices := map[string]organism.Allowance{}, r.Prices()
@@ -147,6 +149,7 @@ func TestNoRunPassesAnyOfItsBudgets(t *testing.T) {
 
 // Timing decides how much of a failed part was done, and nothing else.
 func TestTimingDoesNotChangeTheResult(t *testing.T) {
+	t.Parallel()
 	compared := 0
 	for seed := range *seeds {
 		o := randomOrganism(t, seed, false)
@@ -215,6 +218,7 @@ func reseal(doc value.Value) value.Value {
 }
 
 func TestAnyEditIsRefused(t *testing.T) {
+	t.Parallel()
 	tried, hidden := 0, 0
 	for seed := range *seeds / 30 {
 		_, r := randomRun(t, seed)

@@ -89,6 +89,7 @@ func TestGrandchildDiesWhenTheContextEnds(t *testing.T) {
 }
 
 func TestGrandchildDiesAtTheTimeLimit(t *testing.T) {
+	t.Parallel()
 	g, r := newGrandchild(t), request()
 	r.Kind, r.Tool = receipt.KindTool, &organism.Tool{Effect: organism.Write}
 	_, err := Command{Shell: g.shell + "echo copying >&2; wait", Timeout: 500 * time.Millisecond}.Tool(t.Context(), r)
@@ -138,6 +139,7 @@ func TestCellTimeoutReplacesTheTimeLimit(t *testing.T) {
 }
 
 func TestProcessThatLeftTheGroupCannotHangARun(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("setsid"); err != nil {
 		t.Skip(err)
 	}

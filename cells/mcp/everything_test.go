@@ -13,10 +13,12 @@ import (
 const everything = "node_modules/@modelcontextprotocol/server-everything/dist/index.js"
 
 func TestEverythingOverStdio(t *testing.T) {
+	t.Parallel()
 	exerciseEverything(connect(t, fmt.Sprintf("command: [node, %q, stdio]", npmtest.Dir(t)+"/"+everything)))
 }
 
 func TestEverythingOverHTTP(t *testing.T) {
+	t.Parallel()
 	cmd := exec.CommandContext(t.Context(), "node", "--import", "./loopback.js", everything, "streamableHttp")
 	cmd.Dir = npmtest.Dir(t)
 	stdout, err := cmd.StdoutPipe()

@@ -12,6 +12,7 @@ import (
 )
 
 func TestQuirksThatDoNoHarm(t *testing.T) {
+	t.Parallel()
 	for _, quirk := range []string{"plain", "noisy", "paged", "talkative", "strict", "deaf"} {
 		t.Run(quirk, func(t *testing.T) {
 			t.Parallel()
@@ -44,6 +45,7 @@ func TestConnectingFails(t *testing.T) {
 }
 
 func TestCallsTimeOut(t *testing.T) {
+	t.Parallel()
 	for quirk, want := range map[string]string{"hanger": "raise its timeoutMs", "babbler": "on standard output: …"} {
 		r := connect(t, mockCommand(quirk))
 		r.server.callTimeout /= 300

@@ -6,8 +6,14 @@ import (
 	"time"
 
 	"github.com/morphogen-go/morphogen/internal/modeltest"
+	"github.com/morphogen-go/morphogen/internal/waittest"
 	"github.com/morphogen-go/morphogen/organism"
 )
+
+func TestMain(m *testing.M) {
+	waittest.Overlap(8)
+	m.Run()
+}
 
 func busy(header, wait string) modeltest.Reply {
 	reply := modeltest.Failure(http.StatusTooManyRequests, "Slow down.")

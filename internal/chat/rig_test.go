@@ -23,6 +23,8 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
+var replays = verify.NewBatch(cells.Builtins())
+
 type (
 	call  = modeltest.Call
 	reply = modeltest.Reply
@@ -53,8 +55,8 @@ func newRigIn(t testing.TB, folder string, events *bus.Bus, answer func(call) re
 		runs, err := s.Runs(context.Background(), 0)
 		must(t, err)
 		for _, run := range runs {
-			if _, err := verify.Receipt(r.receipt(run.ID), cells.Builtins()); err != nil {
-				t.Errorf("the %s run %q: %v", run.Outcome, run.Title, err)
+			if result, _, err := replays.Observe(r.receipt(run.ID), verify.Observer{}); err != nil || !result.OK {
+				t.Errorf("the %s run %q does not verify: %+v, %v", run.Outcome, run.Title, result.Divergence, err)
 			}
 		}
 		must(t, s.Close())

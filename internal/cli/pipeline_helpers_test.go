@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -228,12 +229,15 @@ type history struct {
 	waiting  []string
 }
 
+// replays is lazy, since the test binary is also the command.
+var replays = sync.OnceValue(func() *verify.Batch { return verify.NewBatch(cells.Builtins()) })
+
 func (w *workshop) history() history {
 	w.Helper()
 	r, err := receipt.Read(filepath.Join(w.dir, ".morph", "run.receipt.json"))
 	w.must(err)
 	h := history{Receipt: r, w: w, requests: map[string]value.Value{}, results: map[string]pipeline.Progress{}}
-	result, err := verify.Observe(r, cells.Builtins(), verify.Observer{
+	result, _, err := replays().Observe(r, verify.Observer{
 		Cell: func(e scheduler.Event) {
 			if e.Cell.ID == "result" && strings.Contains(e.Path, "/merge-") && len(e.Outputs) > 0 {
 				progress, err := value.To[pipeline.Progress](e.Outputs[0].Value)

@@ -44,7 +44,7 @@ type File struct {
 	Data      []byte
 }
 
-var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 // A callReader takes both formats at once, since their keys do not clash.
 type callReader struct {
@@ -63,7 +63,7 @@ func readCall(r *http.Request, data []byte) (Call, error) {
 	c.Schema = either(body.Get("response_format").Get("json_schema"), body.Get("output_config").Get("format")).Get("schema")
 	for tool := range body.Get("tools").Items() {
 		name := either(tool.Get("function"), tool).Get("name").TextOrEmpty()
-		if !toolName.MatchString(name) || slices.Contains(c.Tools, name) {
+		if len(name) > 64 || !toolName.MatchString(name) || slices.Contains(c.Tools, name) {
 			c.err = fmt.Errorf("the tool name %q is invalid or repeated", name)
 		}
 		c.Tools = append(c.Tools, name)

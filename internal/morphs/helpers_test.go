@@ -21,6 +21,8 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
+var replays = verify.NewBatch(cells.Builtins())
+
 // A rig is a project, with what the tests of this package ask of it.
 type rig struct {
 	*morphstest.Project
@@ -100,7 +102,7 @@ func (r rig) verified(id string) string {
 	r.Must(err)
 	parsed, err := receipt.Parse(id, stored.Bytes())
 	r.Must(err)
-	if result, err := verify.Receipt(parsed, cells.Builtins()); err != nil || !result.OK {
+	if result, _, err := replays.Observe(parsed, verify.Observer{}); err != nil || !result.OK {
 		r.t.Fatalf("%s does not verify: %+v, %v", run.Title, result, err)
 	}
 	return string(stored.Bytes())

@@ -185,23 +185,30 @@ func TestNoSpanOfALargeRunIsLost(t *testing.T) {
 	}
 }
 
+// The two waits overlap. The second collector is named once the first has been called.
 func TestAbsentCollectorCostsOneWait(t *testing.T) {
-	for name, arrange := range map[string]func(){
-		"closed": func() { listen(t, nil).Close() },
-		"silent": func() {
-			listen(t, func(_ http.ResponseWriter, r *http.Request) {
-				_, _ = io.Copy(io.Discard, r.Body)
-				<-r.Context().Done()
-			})
-		},
-	} {
-		arrange()
+	export := func(collector string) {
 		start := time.Now()
 		r, err := run(t, constants(5000, 5000), scheduler.Host{})
 		if !strings.Contains(fmt.Sprint(err), "5001 of 5001 spans were not exported") || r.Outcome != receipt.Complete || time.Since(start) > 10*time.Second {
-			t.Errorf("%s: %s after %v: %v", name, r.Outcome, time.Since(start), err)
+			t.Errorf("%s: %s after %v: %v", collector, r.Outcome, time.Since(start), err)
 		}
 	}
+	called, tell := context.WithCancel(t.Context())
+	listen(t, func(_ http.ResponseWriter, r *http.Request) {
+		tell()
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	})
+	var other sync.WaitGroup
+	defer other.Wait()
+	defer tell()
+	other.Go(func() {
+		<-called.Done()
+		listen(t, nil).Close()
+		export("closed")
+	})
+	export("silent")
 }
 
 func TestEnabled(t *testing.T) {

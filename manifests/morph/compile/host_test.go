@@ -18,6 +18,8 @@ import (
 	"github.com/morphogen-go/morphogen/verify"
 )
 
+var replays = verify.NewBatch(cells.Builtins())
+
 // A host runs a morph in memory, with scripted answers from the world, and verifies every receipt.
 type host struct {
 	testing.TB
@@ -108,7 +110,7 @@ func (h *host) run(o *organism.Organism, args value.Value) *receipt.Receipt {
 	if err != nil {
 		h.Fatal(err)
 	}
-	if result, err := verify.Observe(stored, cells.Builtins(), verify.Observer{}); err != nil || !result.OK {
+	if result, _, err := replays.Observe(stored, verify.Observer{}); err != nil || !result.OK {
 		h.Fatalf("the receipt does not verify: %v %+v", err, result)
 	}
 	return r

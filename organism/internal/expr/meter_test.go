@@ -45,6 +45,7 @@ func TestHonestWorkFits(t *testing.T) {
 		`regex.replace(text, r'\n+', ' ').size()`:                     "10000000",
 	} {
 		t.Run(source, func(t *testing.T) {
+			t.Parallel()
 			got, err := mustCompile(t, source, "rows", "text").Eval(large())
 			if !strings.HasPrefix(got.String(), want) {
 				t.Errorf("got %s, %v; want %s", got.Excerpt(), err, want)
