@@ -4,7 +4,6 @@ package anthropic
 import (
 	"cmp"
 	"context"
-	"net/url"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -16,6 +15,8 @@ import (
 	"github.com/morphogen-go/morphogen/scheduler"
 )
 
+// A format holds options, and makes of them the one service that a call needs. The SDK's
+// Client would have all of its services compiled here, and NewClient would look for credentials.
 type format struct {
 	model   string
 	options []option.RequestOption
@@ -40,11 +41,6 @@ func New(endpoint model.Endpoint) model.Client {
 	return chat.NewClient(endpoint, &format{endpoint.Model, options})
 }
 
-// client is made for each call. As a field, reflection could reach it, and so every
-// service of the SDK would be linked: a third of the binary. NewClient would do
-// the same, and look for credentials.
-func (f *format) client() *sdk.Client { return &sdk.Client{Options: f.options} }
-
 func (*format) Dialect() contract.Dialect {
 	return contract.Dialect{Most: contract.Size{Optional: 24, Unions: 16}}
 }
@@ -60,5 +56,8 @@ func (*format) Check(params organism.Params) error {
 }
 
 func (f *format) Probe(ctx context.Context) error {
-	return f.client().Get(ctx, "v1/models/"+url.PathEscape(f.model), nil, nil)
+	var unread []byte
+	models := sdk.ModelService{Options: f.options}
+	_, err := models.Get(ctx, f.model, sdk.ModelGetParams{}, option.WithResponseBodyInto(&unread))
+	return err
 }

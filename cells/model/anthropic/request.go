@@ -14,7 +14,8 @@ import (
 
 // Send always streams, since a long reply needs that to keep its connection.
 func (f *format) Send(ctx context.Context, c *chat.Conversation) (response *http.Response, err error) {
-	err = f.client().Post(ctx, "v1/messages", f.params(c), &response, option.WithJSONSet("stream", true))
+	messages := sdk.MessageService{Options: f.options}
+	err = messages.NewStreaming(ctx, f.params(c), option.WithResponseBodyInto(&response)).Err()
 	return response, err
 }
 

@@ -22,6 +22,9 @@ const (
 	maxTokens           = "max_tokens"
 )
 
+// A format holds options, and makes of them the one service that a call needs. The SDK's
+// Client would have all of its services compiled here, and NewClient would add a key, an
+// organisation and headers from the environment.
 type format struct {
 	endpoint model.Endpoint
 	options  []option.RequestOption
@@ -42,11 +45,6 @@ func New(endpoint model.Endpoint) model.Client {
 	return chat.NewClient(endpoint, &format{endpoint, options})
 }
 
-// client is made for each call. As a field, reflection could reach it, and so every
-// service of the SDK would be linked: a third of the binary. NewClient would do
-// the same, and add a key, an organisation and headers from the environment.
-func (f *format) client() *sdk.Client { return &sdk.Client{Options: f.options} }
-
 func (*format) Dialect() contract.Dialect {
 	return contract.Dialect{AllRequired: true, Recursive: true, Most: contract.Size{Properties: 5000, Constants: 1000, Depth: 10}}
 }
@@ -61,7 +59,8 @@ func (f *format) Check(organism.Params) error {
 // Probe lists the models, since not every server can look up one.
 func (f *format) Probe(ctx context.Context) error {
 	var response *http.Response
-	if err := f.client().Get(ctx, "models", nil, &response); err != nil {
+	models := sdk.ModelService{Options: f.options}
+	if _, err := models.List(ctx, option.WithResponseBodyInto(&response)); err != nil {
 		return err
 	}
 	defer response.Body.Close()

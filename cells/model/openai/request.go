@@ -17,12 +17,13 @@ import (
 // Send streams only for a watcher, since not every model and server can.
 func (f *format) Send(ctx context.Context, c *chat.Conversation) (response *http.Response, err error) {
 	params := f.params(c)
-	var options []option.RequestOption
+	options := []option.RequestOption{option.WithResponseBodyInto(&response)}
 	if c.Watched {
 		params.StreamOptions.IncludeUsage = sdk.Bool(true)
 		options = append(options, option.WithJSONSet("stream", true))
 	}
-	err = f.client().Post(ctx, "chat/completions", params, &response, options...)
+	completions := sdk.ChatCompletionService{Options: f.options}
+	_, err = completions.New(ctx, params, options...)
 	return response, err
 }
 
