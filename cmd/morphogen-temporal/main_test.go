@@ -25,6 +25,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	waittest.Overlap(2)
 	testscript.Main(m, map[string]func(){
 		"morphogen":          func() { os.Exit(cli.Main()) },
 		"morphogen-temporal": main,
