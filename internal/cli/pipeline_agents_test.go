@@ -188,7 +188,7 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.sees(`"customType":"morphogen"`, "See at a glance")
 	u.picks("PRD", "Not now")
 	u.sees("The pipeline waits")
-	u.sees(`"setStatus"`, "spark waiting", "To read it and decide: /morph:run")
+	u.sees(`"setStatus"`, "To read it and decide: /morph:run")
 	u.sees(`"setWidget"`, "◆ WAITING", "◆ Spark (waiting)", "✓ visionary", "The PRD needs a decision")
 	u.types("/morph:run")
 	u.picks("PRD", "Revise")
@@ -213,7 +213,7 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.sees("back at the start of ship")
 	u.types("/morph:ship")
 	u.picks("Release", "Not now")
-	u.sees(`"setStatus"`, "ship waiting", "/morph:run")
+	u.sees(`"setStatus"`, "To read it and decide")
 	w.decide("ship/r0/approval", "approve", "")
 	u.sees(`"setWidget"`, "PAUSED") // the dashboard follows other processes
 	w.pipeline(0, "run")
@@ -257,12 +257,13 @@ func TestThePiPackageLendsItsModelAndStops(t *testing.T) {
 	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
 
 	u.types("/morph:run An \x1b[2J\u2028idea")
-	u.sees(`"setStatus"`, "spark running", "/morph:stop pauses")
+	u.sees(`"setStatus"`, "/morph:stop pauses")
 	u.sees(`"setWidget"`, "● BUSY", `An \\u001b[2J idea`, "visionary  thinking", "Next: you read and approve the PRD.")
 	for len(server.Calls()) == 0 {
 		w.pause("the visionary never asked pi's model")
 	}
 	w.wantIn(server.Calls()[0].Tools, "give_final_answer")
+	u.types("/morph:dashboard") // which leaves a summary in the footer
 	u.types("/morph:stop")
 	u.sees(`"setStatus"`, "spark paused", "To go on: /morph:run")
 	w.wantEqual("what is left to do", fmt.Sprint(w.history().waiting), "[spark/r0/draft]")

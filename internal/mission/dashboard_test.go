@@ -59,7 +59,7 @@ func TestDashboard(t *testing.T) {
 	for _, room := range []struct {
 		status        board.Status
 		width, height int
-	}{{board.Running, 78, 12}, {board.Running, 158, 12}, {board.Running, 78, 18}, {board.Running, 78, 2}, {board.Paused, 78, 12}} {
+	}{{board.Running, 78, 12}, {board.Running, 158, 12}, {board.Running, 78, 18}, {board.Running, 38, 2}, {board.Paused, 78, 12}} {
 		w := Widget{moment: busy(t, "").moment, width: room.width, height: room.height}
 		w.moment.Status, w.moment.Phases[2].Status = room.status, room.status
 		f := w.frame()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/go-json-experiment/json"
 
 	"github.com/morphogen-go/morphogen/internal/board"
@@ -106,25 +107,29 @@ func (p painter) inset(width, height int) []string {
 	const besideBars, belowBars = 8, 14
 	switch {
 	case height < 2 || p.Status != board.Running && p.Status != board.Waiting:
-		return []string{p.strip()}
+		return []string{p.strip(width)}
 	case height >= belowBars || height >= besideBars && width >= twoColumns:
 		return p.dashboard(width, height)
 	}
-	return p.column(width, height, []string{p.strip()}, p.agents(width), p.operator(width), p.changes(width), p.activity(height))
+	return p.column(width, height, []string{p.strip(width)}, p.agents(width), p.operator(width), p.changes(width), p.activity(height))
 }
 
-// strip has all of the phases on one row.
-func (p painter) strip() string {
-	var phases []string
+// strip has all of the phases on one row. If it must, it names only the current one.
+func (p painter) strip(width int) string {
+	var named, marked []string
 	for _, phase := range p.Phases {
 		mark, style := p.mark(phase)
 		text := mark + " " + board.Capital(phase.Name)
 		if phase.Name == p.Phase {
 			text += " " + p.Paint(style, "("+p.Detail(phase)+")")
+			mark = text
 		}
-		phases = append(phases, text)
+		named, marked = append(named, text), append(marked, mark)
 	}
-	return strings.Join(phases, "  ")
+	if row := strings.Join(named, "  "); ansi.StringWidth(row) <= width {
+		return row
+	}
+	return strings.Join(marked, " ")
 }
 
 // standing says what a run at work will do next, or else why it is not at work.

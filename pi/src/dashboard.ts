@@ -123,7 +123,6 @@ export class Dashboard {
       asking: "decide above, or Esc for later",
       following: next ? `${next.to}: ${inPisWords(next.command)}` : "another process drives it",
     }[this.#role];
-    const toggle = this.#role === "asking" ? "" : ` · Alt+M D ${this.#isHidden ? "shows" : "hides"}`;
-    return `morph: ${summary} · ${hint}${toggle}`;
+    return this.#isHidden ? `morph: ${summary} · ${hint} · Alt+M D shows more` : `morph: ${hint} · Alt+M D hides the dashboard`;
   }
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { output } from "./binary.ts";
+import { read } from "./pager.ts";
 import type { Show } from "./transcript.ts";
 
 /** As `morphogen pipeline gate --json` prints it. */
@@ -45,7 +46,9 @@ export async function settleGate(ctx: ExtensionContext, show: Show, stop: AbortS
   return true;
 }
 
-async function ask({ ui }: ExtensionContext, gate: Gate, signal: AbortSignal): Promise<{ label: string; note: string } | undefined> {
+async function ask(ctx: ExtensionContext, gate: Gate, signal: AbortSignal): Promise<{ label: string; note: string } | undefined> {
+  if (!(await read(ctx, gate.text, signal))) return undefined;
+  const { ui } = ctx;
   const options = gate.choices.map(({ title, effect }) => (effect ? `${title}: ${effect}` : title));
   const picked = await ui.select(gate.title, [later, ...options], { signal });
   const choice = gate.choices[options.indexOf(picked ?? later)];

@@ -67,7 +67,7 @@ export default function (pi: ExtensionAPI): void {
     });
   }
   chords.set("s", {
-    hint: "start from the editor",
+    hint: "start",
     act: (ctx) => {
       const idea = ctx.ui.getEditorText();
       if (!running) ctx.ui.setEditorText("");
