@@ -249,22 +249,40 @@ func TestThePiPackageHasTheMorphCommand(t *testing.T) {
 	w.wantIn(w.exec(2, node, morph, "status"), "morphogen is not on the PATH", "go install")
 }
 
-func TestThePiPackageLendsItsModelAndStops(t *testing.T) {
+func TestThePiPackageShowsMissionControlAndLendsItsModel(t *testing.T) {
 	w := oneTask(t)
+	delete(w.script, "approval")
+	prd, err := value.From(w.script["prd"])
+	w.must(err)
+	w.script["prd"] = prd.With("title", value.Text("tally \x1b[2J\u2028**b**"))
+	w.start(3)
+	w.wantIn(w.exec(2, "sh", "-c", "echo 80x12 | morphogen pipeline status --widget"), `a line like "80 12", and not "80x12"`)
 	server := w.installPi(modeltest.InOrder(modeltest.Reply{Delay: time.Hour}))
 	folder, err := filepath.Abs("../..")
 	w.must(err)
-	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
+	p := w.inTmux(fmt.Sprintf("pi --offline --no-session --model %s --extension %q", npmtest.PiModel, folder))
 
-	u.types("/morph:run An \x1b[2J\u2028idea")
-	u.sees(`"setStatus"`, "/morph:stop pauses")
-	u.sees(`"setWidget"`, "● BUSY", `An \\u001b[2J idea`, "visionary  thinking", "Next: you read and approve the PRD.")
+	p.shows(`◆ WAITING  tally \\u001b\[2J \*\*b\*\*(?s:.*)✓ critic(?s:.*)To read it and decide: /morph:run`)
+	p.press("/morph:run", "Enter")
+	p.shows(`Ready for your approval(?s:.*)enter next page`)
+	p.press("Space", "Space", "Space", "Enter")
+	p.shows("→ Not now")
+	p.press("Down", "Enter")
+	p.shows("a note, if you have one")
+	p.press("Enter")
+	p.shows(`✓ Spark  . Plan \(running\)(?s:.*)architect  thinking(?s:.*)/morph:stop pauses`)
+	p.tmux("resize-window", "-x", "160")
+	p.shows(`✓ Spark +━+  approved +AGENTS`)
 	for len(server.Calls()) == 0 {
-		w.pause("the visionary never asked pi's model")
+		w.pause("the architect never asked pi's model")
 	}
 	w.wantIn(server.Calls()[0].Tools, "give_final_answer")
-	u.types("/morph:dashboard") // which leaves a summary in the footer
-	u.types("/morph:stop")
-	u.sees(`"setStatus"`, "spark paused", "To go on: /morph:run")
-	w.wantEqual("what is left to do", fmt.Sprint(w.history().waiting), "[spark/r0/draft]")
+
+	p.press("/morph:dashboard", "Enter")
+	p.shows("morph: plan running")
+	p.press("/morph:stop", "Enter")
+	p.shows("morph: plan paused.*To go on: /morph:run")
+	p.press("C-d")
+	p.shows("ended with 0")
+	w.wantEqual("what is left to do", fmt.Sprint(w.history().waiting), "[plan/r0/draft]")
 }
