@@ -25,7 +25,8 @@ func (w *workshop) withSprint() {
 		"lookups": [{"name": "ticket", "url": "`+tracker.URL+`/?key={{key}}", "params": [{"name": "key"}], "map": {"text": "{{key}} {{title}}"}}],
 		"guards": [
 			{"tool": "shell", "match": "*rm -rf*", "decision": "deny", "reason": "Delete one file at a time."},
-			{"tool": "edit_file", "match": "infra/**", "decision": "ask", "reason": "Two people look at infra."}]}`)
+			{"tool": "edit_file", "match": "infra/**", "decision": "ask", "reason": "Two people look at infra."},
+			{"tool": "shell", "match": "touch infra/*", "decision": "ask", "reason": "Two people look at infra."}]}`)
 	w.exec(0, "morphogen", "morph", "approve", "sprint", "--trust")
 }
 
@@ -70,18 +71,21 @@ func TestThePiPackagePutsPiUnderTheLayer(t *testing.T) {
 		calls("cells", `{"action": "lookup", "id": "sprint", "target": "ticket", "values": {"key": "APP-7"}}`),
 		calls("cells", `{"action": "set", "id": "sprint", "values": {"done": 3}}`),
 		calls("bash", `{"command": "grep -rh -e think -e ^old --include=*.json --include=*.txt ."}`),
+		calls("bash", `{"command": "touch infra/refused.tf"}`),
 		modeltest.Reply{Text: "Done."}))
 	folder, err := filepath.Abs("../..")
 	w.must(err)
 	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
 
 	u.types("Tidy up.")
-	for _, approved := range []bool{false, true} {
+	for _, approved := range []bool{false, true, false} {
 		dialog := u.sees(`"method":"confirm"`, "Two people look at infra.")
 		u.send(`{"type": "extension_ui_response", "id": %s, "confirmed": %t}`, dialog.Get("id"), approved)
 	}
 	u.sees(`"type":"agent_end"`)
-	last := server.Calls()[6]
+	w.write(".cells/mine.json", `{"status": {"text": "saved by me"}}`) // which a command that never ended would keep off
+	w.wantIn(strings.Join(strings.Fields(w.exec(0, "morphogen", "morph", "list")), " "), "mine live on")
+	last := server.Calls()[7]
 	w.wantIn(last.Text, "Name the ticket of each change.", "lookup ticket(key)")
 	w.wantIn(last.Results, "Delete one file at a time.", "The user said no.", `<lookup-result cell="sprint" tool="ticket"`, "APP-7 Login loops")
 	w.wantEqual("the search", strings.TrimSpace(last.Results[5].Text), "old")

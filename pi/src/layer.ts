@@ -1,5 +1,5 @@
 // Puts pi under the agent layer of the project's morphs. "morphogen morph hook" decides everything.
-import type { ExtensionAPI, ExtensionContext, ToolDefinition, ToolResultEvent } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolDefinition, ToolResultEvent } from "@mariozechner/pi-coding-agent";
 import { morphogen } from "./binary.ts";
 
 interface Answer {
@@ -19,6 +19,10 @@ async function hook(ctx: ExtensionContext, name: string, event: Record<string, u
   return stdout ? JSON.parse(stdout).hookSpecificOutput : {};
 }
 
+function callOf({ toolName, toolCallId, input }: ToolCallEvent | ToolResultEvent) {
+  return { tool_name: toolName, tool_use_id: toolCallId, tool_input: input };
+}
+
 function cellsTool({ name, description, schema }: NonNullable<Answer["tool"]>): ToolDefinition {
   return {
     name,
@@ -34,9 +38,10 @@ function cellsTool({ name, description, schema }: NonNullable<Answer["tool"]>): 
 }
 
 /** Returns a result without what comes from hidden morphs, or nothing if it holds none. */
-async function redact(ctx: ExtensionContext, { toolName, input, content }: ToolResultEvent) {
+async function redact(ctx: ExtensionContext, event: ToolResultEvent) {
+  const { content } = event;
   const texts = content.flatMap((part) => (part.type === "text" ? [part.text] : []));
-  const kept = await hook(ctx, "PostToolUse", { tool_name: toolName, tool_input: input, tool_response: texts }).then(
+  const kept = await hook(ctx, "PostToolUse", { ...callOf(event), tool_response: texts }).then(
     (answer) => answer.updatedToolOutput,
     (error) => [`The result is withheld: ${error}`],
   );
@@ -50,6 +55,8 @@ function inert(text: string): string {
 
 export function registerLayer(pi: ExtensionAPI): void {
   let offered: string | undefined;
+  // The hook watches the morphs from when it lets a call pass until it hears of its end.
+  const unended = new Map<string, ReturnType<typeof callOf>>();
 
   pi.on("before_agent_start", async ({ prompt, systemPrompt }, ctx) => {
     const { brief, tool } = await hook(ctx, "MorphBrief", { prompt });
@@ -64,14 +71,25 @@ export function registerLayer(pi: ExtensionAPI): void {
     };
   });
 
-  pi.on("tool_call", async ({ toolName, input }, ctx) => {
-    const { permissionDecision, permissionDecisionReason: reason = "" } = await hook(ctx, "PreToolUse", { tool_name: toolName, tool_input: input });
+  pi.on("tool_call", async (event, ctx) => {
+    const { toolName, toolCallId, input } = event;
+    const { permissionDecision, permissionDecisionReason: reason = "" } = await hook(ctx, "PreToolUse", callOf(event));
     if (permissionDecision === "deny") return { block: true, reason };
+    unended.set(toolCallId, callOf(event));
     if (permissionDecision !== "ask") return;
     if (!ctx.hasUI) return { block: true, reason: `${reason} Nobody is here to ask.` };
     const approved = await ctx.ui.confirm(inert(reason), inert(`${toolName} ${JSON.stringify(input, null, 2)}`));
     return approved ? undefined : { block: true, reason: `The user said no. ${reason}` };
   });
 
-  pi.on("tool_result", (event, ctx) => redact(ctx, event));
+  pi.on("tool_result", (event, ctx) => {
+    unended.delete(event.toolCallId);
+    return redact(ctx, event);
+  });
+
+  // A call that was declined, aborted or blocked by another extension has no result.
+  pi.on("tool_execution_end", async ({ toolCallId }, ctx) => {
+    const call = unended.get(toolCallId);
+    if (unended.delete(toolCallId) && call) await hook(ctx, "PostToolUseFailure", call);
+  });
 }
