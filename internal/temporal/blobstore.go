@@ -26,6 +26,7 @@ import (
 type blobStore struct {
 	bucket *blob.Bucket
 	name   string // for messages
+	folder string // unless it is on S3
 	// address finds it from any folder. It is "" for the default one.
 	address string
 }
@@ -50,6 +51,7 @@ func openBlobStore(ctx context.Context, name string) (*blobStore, error) {
 		if folder, err := filepath.Abs(name); name != "" && err == nil {
 			s.address = folder
 		}
+		s.folder = s.name
 		s.bucket, err = fileblob.OpenBucket(s.name, &fileblob.Options{CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	case unparsed != nil || address.Scheme != "s3" || address.User != nil || strings.Trim(address.Path, "/") != "":
 		return nil, errors.New("the blob store is a folder or s3://BUCKET, which may go on with ?prefix=PATH/, and holds no password")

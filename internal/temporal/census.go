@@ -3,14 +3,11 @@ package temporal
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 	"time"
 
-	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 	"golang.org/x/sync/errgroup"
 
@@ -43,17 +40,11 @@ type census struct {
 	oldestRun time.Time
 }
 
-type listing struct {
-	written time.Time // or set aside
-	size    int64
-	isAside bool
-}
-
 func (s *blobStore) takeCensus(ctx context.Context, now time.Time) (*census, error) {
 	c := &census{blobStore: s, taken: now, oldestRun: now, unneeded: map[string]listing{}}
 	for _, place := range []string{"", aside} { // in the order in which another collection may move one
 		for _, section := range collected {
-			found, err := s.listBlobs(ctx, place+section+"/")
+			found, err := s.listBlobs(ctx, place+section)
 			if err != nil {
 				return nil, err
 			}
@@ -66,27 +57,6 @@ func (s *blobStore) takeCensus(ctx context.Context, now time.Time) (*census, err
 		}
 	}
 	return c, nil
-}
-
-// listBlobs leaves out whatever has not the key of a blob, such as one that is being written.
-func (s *blobStore) listBlobs(ctx context.Context, prefix string) (map[string]listing, error) {
-	found := map[string]listing{}
-	for token, size := blob.FirstPageToken, 1000; len(token) > 0; {
-		page, next, err := s.bucket.ListPage(ctx, token, size, &blob.ListOptions{Prefix: prefix})
-		if errors.Is(err, fs.ErrNotExist) && ctx.Err() == nil {
-			continue // a file of the folder was renamed meanwhile
-		} else if err != nil {
-			return nil, s.explain(err)
-		}
-		for _, o := range page {
-			scheme, hex, _ := strings.Cut(strings.TrimPrefix(o.Key, prefix), "/")
-			if ref := scheme + ":" + strings.Replace(hex, "/", "", 1); value.IsRef(ref) {
-				found[o.Key] = listing{written: o.ModTime, size: o.Size}
-			}
-		}
-		token, size = next, 2*size // a folder is walked from its start for each page
-	}
-	return found, nil
 }
 
 func (c *census) noteRun(began time.Time) {

@@ -1,7 +1,10 @@
 package temporal
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +51,8 @@ func TestCollectingBlobs(t *testing.T) {
 			lateNamed, lateRead := put(runParts, "a plan").String(), put(runParts, "another plan")
 			put(files, scheduler.MarkPrefix+"an edit began")
 			put(manifests, `{"cells":[]}`)
-			must(s.write(ctx, "runs/notes.txt", []byte("not ours")))
+			foreign := "files/sha256/" + strings.Repeat("a", 64)
+			must(s.write(ctx, foreign, []byte("not ours")))
 
 			const soon, later = grace / 2, 2 * grace
 			noRun := began.Add(later)
@@ -70,11 +74,37 @@ func TestCollectingBlobs(t *testing.T) {
 			if v, err := s.Value(ctx, state.Digest().String()); !v.Equal(state) {
 				t.Errorf("the value is %s: %v", v, err)
 			}
-			if data, err := s.read(ctx, "runs/notes.txt"); data == nil {
+			if data, err := s.readAt(ctx, foreign); data == nil {
 				t.Errorf("what is no blob is gone: %v", err)
 			}
 			damage()
 			expect("damage", collect(later, noRun, payload, false), "is damaged")
 		})
+	}
+}
+
+func TestACensusFollowsALinkedFolderOrFails(t *testing.T) {
+	ctx, folder, disk := t.Context(), t.TempDir(), t.TempDir()
+	if err := os.Symlink(disk, filepath.Join(folder, runParts)); err != nil {
+		t.Skip(err)
+	}
+	s, err := openBlobStore(ctx, folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, unwritten := s.PutBlob(ctx, []byte("a file"))
+	payload, err := s.put(ctx, runParts, file.Append(nil))
+	census, unlisted := s.takeCensus(ctx, time.Now())
+	if err := errors.Join(unwritten, err, unlisted); err != nil {
+		t.Fatal(err)
+	}
+	if err := census.spare(ctx, payload.String()); err != nil || len(census.unneeded) > 0 {
+		t.Errorf("no use was found for %v: %v", census.unneeded, err)
+	}
+	if err := os.RemoveAll(disk); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.takeCensus(ctx, time.Now()); err == nil {
+		t.Error("a link to nowhere passed for an empty folder")
 	}
 }

@@ -48,7 +48,7 @@ func (c *cluster) checkSoleUser(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	notes, err := c.listBlobs(ctx, namespaces+"/")
+	notes, err := c.listBlobs(ctx, namespaces)
 	if _, enrolled := notes[own]; err == nil && !enrolled {
 		return fmt.Errorf("no worker of the namespace %s at %s has used the blob store %s; give gc the workers' --namespace and --blobs", c.namespace, c.server, c.name)
 	}
@@ -60,8 +60,26 @@ func (c *cluster) checkSoleUser(ctx context.Context) error {
 	return err
 }
 
+// checkInSight fails unless the server lists a task queue whose mark is in the blob store. With
+// the server's index lost, or the folder of payloads, all that is in use would look like garbage.
+func (c *cluster) checkInSight(ctx context.Context) error {
+	for pin, err := range c.executions(ctx, fmt.Sprintf("WorkflowType = '%s'", pinWorkflow), -1) {
+		if err != nil {
+			return err
+		}
+		if marked, err := c.hasMarkOf(ctx, pin); marked || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("nothing was removed, since the server lists no task queue that keeps to the blob store %s; "+
+		"see that its %s/ is all there, and that the server lists the workflow %s", c.name, runParts, pinID(c.queue))
+}
+
 func (c *cluster) Collect(ctx context.Context, dryRun bool) (remote.Garbage, error) {
 	if err := c.checkSoleUser(ctx); err != nil {
+		return remote.Garbage{}, err
+	}
+	if err := c.checkInSight(ctx); err != nil {
 		return remote.Garbage{}, err
 	}
 	census, err := c.takeCensus(ctx, time.Now())

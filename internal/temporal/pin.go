@@ -7,6 +7,7 @@ import (
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
@@ -60,14 +61,19 @@ func (c *cluster) checkBlobStore(ctx context.Context, queue string) (pinned bool
 	} else if err != nil {
 		return false, c.explain(err)
 	}
-	var mark value.Digest
-	if err := converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[markMemo], &mark); err != nil {
-		return true, fmt.Errorf("the workflow %s: %w", pinID(queue), err)
-	}
-	data, err := c.get(ctx, runParts, mark)
-	if data == nil && err == nil {
+	marked, err := c.hasMarkOf(ctx, info)
+	if !marked && err == nil {
 		err = fmt.Errorf("the blob store %s is not that of the task queue %q; every worker and client needs the same --blobs. "+
 			"To move it, copy all that it holds; to give up its runs and slots, terminate the workflow %s", c.name, queue, pinID(queue))
 	}
 	return true, err
+}
+
+func (s *blobStore) hasMarkOf(ctx context.Context, pin *workflowpb.WorkflowExecutionInfo) (bool, error) {
+	var mark value.Digest
+	if err := converter.GetDefaultDataConverter().FromPayload(pin.GetMemo().GetFields()[markMemo], &mark); err != nil {
+		return false, fmt.Errorf("the workflow %s: %w", pin.GetExecution().GetWorkflowId(), err)
+	}
+	data, err := s.get(ctx, runParts, mark)
+	return data != nil, err
 }
