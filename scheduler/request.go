@@ -49,7 +49,7 @@ type Request struct {
 	MaxOutputTokens int64
 	// InDoubt marks a write that went out before a crash, and has no answer.
 	InDoubt bool
-	// Blobs holds the bytes of files. A question that has none may lack it.
+	// Blobs holds the bytes of files. A tool can always add to it, and a model if the host has a Store.
 	Blobs Blobs
 	// Stream, unless it is nil, takes a model's text as it comes.
 	Stream func(text string)

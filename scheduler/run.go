@@ -193,7 +193,9 @@ func (d *driver) afford(r *Request) {
 		if d.Store == nil && r.usesStore() {
 			d.Store = new(Memory)
 		}
-		r.Blobs, r.run = d.Store, d.name
+		if r.Blobs, r.run = d.Store, d.name; d.Store == nil {
+			r.Blobs = noBlobs{}
+		}
 		if r.Kind == receipt.KindTool {
 			r.IdempotencyKey = d.name.idempotencyKey(r.EffectID)
 		} else if stream := d.Stream; stream != nil {
@@ -274,4 +276,15 @@ func (d *driver) cancelUnneeded() {
 			cancel()
 		}
 	}
+}
+
+// noBlobs spares a run that only asks questions the making of a [Memory].
+type noBlobs struct{}
+
+func (noBlobs) Blob(_ context.Context, digest value.Digest) ([]byte, error) {
+	return nil, NoBlob(digest)
+}
+
+func (noBlobs) PutBlob(context.Context, []byte) (value.Digest, error) {
+	return value.Digest{}, errors.New("a model or gate can keep a file only if the host has a Store")
 }

@@ -263,6 +263,19 @@ func TestIdempotencyKeysBelongToOneCallOfOneRun(t *testing.T) {
 	}
 }
 
+func TestAModelIsToldThatItsHostHasNoFiles(t *testing.T) {
+	o := parse(t, `cells: [{id: a, kind: agent, prompt: A, output: {kind: text}}]`)
+	var unread, unkept error
+	mustRun(t, o, value.Value{}, scheduler.Host{Model: func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		_, unread = r.Blobs.Blob(ctx, value.Sum(nil))
+		_, unkept = scheduler.KeepFile(ctx, r.Blobs, "a.txt", "text/plain", nil)
+		return scheduler.Answer{Output: value.Text("done")}, nil
+	}})
+	if got := fmt.Sprint(unread, unkept); !strings.Contains(got, "has no file") || !strings.Contains(got, "has a Store") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRunsWithoutAnIDAreToldApart(t *testing.T) {
 	o := parse(t, `cells: [{id: a, kind: agent, prompt: A, output: {kind: text}}, {id: b, kind: agent, prompt: B, output: {kind: text}}]`)
 	calls := map[string]int{}
