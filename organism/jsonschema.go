@@ -63,9 +63,15 @@ func (p *Port) jsonSchema() value.Value {
 	return own
 }
 
-// PointerSchema returns the port's schema with each reference as a pointer from
-// its root, unless it has one that is dynamic.
+// PointerSchema returns the port's schema in 2020-12, with each reference as a
+// pointer from its root, unless no pointer can stand for one.
 func (p *Port) PointerSchema() (_ value.Value, ok bool) { return schema.WithPointers(p.Schema) }
+
+// PropertySchemas returns a function that gives the schema of each of an object's
+// properties, with all that it refers to. That is absent if it cannot stand alone.
+func PropertySchemas(object value.Value) func(name string) value.Value {
+	return schema.Properties(object)
+}
 
 // InterfaceSchemas returns the JSON Schemas of the arguments and of the outputs,
 // by their names in the interface. No output is required, since a skip can

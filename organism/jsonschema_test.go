@@ -27,7 +27,7 @@ func TestObjectSchema(t *testing.T) {
 
 // A port's schema must mean the same once it is a part of the object's.
 func TestObjectSchemaKeepsReferencesTrue(t *testing.T) {
-	const number = `"$defs": {"n": {"type": "number"}}`
+	const number, draft7 = `"$defs": {"n": {"type": "number"}}`, `"$schema": "http://json-schema.org/draft-07/schema#"`
 	for _, c := range []struct{ name, schema, good, bad string }{
 		{"a definition", `{"$ref": "#/$defs/n", ` + number + `}`, `1`, `"1"`},
 		{"its own root", `{"type": "array", "items": {"$ref": "#"}}`, `[[], [[]]]`, `[[1]]`},
@@ -38,6 +38,8 @@ func TestObjectSchemaKeepsReferencesTrue(t *testing.T) {
 		{"below an inner id", `{"items": {"$id": "urn:example:inner", "$ref": "#/$defs/n", ` + number + `}}`, `[1]`, `["1"]`},
 		{"a name that needs escapes", `{"$ref": "#/$defs/a%20~1b", "$defs": {"a /b": {"type": "number"}}}`, `1`, `"1"`},
 		{"a dynamic anchor", `{"$dynamicAnchor": "n", "type": "array", "items": {"$dynamicRef": "#n"}, "contains": {"$ref": "#"}, "minContains": 0}`, `[[]]`, `[[1]]`},
+		{"an older tuple", `{` + draft7 + `, "items": [{"type": "number"}], "additionalItems": {"$ref": "#/items/0"}}`, `[1, 2]`, `[1, "2"]`},
+		{"what an older draft ignores", `{` + draft7 + `, "items": {"$ref": "#/$defs/n", "maximum": 0}, "prefixItems": [false], ` + number + `}`, `[1]`, `["1"]`},
 		{"a property named like a keyword", `{"properties": {"default": {"$ref": "#/$defs/n"}}, ` + number + `}`, `{"default": 1}`, `{"default": "1"}`},
 		{"data that looks like a reference", `{"enum": [{"$ref": "#/a"}]}`, `{"$ref": "#/a"}`, `{}`},
 	} {

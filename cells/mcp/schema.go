@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"fmt"
-	"path"
 	"regexp"
-	"strings"
 
 	"github.com/morphogen-go/morphogen/organism"
 	"github.com/morphogen-go/morphogen/organism/document"
@@ -40,7 +38,7 @@ func admissible(schema value.Value) value.Value {
 	if !negating.MatchString(schema.String()) {
 		candidates = append(candidates, reshape.Objects(schema, dropForeignPattern))
 	}
-	for _, candidate := range append(candidates, value.Object().With("type", schema.Get("type"))) {
+	for _, candidate := range append(candidates, typeOf(schema)) {
 		if normal, admitted := read(candidate.String()); admitted && normal.Len() > 0 {
 			return normal
 		}
@@ -56,38 +54,4 @@ func dropForeignPattern(schema value.Value) value.Value {
 	return schema
 }
 
-// standAlone returns a part of root with a copy, under $defs, of each other
-// part that it refers to.
-func standAlone(part, root value.Value) value.Value {
-	var defs value.Value
-	names := map[string]string{} // in defs, by reference
-	var localise func(value.Value) value.Value
-	localise = func(schema value.Value) value.Value {
-		ref := schema.Get("$ref").TextOrEmpty()
-		if ref != "#" && !strings.HasPrefix(ref, "#/") {
-			return schema
-		}
-		if names[ref] == "" {
-			name := freeName(path.Base(ref), func(name string) bool { return !defs.Get(name).IsZero() })
-			names[ref], defs = name, defs.With(name, value.Bool(true)) // first, for a part that refers to itself
-			if target := reshape.Follow(root, ref); !target.IsZero() {
-				copied := reshape.Objects(withoutRootKeywords(target), localise)
-				defs = defs.With(name, copied)
-			}
-		}
-		return schema.With("$ref", value.Text("#/$defs/"+names[ref]))
-	}
-	if part = reshape.Objects(part, localise); defs.IsZero() {
-		return part
-	}
-	return part.With("$defs", defs)
-}
-
-func withoutRootKeywords(schema value.Value) value.Value {
-	for _, keyword := range []string{"$schema", "$id", "$defs", "definitions"} {
-		if !schema.Get(keyword).IsZero() {
-			schema = schema.With(keyword, value.Value{})
-		}
-	}
-	return schema
-}
+func typeOf(schema value.Value) value.Value { return value.Object().With("type", schema.Get("type")) }

@@ -82,7 +82,7 @@ func splits(schema value.Value) bool {
 func propertyPorts(schema value.Value, beside []organism.Port) (ports []organism.Port, properties map[string]string) {
 	names := propertyNames(schema)
 	names = names[:min(len(names), maxPorts-len(beside))]
-	required := reshape.Texts(schema.Get("required"))
+	required, schemaOf := reshape.Texts(schema.Get("required")), organism.PropertySchemas(schema)
 	properties = map[string]string{}
 	for _, property := range names {
 		name := freeName(property, func(name string) bool {
@@ -92,7 +92,7 @@ func propertyPorts(schema value.Value, beside []organism.Port) (ports []organism
 		port := organism.Port{Name: name, Type: organism.JSON, Optional: !slices.Contains(required, property)}
 		if own := schema.Get("properties").Get(property); own.Kind() == value.KindObject {
 			port.Description = value.Clip(own.Get("description").TextOrEmpty(), maxPortDescription)
-			port.Schema = admissible(standAlone(own.With("description", value.Value{}), schema))
+			port.Schema = admissible(firstPresent(schemaOf(property), typeOf(own)).With("description", value.Value{}))
 		}
 		ports, properties[name] = append(ports, port), property
 	}

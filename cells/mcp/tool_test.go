@@ -34,20 +34,37 @@ func TestSchemaOfAPort(t *testing.T) {
 		},
 		"a sibling": {
 			`{"items": {"$ref": "#/properties/a~1b"}}`,
-			`{"$defs":{"a_1b":{"type":"boolean"}},"items":{"$ref":"#/$defs/a_1b"}}`,
+			`{"$defs":{"a/b":{"type":"boolean"}},"items":{"$ref":"#/$defs/a~1b"}}`,
 		},
-		"large bound":        {`{"maximum": 9007199254740993}`, `{"maximum":9007199254740993}`},
-		"look-ahead":         {`{"type": "string", "maxLength": 9, "pattern": "(?!a)"}`, `{"maxLength":9,"type":"string"}`},
-		"negated look-ahead": {`{"type": "string", "not": {"pattern": "(?!a)"}}`, `{"type":"string"}`},
-		"remote reference":   {`{"type": "object", "$ref": "other.json"}`, `{"type":"object"}`},
-		"unknown type":       {`{"type": "float"}`, ``},
-		"no schema":          {`5`, ``},
+		"an anchor": {`{"$ref": "#nothing"}`, `{"$defs":{"leaf":{"type":"null"}},"$ref":"#/$defs/leaf"}`},
+		"an inner id, and two parts of one name": {
+			`{"items": {"$ref": "#/$defs/leaf"}, "not": {"$id": "urn:example:a", "$ref": "#/$defs/leaf", "$defs": {"leaf": {"type": "string"}}}}`,
+			`{"$defs":{"leaf":{"type":"null"},"leaf_1":{"type":"string"}},"items":{"$ref":"#/$defs/leaf"},"not":{"$ref":"#/$defs/leaf_1"}}`,
+		},
+		"data like a reference": {`{"const": {"$ref": "#/$defs/leaf"}}`, `{"const":{"$ref":"#/$defs/leaf"}}`},
+		"dynamic reference":     {`{"type": "array", "items": {"$dynamicRef": "#nothing"}}`, `{"type":"array"}`},
+		"dangling reference":    {`{"type": "array", "not": {"$ref": "#/$defs/gone"}}`, `{"type":"array"}`},
+		"large bound":           {`{"maximum": 9007199254740993}`, `{"maximum":9007199254740993}`},
+		"look-ahead":            {`{"type": "string", "maxLength": 9, "pattern": "(?!a)"}`, `{"maxLength":9,"type":"string"}`},
+		"negated look-ahead":    {`{"type": "string", "not": {"pattern": "(?!a)"}}`, `{"type":"string"}`},
+		"remote reference":      {`{"type": "object", "$ref": "other.json"}`, `{"type":"object"}`},
+		"unknown type":          {`{"type": "float"}`, ``},
+		"no schema":             {`5`, ``},
 	} {
-		tool := described(t, `{"properties": {"x": `+test.property+`, "a/b": {"type": "boolean"}}, "$defs": {"unused": {},
-			"leaf": {"type": "null"}, "tree": {"items": {"$ref": "#/$defs/tree"}, "contains": {"$ref": "#/$defs/leaf"}}}}`)
+		tool := described(t, `{"properties": {"x": `+test.property+`, "a/b": {"type": "boolean"}}, "$defs": {"unused": {"pattern": "(?!a)"},
+			"leaf": {"$anchor": "nothing", "type": "null"}, "tree": {"items": {"$ref": "#/$defs/tree"}, "contains": {"$ref": "#/$defs/leaf"}}}}`)
 		if got := tool.Inputs[0].Schema.String(); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
+	}
+}
+
+func TestAPortKeepsTheMeaningOfAnOlderDraft(t *testing.T) {
+	tool := described(t, `{"$schema": "http://json-schema.org/draft-07/schema#", "definitions": {"n": {"type": "number"}},
+		"properties": {"pair": {"items": [{"$ref": "#/definitions/n", "maximum": 0}], "additionalItems": false}}}`)
+	const want = `{"$defs":{"n":{"type":"number"}},"items":false,"prefixItems":[{"$ref":"#/$defs/n"}]}`
+	if got := tool.Inputs[0].Schema.String(); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -34,6 +34,7 @@ type outline struct {
 	// needsContext says that there is more to applying a subschema than its verdict:
 	// the way by which it was reached, or what it has evaluated.
 	needsContext bool
+	unchecked    bool // see [survey]
 }
 
 type subschema struct {
@@ -54,19 +55,28 @@ func (s *subschema) refuse(reason string, steps ...string) error {
 }
 
 func newOutline(schema value.Value) (*outline, error) {
-	o := &outline{byPointer: map[string]*subschema{}, byLocation: map[string]*subschema{}, byURL: map[string]*subschema{}}
-	o.draft, _ = lookUpDraft(schema.Get("$schema").TextOrEmpty())
-	root := &subschema{value: schema, resource: &resource{url: rootURL}}
-	o.byURL[rootURL.String()] = root
-
-	var err error
-	if o.delegated, err = o.add(root, document.FromValue("", schema).Root()); err != nil {
+	o := new(outline)
+	if err := o.split(schema); err != nil {
 		return nil, err
 	}
 	if err := o.linkReferences(); err != nil {
 		return nil, err
 	}
 	return o, o.checkFanOut()
+}
+
+// survey returns an outline to rewrite by, even of a schema that cannot be enforced.
+func survey(schema value.Value) (*outline, error) {
+	o := &outline{unchecked: true}
+	return o, o.split(schema)
+}
+
+func (o *outline) split(schema value.Value) (err error) {
+	root := &subschema{value: schema, resource: &resource{url: rootURL}}
+	o.byPointer, o.byLocation, o.byURL = map[string]*subschema{}, map[string]*subschema{}, map[string]*subschema{rootURL.String(): root}
+	o.draft, _ = lookUpDraft(schema.Get("$schema").TextOrEmpty())
+	o.delegated, err = o.add(root, document.FromValue("", schema).Root())
+	return err
 }
 
 // add records s and all within it, and returns its delegated form.
@@ -76,7 +86,7 @@ func (o *outline) add(s *subschema, n document.Node) (value.Value, error) {
 	}
 	o.subschemas = append(o.subschemas, s)
 	o.byPointer[joinPointer(s.pointer)], o.byLocation[s.location] = s, s
-	if err := o.check(s); err != nil {
+	if err := o.check(s); err != nil && !o.unchecked {
 		return value.Value{}, err
 	}
 	s.onlyRefers = o.draft < draft2019 && s.has("$ref")

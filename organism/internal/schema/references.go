@@ -91,20 +91,17 @@ func (o *outline) addDynamic(s *subschema, anchor string) {
 	o.targets = append(o.targets, s)
 }
 
-var referring = []struct {
-	keyword string
-	since   draft
-}{{"$ref", draft6}, {"$recursiveRef", draft2019}, {"$dynamicRef", draft2020}}
+var referring = []string{"$ref", "$recursiveRef", "$dynamicRef"}
 
 // linkReferences makes sure that every reference names a subschema of this
 // schema. A dynamic one is linked to its default target.
 func (o *outline) linkReferences() error {
 	for _, s := range o.subschemas {
-		for _, kind := range referring {
-			if o.draft < kind.since || !s.has(kind.keyword) {
+		for _, keyword := range referring {
+			if o.draft < introduced[keyword] || !s.has(keyword) {
 				continue
 			}
-			ref, err := o.reference(s, kind.keyword)
+			ref, err := o.reference(s, keyword)
 			if err != nil {
 				return err
 			}

@@ -85,6 +85,14 @@ func TestValidate(t *testing.T) {
 		for v := range test.Get("values").Items() {
 			verdicts = append(verdicts, verdict(t, s, v))
 		}
+		if pointed, ok := schema.WithPointers(test.Get("schema")); ok {
+			same := compile(t, pointed)
+			for v := range test.Get("values").Items() {
+				if err := same.Validate(v); (err == nil) != (s.Validate(v) == nil) {
+					t.Errorf("rewritten as %s, it says of %s: %v", pointed, v, err)
+				}
+			}
+		}
 		return strings.Join(verdicts, "\n")
 	})
 }
