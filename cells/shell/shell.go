@@ -50,6 +50,12 @@ func Signature() organism.Tool {
 	}
 }
 
+// TimeLimit returns how long a call with these inputs may take.
+func TimeLimit(inputs value.Value) time.Duration {
+	seconds, _ := inputs.Get("seconds").Int()
+	return time.Duration(cmp.Or(seconds, defaultSeconds)) * time.Second
+}
+
 // A Shell runs commands in one folder.
 type Shell struct {
 	Dir     string
@@ -59,9 +65,8 @@ type Shell struct {
 // Execute is the tool's [scheduler.Executor]. A status other than 0 is a result,
 // and no error. If the request has a Stream, that gets the output as it comes.
 func (s Shell) Execute(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
-	seconds, _ := r.Data.Get("seconds").Int()
-	seconds = cmp.Or(seconds, defaultSeconds)
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(seconds)*time.Second, fmt.Errorf("it took over %d s", seconds))
+	limit := TimeLimit(r.Data)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it took over %d s", limit/time.Second))
 	defer cancel()
 
 	var excerpt command.Excerpt

@@ -115,7 +115,7 @@ func TestAMorphThatAnyCommandWritesIsOff(t *testing.T) {
 func TestACommandWhoseEndIsNeverReported(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	_, err := p.catalog.BeginCommand("rejected")
+	_, err := p.catalog.BeginCommand(morphs.Command{Name: "crashed", Limit: time.Hour})
 	p.must(err)
 	for _, id := range []string{"during", "wanted", "after"} {
 		p.write(".cells/"+id+".json", "{}")
@@ -125,6 +125,59 @@ func TestACommandWhoseEndIsNeverReported(t *testing.T) {
 	for id, want := range map[string]string{"during": "off", "wanted": "on here", "after": "on"} {
 		p.wantSwitch(p.catalog, id, want)
 	}
+}
+
+func TestOurShellCountsAsRunningOnlyForItsTimeLimit(t *testing.T) {
+	t.Parallel()
+	for inputs, want := range map[string]string{`{"command": "make"}`: "on", `{"command": "make", "seconds": 900}`: "off"} {
+		p := newProject(t)
+		p.must(p.keepingOff(Call{Tool: "shell", Inputs: value.MustParse(inputs)}, func() { // as a crash would leave it
+			p.write(".cells/late.json", "{}")
+			p.must(os.Chtimes(filepath.Join(p.Project, ".cells/late.json"), time.Time{}, time.Now().Add(10*time.Minute)))
+			p.wantSwitch(p.catalog, "late", want)
+		}))
+	}
+}
+
+func TestADeclinedCommandEndsWithItsTurn(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		next HookEvent
+		want string
+	}{
+		{HookEvent{Name: onPrompt, Session: "one"}, "on"},
+		{HookEvent{Name: onStop, Session: "one"}, "on"},
+		{HookEvent{Name: onExit, Session: "one"}, "on"},
+		{HookEvent{Name: onStop, Session: "another"}, "off"},
+		{HookEvent{Name: onSubagentStop, Session: "one", Subagent: "helper"}, "off"},
+		{HookEvent{Name: onSubagentStop, Session: "one"}, "off"},
+	} {
+		p := newProject(t)
+		_, err := p.Hook(t.Context(), HookEvent{Name: beforeTool, Session: "one", Tool: "Bash", Input: value.MustParse(`{"command": "make"}`)})
+		p.must(err)
+		p.write(".cells/during.json", "{}") // it may have been interrupted, and not declined
+		_, err = p.Hook(t.Context(), c.next)
+		p.must(err)
+		p.write(".cells/after.json", "{}")
+		p.wantSwitch(p.catalog, "after", c.want)
+		p.wantSwitch(p.catalog, "during", map[string]string{"on": "off here", "off": "off"}[c.want])
+	}
+}
+
+func TestACommandUndoesNoSwitchThatIsSetMeanwhile(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write(".cells/earlier.json", "{}")
+	p.must(p.catalog.SetSwitch("earlier", morphs.Everywhere, true))
+	p.must(os.Remove(filepath.Join(p.Project, ".cells/earlier.json")))
+	census, err := p.catalog.BeginCommand(morphs.Command{Name: "long", Limit: time.Hour})
+	p.must(err)
+	p.write("../.empryo/morphs/earlier.json", "{}")
+	p.write("../.empryo/morphs/mine.json", "{}")
+	p.must(p.catalog.SetSwitch("mine", morphs.Everywhere, true))
+	p.must(p.catalog.EndCommand(census))
+	p.wantSwitch(p.catalog, "mine", "on everywhere")
+	p.wantSwitch(p.catalog, "earlier", "off everywhere")
 }
 
 func TestAnEditThatWouldBeAtWorkAtOnceAsks(t *testing.T) {

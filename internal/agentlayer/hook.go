@@ -17,6 +17,8 @@ import (
 // protocol, and has two events of its own.
 type HookEvent struct {
 	Name           string      `json:"hook_event_name"`
+	Session        string      `json:"session_id"`
+	Subagent       string      `json:"agent_id"`
 	Dir            string      `json:"cwd"`
 	PermissionMode string      `json:"permission_mode"`
 	Prompt         string      `json:"prompt"`
@@ -26,14 +28,17 @@ type HookEvent struct {
 	Response       value.Value `json:"tool_response"`
 }
 
-// The events that have an answer.
+// The events that the hook heeds.
 const (
-	beforeTool = "PreToolUse"
-	afterTool  = "PostToolUse"
-	afterFault = "PostToolUseFailure"
-	onPrompt   = "UserPromptSubmit"
-	piBrief    = "MorphBrief" // as onPrompt, in parts, with the cells tool if morphs reach the session
-	piCells    = "MorphCells" // a call of that tool
+	beforeTool     = "PreToolUse"
+	afterTool      = "PostToolUse"
+	afterFault     = "PostToolUseFailure"
+	onPrompt       = "UserPromptSubmit"
+	onStop         = "Stop"
+	onSubagentStop = "SubagentStop"
+	onExit         = "SessionEnd"
+	piBrief        = "MorphBrief" // as onPrompt, in parts, with the cells tool if morphs reach the session
+	piCells        = "MorphCells" // a call of that tool
 )
 
 // ReadHookEvent reads what a hook is given on its standard input.
@@ -56,7 +61,12 @@ func ReadHookEvent(text []byte) (e HookEvent, err error) {
 func (e HookEvent) call() Call { return Call{Tool: e.Tool, Inputs: e.Input, Dir: e.Dir} }
 
 // Blocks reports whether a hook that fails must stop what the event is about.
-func (e HookEvent) Blocks() bool { return e.Name != onPrompt }
+func (e HookEvent) Blocks() bool { return !e.followsTurn() }
+
+// followsTurn is true of an event that comes only when none of the agent's commands is running.
+func (e HookEvent) followsTurn() bool {
+	return e.Name == onPrompt || e.Name == onStop || e.Name == onExit || e.Name == onSubagentStop
+}
 
 // A HookAnswer is what a hook prints. The zero answer is printed as nothing,
 // which leaves a call to the host's own permissions.
@@ -82,6 +92,11 @@ func (l *Layer) Hook(ctx context.Context, e HookEvent) (_ *HookAnswer, err error
 	session := Session{Prompt: e.Prompt}
 	if e.PermissionMode == "plan" || e.PermissionMode == "auto" {
 		session.Mode = e.PermissionMode
+	}
+	if e.followsTurn() && (e.Name != onSubagentStop || e.Subagent != "") { // or it would pass for its session
+		if err := l.config.Catalog.EndTurn(e.agent()); err != nil {
+			return nil, err
+		}
 	}
 	switch out.Event = e.Name; e.Name {
 	case beforeTool:

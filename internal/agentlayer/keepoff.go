@@ -5,7 +5,10 @@ import (
 	"crypto/rand"
 	"path"
 	"slices"
+	"time"
 
+	"github.com/morphogen-go/morphogen/cells/shell"
+	"github.com/morphogen-go/morphogen/internal/morphs"
 	"github.com/morphogen-go/morphogen/internal/toolname"
 )
 
@@ -49,6 +52,9 @@ func (c Call) isCommand() bool {
 	return slices.Contains(toolname.Of(c.Tool), toolname.Shell) || !c.Inputs.Get("command").IsZero()
 }
 
+// longestCommand is for one whose time limit we do not know.
+const longestCommand = time.Hour
+
 // keepingOff sees that no morph comes on by what a call does, even if it fails.
 func (l *Layer) keepingOff(c Call, do func()) error {
 	if err := l.keepOff(c); err != nil {
@@ -58,7 +64,11 @@ func (l *Layer) keepingOff(c Call, do func()) error {
 		do()
 		return nil
 	}
-	census, err := l.config.Catalog.BeginCommand(rand.Text())
+	command := morphs.Command{Name: rand.Text(), Limit: longestCommand}
+	if c.Tool == shell.Name {
+		command.Limit = shell.TimeLimit(c.Inputs)
+	}
+	census, err := l.config.Catalog.BeginCommand(command)
 	if err != nil {
 		return err
 	}
@@ -69,11 +79,14 @@ func (l *Layer) keepingOff(c Call, do func()) error {
 // callName is the same before a call and after it, which a hook hears of in two processes.
 func (e HookEvent) callName() string { return cmp.Or(e.CallID, e.Input.String()) }
 
+// agent tells a subagent from its session, since it may outlast that one's turn.
+func (e HookEvent) agent() string { return e.Session + e.Subagent }
+
 // beforeCall is the first half of keepingOff, for a hook.
 func (l *Layer) beforeCall(e HookEvent) error {
 	err := l.keepOff(e.call())
 	if err == nil && e.call().isCommand() {
-		_, err = l.config.Catalog.BeginCommand(e.callName())
+		_, err = l.config.Catalog.BeginCommand(morphs.Command{Name: e.callName(), Agent: e.agent(), Limit: longestCommand})
 	}
 	return err
 }

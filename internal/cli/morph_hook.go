@@ -23,6 +23,8 @@ func (a *app) morphHookCommand() *cobra.Command {
 		Long: `Read one event of Claude Code's hook protocol on standard input, and answer it.
 PreToolUse applies the guards, PostToolUse keeps hidden morphs out of results, and
 UserPromptSubmit adds instructions and boards, if morphs reach every session.
+PostToolUseFailure, Stop, SubagentStop and SessionEnd tell it that a command is over,
+so that a morph which you save afterwards is not taken for the agent's.
 
 If a call cannot be checked, the exit status is 2, which blocks it.`,
 		Args: operands(0, 0),

@@ -22,18 +22,24 @@ import (
 type Census struct {
 	Project string   `json:"project"`
 	Paths   []string `json:"paths"`
-	// Until is for a command whose end nobody reports, such as one that the user
-	// rejects in another host. What is saved later is not put down to it.
+	// OnEverywhere are the ids with that switch, which was not meant for a new file.
+	OnEverywhere []string `json:"onEverywhere"`
+	Agent        string   `json:"agent"`
+	// Until is for a command whose end nobody reports. What is saved later is not put down to it.
 	Until time.Time `json:"until"`
 
 	path string
 }
 
-const (
-	longestCommand = time.Hour + time.Minute
-	// censusKept leaves time for a command that waited long for the user's consent.
-	censusKept = 24 * time.Hour
-)
+// A Command is one that an agent is about to run.
+type Command struct {
+	Name  string // which no other has while it runs
+	Agent string // whose turn it is a part of, if that turn's end is reported
+	Limit time.Duration
+}
+
+// censusKept leaves time for a command that waited long for the user's consent.
+const censusKept = 24 * time.Hour
 
 func (f Folders) censusFolder() string { return filepath.Join(f.Config, "commands") }
 
@@ -71,16 +77,17 @@ func (s *Census) lacks(file Copy, project string) bool {
 	return err != nil || info.ModTime().Before(s.Until)
 }
 
-// BeginCommand takes the census for a command, under a name that no other has while it runs.
-func (c *Catalog) BeginCommand(name string) (*Census, error) {
-	for _, old := range c.folders.censuses() {
-		if time.Since(old.Until) > censusKept {
-			folders := c.folders
-			folders.Project = old.Project
-			_ = NewCatalog(folders, c.now).endCommand(old, true) // or else it stays in force
+// BeginCommand takes the census for a command.
+func (c *Catalog) BeginCommand(command Command) (*Census, error) {
+	_ = c.abandon(func(s *Census) bool { return time.Since(s.Until) > censusKept }) // or else it stays in force
+	census := &Census{Project: c.folders.Project, Agent: command.Agent, Until: time.Now().Add(command.Limit + time.Minute), path: c.folders.censusPath(command.Name)}
+	everywhere, _ := readIfThere(c.folders.settingsPath(Everywhere)) // List tells of a fault
+	chosen, _ := parseSettings("", everywhere)
+	for id, choices := range chosen.Morphs {
+		if choices.On != nil && *choices.On {
+			census.OnEverywhere = append(census.OnEverywhere, id)
 		}
 	}
-	census := &Census{Project: c.folders.Project, Until: time.Now().Add(longestCommand), path: c.folders.censusPath(name)}
 	if listing, err := c.List(); err == nil {
 		census.Paths = listing.pathsAtWork()
 	} else if !c.IsEmpty() {
@@ -109,28 +116,42 @@ func (l *Listing) pathsAtWork() (paths []string) {
 func (c *Catalog) CensusOf(name string) *Census { return readCensus(c.folders.censusPath(name)) }
 
 // EndCommand switches off, for good, the morphs that would have come on since a census.
-func (c *Catalog) EndCommand(since *Census) error { return c.endCommand(since, false) }
+func (c *Catalog) EndCommand(since *Census) error {
+	return c.end(since, func(file Copy) bool { return !slices.Contains(since.Paths, file.Path) })
+}
 
-func (c *Catalog) endCommand(since *Census, abandoned bool) error {
+// EndTurn ends those of an agent's commands whose end was not reported, such as one that the user declined.
+func (c *Catalog) EndTurn(agent string) error {
+	return c.abandon(func(s *Census) bool { return agent != "" && s.Agent == agent })
+}
+
+func (c *Catalog) abandon(isOver func(*Census) bool) (err error) {
+	for _, census := range c.folders.censuses() {
+		if isOver(census) {
+			folders := c.folders
+			folders.Project = census.Project
+			err = errors.Join(err, NewCatalog(folders, c.now).end(census, func(file Copy) bool { return census.lacks(file, census.Project) }))
+		}
+	}
+	return err
+}
+
+func (c *Catalog) end(since *Census, isNew func(Copy) bool) error {
 	listing, err := c.List()
 	if c.IsEmpty() {
 		listing, err = new(Listing), nil
 	} else if err != nil {
 		return err
 	}
-	isNew := func(file Copy) bool { return !slices.Contains(since.Paths, file.Path) }
-	keepUnstarted := unstart
-	if abandoned { // since when the user may have switched it on everywhere
-		isNew = func(file Copy) bool { return since.lacks(file, c.folders.Project) }
-		keepUnstarted = func(everywhere *choices) { everywhere.Unstarted = true }
-	}
 	for _, m := range listing.Morphs {
 		for _, file := range m.Copies() {
 			if m.isReviewed(listing.Policy) || !isNew(file) || file == m.Copy && m.couldStart() && !m.unreviewed {
 				continue
 			}
-			if file.Location == Global {
-				err = errors.Join(err, c.choose(m.ID, Everywhere, keepUnstarted))
+			if file.Location == Global && slices.Contains(since.OnEverywhere, m.ID) {
+				err = errors.Join(err, c.choose(m.ID, Everywhere, unstart))
+			} else if file.Location == Global { // which the user may have switched on meanwhile
+				err = errors.Join(err, c.choose(m.ID, Everywhere, func(everywhere *choices) { everywhere.Unstarted = true }))
 			}
 			if file == m.Copy && m.OnScope == InFile {
 				err = errors.Join(err, c.choose(m.ID, Here, switchOff))
