@@ -145,6 +145,21 @@ func (k *Keeper) Insist(text string) {
 	k.learn(text)
 }
 
+// LearnAs is [Keeper.Insist] for a key that is kept under a name, and that a text
+// holds only by chance. So an everyday value is blanked only after "NAME=".
+func (k *Keeper) LearnAs(name, text string) {
+	k = k.orNew()
+	if text = strings.TrimSpace(text); !isEveryday(text) {
+		k.Insist(text)
+	} else if text != "" {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		for after := range assignments(name, text) {
+			k.inMessages = k.inMessages.withValue(after, text)
+		}
+	}
+}
+
 var reference = regexp.MustCompile(`\$\$|\$\{(?:([A-Za-z_]\w*)\})?`)
 
 // Expand replaces each ${NAME} by what [Keeper.Name] returns, and $$ by a

@@ -40,11 +40,15 @@ func secretsIn(name, text string) (secrets []string) {
 func shortSecretsIn(name, text string) map[string]string {
 	var found map[string]string
 	if text = strings.TrimSpace(text); text != "" && len(text) < shortest && secretName.MatchString(name[strings.LastIndex(name, "_")+1:]) {
-		found = map[string]string{name + "=": text, name + `="`: text, name + "='": text}
+		found = assignments(name, text)
 	} else if match := urlPassword.FindStringSubmatch(text); match != nil && len(match[1]) < shortest {
 		found = map[string]string{strings.TrimSuffix(match[0], match[1]+"@"): match[1]}
 	}
 	return found
+}
+
+func assignments(name, text string) map[string]string {
+	return map[string]string{name + "=": text, name + `="`: text, name + "='": text}
 }
 
 // Package url would not give the password as it was spelled.
@@ -81,6 +85,12 @@ func isPath(text string) bool {
 var wordOrNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,15}|[\d.]{1,11})$`)
 })
+
+// isEveryday reports whether a value is a word of its own in much honest output, as "1" and "main" are.
+func isEveryday(text string) bool {
+	mayBePIN := strings.Trim(text, "0123456789") == ""
+	return len(text) < shortestAlone || len(text) < shortest && !mayBePIN && wordOrNumber().MatchString(text) || isPath(text)
+}
 
 // isDistinctive reports whether a value could not be in an answer by chance.
 func isDistinctive(text string) bool {

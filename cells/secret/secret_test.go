@@ -122,6 +122,26 @@ func TestShortSecretsAreBlankedAsWords(t *testing.T) {
 	}
 }
 
+func TestAnEverydayKeyLeavesOutputAlone(t *testing.T) {
+	k := secret.NewKeeper(nil)
+	for name, text := range map[string]string{"BOARD": "1", "BRANCH": "main", "API": "1.22", "PIN": "4711", "DOOR": "x7Qp", "TOPIC": "https://example.com/mine"} {
+		k.LearnAs(name, text)
+	}
+	const honest = "main.go:1:47110: func main() needs go 1.22\n"
+	got := k.Blank(honest + `BOARD=1 BRANCH="main" 4711 x7Qp https://example.com/mine`)
+	if got != honest+`BOARD=[secret] BRANCH="[secret]" [secret] [secret] [secret]` {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAStreamDoesNotWaitForTheEndOfALine(t *testing.T) {
+	var got string
+	s := secret.NewKeeper([]string{"DOOR_KEY=x7Qp"}).Stream(func(text string) { got += text })
+	if s.Add("Testing with x7Qp ... x7Qp"); got != "Testing with [secret] ... " {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestSecretInsideWrappedBase64(t *testing.T) {
 	key := "sk-" + value.Sum(nil).String()
 	k := secret.NewKeeper([]string{"A_KEY=" + key})

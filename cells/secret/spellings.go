@@ -24,9 +24,8 @@ type spellings []spelling
 type spelling struct {
 	text   string
 	inJSON string // as text stands in the canonical form of a value
-	// isWord keeps it to where it is a word of its own, and follows after.
-	isWord bool
-	after  string
+	isWord bool   // keeps it to where it is a word of its own
+	lead   int    // how many bytes of a word only announce the secret, as "NAME=" does
 }
 
 func (s spellings) with(secret string) spellings {
@@ -78,7 +77,7 @@ func (s spellings) blank(text string) string {
 func (s spellings) replace(text string, mark func(found string) string) string {
 	for _, secret := range s {
 		if secret.isWord {
-			text = secret.replaceWord(text, mark(secret.text))
+			text = secret.replaceWord(text, mark(secret.text[secret.lead:]))
 		} else if strings.Contains(text, secret.text) {
 			text = strings.ReplaceAll(text, secret.text, mark(secret.text))
 		}

@@ -1,7 +1,5 @@
 package secret
 
-import "strings"
-
 // A Stream blanks a text that comes in parts. It holds back what may be the start of a secret.
 type Stream struct {
 	secrets func() spellings
@@ -23,10 +21,11 @@ func (s *Stream) Add(text string) {
 	secrets := s.secrets()
 	s.held += text
 	size := secrets.undecided(s.held)
-	if secrets.hasWords() { // which are known only in a whole line
-		for size > 0 && !strings.ContainsRune("\r\n", rune(s.held[size-1])) {
-			size = secrets.undecided(s.held[:strings.LastIndexAny(s.held[:size], "\r\n")+1])
+	for secrets.hasWords() && size > 0 && inWord(s.held[size-1]) { // the word may go on
+		for size > 0 && inWord(s.held[size-1]) {
+			size--
 		}
+		size = secrets.undecided(s.held[:size])
 	}
 	s.release(secrets, size)
 }

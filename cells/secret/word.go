@@ -22,7 +22,7 @@ func (s spellings) withWord(secret string) spellings {
 
 // withValue adds a secret that is blanked where it is the word after a text, such as its variable's name.
 func (s spellings) withValue(after, secret string) spellings {
-	return s.adding(spelling{isWord: true, after: after}, secret)
+	return s.adding(spelling{isWord: true, lead: len(after)}, after+secret)
 }
 
 func (s spellings) withoutWords() spellings {
@@ -38,15 +38,14 @@ func (s spellings) hasWords() bool {
 
 func (s spelling) replaceWord(text, mark string) string {
 	var out strings.Builder
-	done, sought := 0, s.after+s.text
-	for from := 0; ; from++ {
-		i := strings.Index(text[from:], sought)
+	for done, from := 0, 0; ; from++ {
+		i := strings.Index(text[from:], s.text)
 		if i < 0 {
 			return out.String() + text[done:]
 		}
 		from += i
-		if end := from + len(sought); !joins(text, from) && !joins(text, end) {
-			out.WriteString(text[done:from+len(s.after)] + mark)
+		if end := from + len(s.text); !joins(text, from) && !joins(text, end) {
+			out.WriteString(text[done:from+s.lead] + mark)
 			done, from = end, end-1
 		}
 	}
@@ -54,8 +53,9 @@ func (s spelling) replaceWord(text, mark string) string {
 
 // joins reports whether a place in a text is inside a word.
 func joins(text string, at int) bool {
-	inWord := func(c byte) bool {
-		return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-	}
 	return 0 < at && at < len(text) && inWord(text[at-1]) && inWord(text[at])
+}
+
+func inWord(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }

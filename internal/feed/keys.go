@@ -77,7 +77,7 @@ func (k Keys) Remove(name string) error {
 func (k Keys) Teach(keeper *secret.Keeper) error {
 	names, err := k.Names()
 	for _, name := range names {
-		keeper.Insist(k.value(name))
+		keeper.LearnAs(name, k.value(name))
 	}
 	return err
 }
