@@ -81,6 +81,9 @@ func (f *File) Grants() []Grant {
 // shown, or is too long to read, is known by its digest.
 func ScriptGrant(name, text string, shown bool) Grant {
 	const longest = 64 << 10
+	if shown { // both languages read either line end alike
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
 	if !shown || len(text) > longest || !utf8.ValidString(text) {
 		text = fmt.Sprintf("%d bytes with the digest %s", len(text), value.Sum([]byte(text)))
 	}

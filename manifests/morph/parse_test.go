@@ -133,6 +133,9 @@ func TestGrantsShowWhatIsInvisible(t *testing.T) {
 	if grants[0].Text != "é\n⟨U+200B⟩⟨U+E0041⟩⟨U+2028⟩" || grants[1].Text != "é\n⟨U+27E8⟩U+200B⟩" {
 		t.Errorf("got %q", grants)
 	}
+	if got := ScriptGrant("a.js", "a\r\n// b\rc\r\n", true).Text; got != "a\n// b⟨U+000D⟩c\n" {
+		t.Errorf("a script from Windows is shown as %q", got)
+	}
 }
 
 func TestGuardRegexp(t *testing.T) {

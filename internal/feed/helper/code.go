@@ -56,7 +56,7 @@ func (s Spec) Code() *Code {
 		if len(roots) == 1 && strings.Contains(text, "sys.path") {
 			roots = append(roots, s.Project, filepath.Join(s.Project, "src"))
 		}
-		queue = append(queue, importsOf(path, text, roots)...)
+		queue = append(queue, importsOf(path, text, s.Project, roots)...)
 	}
 	return c
 }

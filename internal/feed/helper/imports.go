@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,20 +23,22 @@ func isScript(path string) bool {
 
 // importsOf returns each path that a file's imports may stand for, whether or not
 // it exists. roots are the folders in which Python looks.
-func importsOf(path, text string, roots []string) []string {
+func importsOf(path, text, project string, roots []string) []string {
 	switch folder := filepath.Dir(path); {
 	case filepath.Base(path) == "package.json":
 		return mainOf(folder, text)
 	case filepath.Ext(path) == ".py":
-		return pythonImports(folder, text, roots)
+		return append(pythonImports(folder, text, roots), namedScripts(text, folder, project)...)
 	default:
-		return javaScriptImports(folder, text)
+		return append(javaScriptImports(folder, text), namedScripts(text, folder, project)...)
 	}
 }
 
 var (
-	// quotedPath matches a relative path in quotes, after the word that imports it if there is one.
-	quotedPath = pattern(`(\b(?:from|import|require)\s*\(?\s*(?:/\*.*?\*/\s*)*)?["'\x60](\.\.?(?:/[^"'\x60\n?#]*)?)["'\x60?#]`)
+	// javaScriptImport matches a relative path, with its quotes, after the word that imports it.
+	javaScriptImport = pattern(`\b(?:from|import|require)(?:[\s(]|//.*|/\*(?s:.*?)\*/)*("\.[^"\n]*"|'\.[^'\n]*'|\x60\.[^\x60\n]*\x60)`)
+	// quotedName matches a file's name in quotes, or after a hole of a template.
+	quotedName = pattern(`["'\x60}]([^"'\x60{}\n]+\.[a-z]{2,3})["'\x60?#]`)
 	mainField  = pattern(`"main"\s*:\s*"([^"]+)"`)
 	// pythonImport matches "import NAMES" and "from MODULE import NAMES".
 	pythonImport = pattern(`(?:\bfrom[ \t]*([\pL\pN_.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*\)|[^\n;]*)`)
@@ -48,13 +51,23 @@ func pattern(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
-// javaScriptImports also takes a script that is only named, as a worker's is.
 func javaScriptImports(folder, text string) (paths []string) {
-	for _, match := range quotedPath().FindAllStringSubmatch(text, -1) {
-		if path := filepath.Join(folder, match[2]); match[1] != "" {
-			paths = append(paths, modulesAt(path)...)
-		} else if isScript(path) {
-			paths = append(paths, path)
+	for _, match := range javaScriptImport().FindAllStringSubmatch(text, -1) {
+		written := match[1][1 : len(match[1])-1]
+		paths = append(paths, modulesAt(filepath.Join(folder, written))...)
+		if address, err := url.Parse(written); err == nil && address.Path != written { // to import, it is a URL
+			paths = append(paths, modulesAt(filepath.Join(folder, address.Path))...)
+		}
+	}
+	return paths
+}
+
+// namedScripts returns those that are only named, as a worker's or a child process's is.
+// Some calls start from the file's folder, and others from the working one.
+func namedScripts(text, folder, project string) (paths []string) {
+	for _, match := range quotedName().FindAllStringSubmatch(text, -1) {
+		if isScript(match[1]) {
+			paths = append(paths, filepath.Join(folder, match[1]), filepath.Join(project, match[1]))
 		}
 	}
 	return paths
