@@ -65,6 +65,7 @@ func TestWhatIsNoNote(t *testing.T) {
 	b.want(b.call("remember", "note", strings.Repeat("é", 301)), "error:", "this has 301")
 	_, err := notes.Book{Store: b.notes.Store, Key: func() ([]byte, error) { return []byte("a stranger's"), nil }}.Keep(t.Context(), "From a clone", "")
 	b.must(err)
+	b.want(b.call("remember", "note", "Blue", "replaces", "green"), "error:", `no note has the id "green"`)
 	b.want(b.call("memory"), "no note")
 
 	first, err := b.notes.Keep(t.Context(), "Note 0", "")

@@ -86,7 +86,10 @@ func (b Book) Keep(ctx context.Context, text, replaces string) (Note, error) {
 		return Note{}, err
 	}
 	note := Note{seal(key, text), text, time.Now().UTC()}
-	if len(slices.DeleteFunc(others, func(n Note) bool { return n.ID == note.ID || n.ID == replaces })) >= maxNotes {
+	makesRoom := slices.ContainsFunc(others, func(n Note) bool { return n.ID == note.ID || n.ID == replaces })
+	if !makesRoom && replaces != "" {
+		return Note{}, fmt.Errorf("no note has the id %q, so none can be replaced", replaces)
+	} else if !makesRoom && len(others) >= maxNotes {
 		return Note{}, fmt.Errorf("there are %d notes already; replace one", maxNotes)
 	}
 	v, err := value.From(note)
