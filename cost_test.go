@@ -61,7 +61,7 @@ func TestWhatEachUnitOfWorkAllocates(t *testing.T) {
 					runFrom(t, o, 1000, host)
 				}
 			}
-		}, cost{14.5, 5850}},
+		}, cost{15.5, 5850}},
 	} {
 		for _, size := range []int{200, 2000} {
 			whole := costOf(c.prepare(size))

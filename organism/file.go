@@ -12,10 +12,10 @@ const MaxFileSize = 64 << 20
 // FileRef is what a file port carries. The bytes stay in the store, so a
 // receipt holds, and a replay needs, only this.
 type FileRef struct {
-	Digest    value.Digest // of the bytes
-	MediaType string
-	Name      string
-	Size      int64
+	Digest    value.Digest `json:"digest"` // of the bytes
+	MediaType string       `json:"mediaType"`
+	Name      string       `json:"name"`
+	Size      int64        `json:"size"`
 }
 
 // Value returns {digest, mediaType, name, size}.

@@ -13,7 +13,7 @@ import (
 type Memory struct {
 	mu      sync.Mutex
 	entries map[memoryKey]value.Value
-	blobs   sync.Map
+	blobs   map[value.Digest][]byte
 }
 
 type memoryKey struct{ table, name, key string }
@@ -35,8 +35,9 @@ func (s *Memory) set(key memoryKey, v value.Value) {
 
 // Blob implements [Store].
 func (s *Memory) Blob(_ context.Context, digest value.Digest) ([]byte, error) {
-	stored, _ := s.blobs.Load(digest)
-	data, ok := stored.([]byte)
+	s.mu.Lock()
+	data, ok := s.blobs[digest]
+	s.mu.Unlock()
 	if !ok {
 		return nil, NoBlob(digest)
 	}
@@ -45,8 +46,13 @@ func (s *Memory) Blob(_ context.Context, digest value.Digest) ([]byte, error) {
 
 // PutBlob implements [Store].
 func (s *Memory) PutBlob(_ context.Context, data []byte) (value.Digest, error) {
-	digest := value.Sum(data)
-	s.blobs.Store(digest, slices.Clone(data))
+	digest, kept := value.Sum(data), slices.Clone(data)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.blobs == nil {
+		s.blobs = map[value.Digest][]byte{}
+	}
+	s.blobs[digest] = kept
 	return digest, nil
 }
 

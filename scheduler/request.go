@@ -49,7 +49,7 @@ type Request struct {
 	MaxOutputTokens int64
 	// InDoubt marks a write that went out before a crash, and has no answer.
 	InDoubt bool
-	// Blobs holds the bytes of files. A tool can always add to it, and a model if the host has a Store.
+	// Blobs holds the bytes of files.
 	Blobs Blobs
 	// Stream, unless it is nil, takes a model's text as it comes.
 	Stream func(text string)
@@ -69,10 +69,6 @@ type Request struct {
 
 // RunID tells apart runs that share an executor.
 func (r *Request) RunID() string { return r.run.String() }
-
-func (r *Request) usesStore() bool {
-	return r.Question == nil || len(r.Files)+len(r.LoggedFiles) > 0
-}
 
 // Accepts says why a decision, or a tool's result, would not be taken, so that a
 // person can be told before it is recorded. It may be called from any goroutine.

@@ -34,6 +34,9 @@ func (d *driver) run(ctx context.Context, args value.Value) (*receipt.Receipt, e
 	if err := d.load(args); err != nil {
 		return nil, err
 	}
+	if d.Store == nil {
+		d.Store = new(Memory)
+	}
 	if d.Journal != nil {
 		ctx, d.halt = context.WithCancel(ctx)
 		defer d.halt()
@@ -190,12 +193,7 @@ func (d *driver) afford(r *Request) {
 				r.seen = &seen
 			}
 		}
-		if d.Store == nil && r.usesStore() {
-			d.Store = new(Memory)
-		}
-		if r.Blobs, r.run = d.Store, d.name; d.Store == nil {
-			r.Blobs = noBlobs{}
-		}
+		r.Blobs, r.run = d.Store, d.name
 		if r.Kind == receipt.KindTool {
 			r.IdempotencyKey = d.name.idempotencyKey(r.EffectID)
 		} else if stream := d.Stream; stream != nil {
@@ -276,15 +274,4 @@ func (d *driver) cancelUnneeded() {
 			cancel()
 		}
 	}
-}
-
-// noBlobs spares a run that only asks questions the making of a [Memory].
-type noBlobs struct{}
-
-func (noBlobs) Blob(_ context.Context, digest value.Digest) ([]byte, error) {
-	return nil, NoBlob(digest)
-}
-
-func (noBlobs) PutBlob(context.Context, []byte) (value.Digest, error) {
-	return value.Digest{}, errors.New("a model or gate can keep a file only if the host has a Store")
 }

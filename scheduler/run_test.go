@@ -263,16 +263,17 @@ func TestIdempotencyKeysBelongToOneCallOfOneRun(t *testing.T) {
 	}
 }
 
-func TestAModelIsToldThatItsHostHasNoFiles(t *testing.T) {
+func TestAnyExecutorCanKeepAFileWithoutAStore(t *testing.T) {
 	o := parse(t, `cells: [{id: a, kind: agent, prompt: A, output: {kind: text}}]`)
-	var unread, unkept error
-	mustRun(t, o, value.Value{}, scheduler.Host{Model: func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
-		_, unread = r.Blobs.Blob(ctx, value.Sum(nil))
-		_, unkept = scheduler.KeepFile(ctx, r.Blobs, "a.txt", "text/plain", nil)
-		return scheduler.Answer{Output: value.Text("done")}, nil
+	r := mustRun(t, o, value.Value{}, scheduler.Host{Model: func(ctx context.Context, r *scheduler.Request) (scheduler.Answer, error) {
+		kept, _ := scheduler.KeepFile(ctx, r.Blobs, "a.txt", "text/plain", []byte("kept"))
+		asJSON, _ := value.From(kept)
+		file, _ := organism.ReadFileRef(asJSON)
+		data, err := r.Blobs.Blob(ctx, file.Digest)
+		return scheduler.Answer{Output: value.Text(string(data))}, err
 	}})
-	if got := fmt.Sprint(unread, unkept); !strings.Contains(got, "has no file") || !strings.Contains(got, "has a Store") {
-		t.Errorf("got %s", got)
+	if r.Effects[0].Output.TextOrEmpty() != "kept" {
+		t.Errorf("got %s", r.Bytes())
 	}
 }
 
