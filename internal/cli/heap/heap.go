@@ -1,5 +1,5 @@
-// Package heap, once imported, lets the heap reach 32 MiB before its first
-// collection. Most commands end sooner, and collecting took a fifth of their time.
+// Package heap lets the heap of a program that imports it reach 32 MiB before its
+// first collection. Most commands end sooner, and collecting took a fifth of their time.
 //
 // The libraries allocate enough as they start to set off a collection before
 // main. A package with so few imports starts ahead of most of them.
