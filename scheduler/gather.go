@@ -40,7 +40,8 @@ func (m *Machine) gather(at place, delivered []bool) (runs bool, failure *organi
 		}
 		hasAny = hasAny || len(m.items) > 0
 		lacksOne = lacksOne || len(m.items) == 0 && input.Required()
-		m.inputs = append(m.inputs, member(input.Name, v))
+		gathered := extend(&m.inputs)
+		gathered.Name, gathered.Value = input.Name, v
 	}
 	return !lacksOne && (hasAny || !cell.NeedsDelivery) && at.frame.mayFollow(cell.After), failure
 }

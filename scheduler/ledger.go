@@ -91,8 +91,9 @@ func (m *Machine) countRecord(at place) {
 		m.overrun(at, "the run has more than the %d records that were expected", int64(most))
 	}
 	n := recordOverhead + len(at.frame.prefix) + len(at.cell().ID)
-	for _, output := range at.outputs() {
-		n += portOverhead + inlineSize(output.Value)
+	outputs := at.outputs()
+	for i := range outputs {
+		n += portOverhead + inlineSize(outputs[i].Value)
 	}
 	if details := at.state().details; details != nil && details.Failure != nil {
 		n += details.Failure.Value().Size()

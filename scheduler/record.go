@@ -99,19 +99,19 @@ func (f *frame) appendRecords(records []receipt.Cell, cut *organism.Failure) []r
 		if state.status <= abandoned {
 			continue
 		}
-		record := receipt.Cell{Path: at.path(), Status: state.status.recorded(), Work: state.work, Details: state.details}
+		record := extend(&records)
+		record.Path, record.Status, record.Work, record.Details = at.path(), state.status.recorded(), state.work, state.details
 		switch state.status {
 		case committed:
 			record.Outputs = at.outputs()
 			if slices.ContainsFunc(record.Outputs, func(m value.Member) bool { return receipt.IsLarge(m.Value) }) {
-				abridge(&record)
+				abridge(record)
 			}
 		case running:
-			if ownDetails(&record).Failure = cut; cut != nil {
+			if ownDetails(record).Failure = cut; cut != nil {
 				record.Status = receipt.StatusFailed
 			}
 		}
-		records = append(records, record)
 	}
 	return records
 }

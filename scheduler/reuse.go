@@ -1,5 +1,7 @@
 package scheduler
 
+import "slices"
+
 // Memory that one run leaves to the next spares a short run a third of its allocations.
 
 // mostKept is more cells, inputs or effects than most runs have.
@@ -12,6 +14,14 @@ func emptied[T any](list []T) []T {
 	}
 	clear(list[:cap(list)])
 	return list[:0]
+}
+
+// extend adds an item to a list, for the caller to fill in place: append would
+// build a large one and then copy it. The item is zero unless the list was cut.
+func extend[L ~[]T, T any](list *L) *T {
+	n := len(*list)
+	*list = slices.Grow(*list, 1)[:n+1]
+	return &(*list)[n]
 }
 
 // A freeList holds things that nothing refers to any more.
