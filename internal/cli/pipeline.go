@@ -33,13 +33,18 @@ type pipelineFlags struct {
 	set *pflag.FlagSet
 }
 
-func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
+// addTeamFlags is for a command that does not drive the pipeline.
+func (f *pipelineFlags) addTeamFlags(cmd *cobra.Command) {
 	f.job.addFlags(cmd)
 	f.set = cmd.Flags()
 	f.set.StringArrayVar(&f.roles, "role", nil, "the model of one role, as `ROLE=MODEL` (repeatable)")
 	f.set.StringVar(&f.manifests, "manifests", "", "a `folder` from \"pipeline eject\", in place of the built-in manifests")
 	f.set.DurationVar(&f.checkTimeout, "check-timeout", forge.DefaultTimeLimit, "the `time` that one check or git hook may take")
 	f.set.StringArrayVar(&f.checkEnv, "check-env", nil, "a `variable` that checks get although it looks like a secret (repeatable)")
+}
+
+func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
+	f.addTeamFlags(cmd)
 	f.set.BoolVar(&f.wait, "wait", false, "without a terminal, stay at each gate and print its page's address")
 	f.set.BoolVar(&f.plain, "plain", false, "on a terminal, print lines in place of mission control")
 	f.set.BoolVar(&f.widget, "widget", false, widgetUsage)

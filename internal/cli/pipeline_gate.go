@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -37,13 +38,16 @@ type shownChoice struct {
 	NeedsNote bool   `json:"needsNote"`
 }
 
+const narrowestGate = 40
+
 func (a *app) pipelineGateCommand() *cobra.Command {
-	return &cobra.Command{
+	var width int
+	cmd := &cobra.Command{
 		Use:   "gate",
 		Short: "Show the gate at which the pipeline waits",
 		Args:  operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			gate, err := a.waitingGate(cmd.Context(), cmd.Flags())
+			gate, err := a.waitingGate(cmd.Context(), cmd.Flags(), max(width, narrowestGate))
 			switch {
 			case err != nil:
 				return err
@@ -57,10 +61,12 @@ func (a *app) pipelineGateCommand() *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().IntVar(&width, "width", 76, fmt.Sprintf("the `columns` that the text may take; fewer than %d count as that many", narrowestGate))
+	return cmd
 }
 
 // waitingGate returns nil if there is none.
-func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate, error) {
+func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet, width int) (*shownGate, error) {
 	if _, err := a.enterProject(ctx, flags); err != nil {
 		return nil, err
 	}
@@ -76,7 +82,6 @@ func (a *app) waitingGate(ctx context.Context, flags *pflag.FlagSet) (*shownGate
 		if !r.Kind.IsDecision() {
 			continue
 		}
-		const width = 76 // what a reader wraps again is harder to read
 		gate := board.GateOf(r)
 		shown := &shownGate{
 			Run: run.ID, Path: r.String(), Title: gate.Kind.Title(), howToSettle: howToSettle(run.ID+a.storeFlag, r),

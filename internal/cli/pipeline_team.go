@@ -167,7 +167,7 @@ func (a *app) pipelineTeamCommand() *cobra.Command {
 			return nil
 		},
 	}
-	f.addFlags(cmd)
+	f.addTeamFlags(cmd)
 	return cmd
 }
 

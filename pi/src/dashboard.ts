@@ -14,6 +14,9 @@ interface Frame {
   next?: { to: string; command: string };
 }
 
+/** What pi does about the pipeline. It is watching when it will ask at the next gate of another's run, and queueing while a gate waits for its own turn to end. */
+type Role = "following" | "watching" | "driving" | "queueing" | "asking";
+
 const key = "morphogen";
 const mostRows = 20;
 // A gate's text and its dialog need the rest of the window.
@@ -23,12 +26,20 @@ export class Dashboard {
   #ctx?: ExtensionContext;
   #tui?: TUI;
   #frame?: Frame;
-  #role: "following" | "driving" | "asking" = "following";
+  #role: Role = "following";
   #isHidden = false;
   /** What a client of pi's RPC mode gets, whose window is unknown. */
   #room = { columns: 78, rows: 12 };
   #sizes?: PassThrough;
   #follower?: AbortController;
+
+  get columns(): number {
+    return this.#room.columns;
+  }
+
+  get isWatching(): boolean {
+    return this.#role === "watching";
+  }
 
   open(ctx: ExtensionContext): void {
     if (!ctx.hasUI) return;
@@ -52,17 +63,22 @@ export class Dashboard {
     this.#draw();
   }
 
+  assume(role: Role): void {
+    this.#role = role;
+    this.#tellRoom();
+    this.#draw();
+  }
+
   /** Runs a command that drives the pipeline, and shows what it does. */
   drive(args: string[], operands: string[], cwd: string, signal: AbortSignal): Promise<Exit> {
     if (!this.#ctx) return morphogen([...args, ...operands], { cwd, signal });
     this.#follower?.abort();
-    this.#role = "driving";
-    this.#draw();
+    this.assume("driving");
     return this.#host([...args, "--widget", ...operands], cwd, signal);
   }
 
   /** Shows the pipeline as it stands, whoever drives it, until it has ended. */
-  follow(role: "following" | "asking" = "following"): void {
+  follow(role: Role = "following"): void {
     if (!this.#ctx) return;
     this.#follower?.abort();
     this.#role = role;
@@ -118,9 +134,11 @@ export class Dashboard {
   #footer(): string | undefined {
     if (!this.#frame) return this.#role === "driving" ? "morph: starting" : undefined;
     const { summary, next } = this.#frame;
+    if (this.#role === "asking") return "morph: decide above, or Esc for later"; // a dialog has the keys
     const hint = {
       driving: "/morph:stop pauses",
-      asking: "decide above, or Esc for later",
+      queueing: "the gate opens once pi has finished",
+      watching: "another process drives it",
       following: next ? `${next.to}: ${inPisWords(next.command)}` : "another process drives it",
     }[this.#role];
     return this.#isHidden ? `morph: ${summary} · ${hint} · Alt+M D shows more` : `morph: ${hint} · Alt+M D hides the dashboard`;

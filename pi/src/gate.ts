@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { output } from "./binary.ts";
 import { read } from "./pager.ts";
+import { pollMs } from "./standing.ts";
 import type { Show } from "./transcript.ts";
 
 /** As `morphogen pipeline gate --json` prints it. */
@@ -22,28 +23,28 @@ interface Choice {
   needsNote: boolean;
 }
 
-const pollMs = 1000;
+const widestText = 76;
 // It comes first, so that an Enter meant for the editor decides nothing.
 const later = "Not now";
 
-async function waitingGate(cwd: string): Promise<Gate | null> {
-  return JSON.parse(await output(["pipeline", "gate", "--json"], { cwd }));
+async function waitingGate(cwd: string, ...flags: string[]): Promise<Gate | null> {
+  return JSON.parse(await output(["pipeline", "gate", "--json", ...flags], { cwd }));
 }
 
-/** Reports whether the gate now has an answer, given here or anywhere else. */
-export async function settleGate(ctx: ExtensionContext, show: Show, stop: AbortSignal): Promise<boolean> {
+/** Returns the gate's run once the gate is answered here, or has gone by another's hand; or nothing, if it is left for later. */
+export async function settleGate(ctx: ExtensionContext, show: Show, columns: number, stop: AbortSignal): Promise<string | undefined> {
   const { cwd } = ctx;
-  const gate = await waitingGate(cwd);
-  if (!gate) return false;
+  const gate = await waitingGate(cwd, `--width=${Math.min(columns, widestText)}`);
+  if (!gate) return undefined;
   await show(ctx, gate.text);
 
   const race = new AbortController();
   const signal = AbortSignal.any([race.signal, stop]);
-  const decision = await Promise.race([ask(ctx, gate, signal), answeredElsewhere(cwd, gate, signal)]).finally(() => race.abort());
-  if (decision === "elsewhere") return true;
-  if (!decision) return false;
+  const decision = await Promise.race([ask(ctx, gate, signal), gone(cwd, gate, signal)]).finally(() => race.abort());
+  if (decision === "gone") return gate.run;
+  if (!decision) return undefined;
   await output(["approve", `--dir=${gate.store}`, `--choice=${decision.label}`, `--note=${decision.note}`, gate.run, gate.path], { cwd });
-  return true;
+  return gate.run;
 }
 
 async function ask(ctx: ExtensionContext, gate: Gate, signal: AbortSignal): Promise<{ label: string; note: string } | undefined> {
@@ -60,10 +61,10 @@ async function ask(ctx: ExtensionContext, gate: Gate, signal: AbortSignal): Prom
   }
 }
 
-async function answeredElsewhere(cwd: string, gate: Gate, signal: AbortSignal): Promise<"elsewhere"> {
+async function gone(cwd: string, gate: Gate, signal: AbortSignal): Promise<"gone"> {
   for (;;) {
     await sleep(pollMs, undefined, { signal });
     const now = await waitingGate(cwd);
-    if (now?.run !== gate.run || now.path !== gate.path) return "elsewhere";
+    if (now?.run !== gate.run || now.path !== gate.path) return "gone";
   }
 }

@@ -2,12 +2,13 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { output } from "./binary.ts";
 import { Dashboard } from "./dashboard.ts";
-import { settleGate } from "./gate.ts";
+import { driveThroughGates } from "./drive.ts";
 import { type Chord, registerChords } from "./keys.ts";
 import { registerLayer } from "./layer.ts";
-import { inPisWords, registerTranscript } from "./transcript.ts";
+import { isUnfinished, standing } from "./standing.ts";
+import { complain, inPisWords, registerTranscript } from "./transcript.ts";
 
-const waitsForPerson = 3;
+const isBusy = "The pipeline is at work already. /morph:stop interrupts it.";
 
 const drivers = {
   run: { key: "g", description: "Start the pipeline with an idea, or go on with it" },
@@ -24,75 +25,88 @@ export default function (pi: ExtensionAPI): void {
   let running: AbortController | undefined;
 
   pi.registerFlag("morph-flags", { type: "string", description: "Flags for morphogen pipeline, in place of --agent pi with the current model" });
-  function flags({ model }: ExtensionContext): string[] {
+  /** A pipeline that has begun keeps its models, unless the person asks for others. */
+  function flags({ model }: ExtensionContext, lendsModel: boolean): string[] {
     const given = pi.getFlag("morph-flags");
     if (typeof given === "string") return given.split(/\s+/).filter(Boolean);
-    return ["--agent=pi", ...(model ? [`--model=${model.provider}/${model.id}`] : [])];
+    return lendsModel ? ["--agent=pi", ...(model ? [`--model=${model.provider}/${model.id}`] : [])] : [];
   }
 
-  async function driveThroughGates(ctx: ExtensionContext, command: string, idea: string, signal: AbortSignal): Promise<void> {
-    for (let operands = idea ? ["--", idea] : []; ; operands = []) {
-      const { status, stdout, said } = await dashboard.drive(["pipeline", command, ...flags(ctx)], operands, ctx.cwd, signal);
-      signal.throwIfAborted();
-      dashboard.follow();
-      await show(ctx, inPisWords([...said, stdout].join("\n")));
-      if (status !== waitsForPerson || !ctx.hasUI) return;
-      dashboard.follow("asking");
-      if (!(await settleGate(ctx, show, signal))) return ctx.ui.notify(`The pipeline waits. /morph:${command} asks again.`);
+  /** Reports whether the pipeline took up the job. */
+  async function drive(ctx: ExtensionContext, command: string, { idea = "", recasts = false } = {}): Promise<boolean> {
+    if (running) {
+      complain(ctx, isBusy);
+      return false;
     }
-  }
-
-  async function drive(ctx: ExtensionContext, command: string, idea = ""): Promise<void> {
-    if (running) return ctx.ui.notify("The pipeline is at work already. /morph:stop interrupts it.", "warning");
     const { signal } = (running = new AbortController());
     try {
-      await driveThroughGates(ctx, command, idea.trim(), signal);
+      const lendsModel = recasts || (idea !== "" && !isUnfinished(await standing(ctx.cwd)));
+      return await driveThroughGates({ ctx, dashboard, show, signal, command, flags: flags(ctx, lendsModel) }, idea);
     } catch (error) {
-      if (!signal.aborted) ctx.ui.notify(error instanceof Error ? error.message : String(error), "error");
+      if (!signal.aborted) complain(ctx, error);
+      return signal.aborted;
     } finally {
       running = undefined;
       dashboard.follow();
     }
   }
 
-  const chords = new Map<string, Chord>();
-  for (const [command, { key, description }] of Object.entries(drivers)) {
-    chords.set(key, { hint: command, act: (ctx) => void drive(ctx, command) });
-    pi.registerCommand(`morph:${command}`, {
+  function registerDriver(name: string, description: string, start: (ctx: ExtensionContext, words: string) => Promise<boolean>): void {
+    pi.registerCommand(`morph:${name}`, {
       description,
-      handler: async (idea, ctx) => {
-        const driving = drive(ctx, command, idea);
+      handler: async (words, ctx) => {
+        const driving = start(ctx, words.trim());
         if (!ctx.hasUI) await driving; // otherwise pi stays free for other things
       },
     });
   }
+
+  const chords = new Map<string, Chord>();
+  for (const [command, { key, description }] of Object.entries(drivers)) {
+    chords.set(key, { hint: command, act: (ctx) => void drive(ctx, command) });
+    registerDriver(command, description, (ctx, idea) => drive(ctx, command, { idea }));
+  }
+  registerDriver("recast", "Go on with the pipeline, with pi's current model in place of its own", (ctx) => drive(ctx, "run", { recasts: true }));
   chords.set("s", {
     hint: "start",
-    act: (ctx) => {
-      const idea = ctx.ui.getEditorText();
-      if (!running) ctx.ui.setEditorText("");
-      void drive(ctx, "run", idea);
+    act: async (ctx) => {
+      const typed = ctx.ui.getEditorText();
+      ctx.ui.setEditorText("");
+      if (!(await drive(ctx, "run", { idea: typed.trim() }))) ctx.ui.setEditorText(typed + ctx.ui.getEditorText());
     },
   });
   chords.set("d", { hint: "dashboard", act: () => dashboard.toggle() });
   registerChords(pi, chords);
 
-  async function report(ctx: ExtensionContext, ...args: string[]): Promise<void> {
-    const text = await output(["pipeline", ...args], { cwd: ctx.cwd });
-    if (!running) dashboard.follow(); // there may be a pipeline to show now
-    await show(ctx, inPisWords(text));
+  function registerReport(name: string, description: string, args: (ctx: ExtensionContext, words: string) => Promise<string[]>): void {
+    pi.registerCommand(`morph:${name}`, {
+      description,
+      handler: async (words, ctx) => {
+        try {
+          const text = await output(["pipeline", name, ...(await args(ctx, words.trim()))], { cwd: ctx.cwd });
+          if (!running) dashboard.follow(); // there may be a pipeline to show now
+          await show(ctx, inPisWords(text));
+        } catch (error) {
+          complain(ctx, error);
+        }
+      },
+    });
   }
-  pi.registerCommand("morph:status", { description: "Show the pipeline's state and cost", handler: (_, ctx) => report(ctx, "status") });
-  pi.registerCommand("morph:team", { description: "Show the roles, and who plays them", handler: (_, ctx) => report(ctx, "team", ...flags(ctx)) });
-  pi.registerCommand("morph:reset", {
-    description: "Go back to the start of a phase, or of the whole pipeline",
-    handler: (phase, ctx) => report(ctx, "reset", "--", ...(phase.trim() ? [phase.trim()] : [])),
+  registerReport("status", "Show the pipeline's state and cost", async () => []);
+  registerReport("team", "Show the roles, and who plays them", async (ctx) => {
+    const isCast = await standing(ctx.cwd).then(isUnfinished, () => false); // the roles can be listed outside a repository
+    return flags(ctx, !isCast);
+  });
+  registerReport("reset", "Go back to the start of a phase, or of the whole pipeline", async (_, phase) => {
+    if (running) throw new Error(isBusy);
+    return phase ? ["--", phase] : [];
   });
   pi.registerCommand("morph:stop", {
     description: "Interrupt the pipeline; /morph:run goes on from there",
     handler: async (_, ctx) => {
-      ctx.ui.notify(running ? "The pipeline is interrupted. /morph:run goes on." : "The pipeline is not at work.");
-      running?.abort();
+      if (!running) return ctx.ui.notify("pi is not driving the pipeline.");
+      ctx.ui.notify(dashboard.isWatching ? "Another process drives the pipeline. pi will not ask at its next gate." : "The pipeline is interrupted. /morph:run goes on.");
+      running.abort();
     },
   });
   pi.registerCommand("morph:dashboard", { description: "Hide the dashboard, or show it again", handler: async () => dashboard.toggle() });
