@@ -121,6 +121,8 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	u.sees(`"customType":"morphogen"`, "peer-reviewer")
 	u.types("/morph:reset ship")
 	u.sees("back at the start of ship")
+	u.types("/morph:recast")
+	u.sees(`"notifyType":"error"`, "--morph-flags chooses the models")
 	u.types("/morph:reset shp")
 	u.sees(`"notifyType":"error"`, "did you mean")
 
@@ -178,6 +180,23 @@ func TestThePiPackageKeepsAPipelinesModelAndAsksAtTheGatesOfAnotherDriver(t *tes
 	u.sees(`"customType":"morphogen"`, "git merge "+workshopBranch)
 	w.wantIn(wait(), "shipped 0.1.0")
 	w.wantEqual("the calls to pi's model", fmt.Sprint(len(server.Calls())), "0")
+}
+
+func TestThePiPackageGoesOnIfAGateIsAnsweredDuringItsOwnTurn(t *testing.T) {
+	w := oneTask(t)
+	delete(w.script, "approval")
+	w.start(3)
+	w.installPi(modeltest.InOrder(modeltest.Reply{Delay: time.Hour}))
+	folder, err := filepath.Abs("../..")
+	w.must(err)
+	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
+	u.types("Hello?")
+	u.sees(`"type":"agent_start"`)
+	u.types("/morph:run")
+	u.sees(`"setStatus"`, "the gate opens once pi has finished")
+	w.decide("spark/r0/approval", "approve", "")
+	u.send(`{"type": "abort"}`)
+	u.sees(`"method":"select"`, "Work spec")
 }
 
 func TestThePiPackageHasTheMorphCommand(t *testing.T) {

@@ -133,6 +133,9 @@ func (p *pipelineProject) goOn(ctx context.Context) (*job, error) {
 	return j, p.carryOver(ctx, c, j, func(string) bool { return false })
 }
 
+// castingFlags decide who answers a role.
+var castingFlags = []string{"model", "agent", "role", "responses", "executor-cmd", "executors", "config"}
+
 // recallFlags sets the run's flags that were not given now, and reports whether
 // those that were given differ from them.
 func (p *pipelineProject) recallFlags(ctx context.Context) (changed bool, err error) {
@@ -141,7 +144,11 @@ func (p *pipelineProject) recallFlags(ctx context.Context) (changed bool, err er
 		return false, err
 	}
 	note, trusted := p.openLaunchNote(sealed, p.current.ID)
-	if !trusted { // the project has moved, or a flag held a secret
+	if !trusted {
+		wasCast := note.Partial || slices.ContainsFunc(note.Flags, func(flag [2]string) bool { return slices.Contains(castingFlags, flag[0]) })
+		if wasCast && !slices.ContainsFunc(castingFlags, p.flags.set.Changed) { // the config's models would take over unasked
+			return false, errors.New(`the project has moved, or a flag held a secret, so the flags that chose the pipeline's models cannot be used; choose again, as with "morphogen pipeline run --model PROVIDER/ID"`)
+		}
 		p.stderr.line("the pipeline's earlier flags cannot be used here, so it has only those that you give now")
 		return !note.Partial, nil
 	}

@@ -167,7 +167,7 @@ func (a *app) pipelineTeamCommand() *cobra.Command {
 			return nil
 		},
 	}
-	f.addTeamFlags(cmd)
+	f.addFlags(cmd) // all of those of a run, so that one list serves both
 	return cmd
 }
 

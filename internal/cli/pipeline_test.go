@@ -321,3 +321,15 @@ func TestPipelineNamesWhatItLacksBeforeItStarts(t *testing.T) {
 	w.git("init")
 	w.wantIn(w.start(2), "no commit yet", "git commit")
 }
+
+func TestAMovedPipelineTakesNoOtherModelUnasked(t *testing.T) {
+	w := planned(t)
+	moved := w.dir + "-moved"
+	w.must(os.Rename(w.dir, moved))
+	w.dir = moved
+	for _, args := range [][]string{{"work"}, {"work", "--max-tokens=1000000"}, {"reset", "plan"}} {
+		w.wantIn(w.pipeline(2, args...), "the project has moved", "choose again")
+	}
+	w.pipeline(0, "work", w.saveScript())
+	w.history().wantTask("A-1", pipeline.Done)
+}

@@ -22,14 +22,14 @@ export interface Drive {
 export async function driveThroughGates(drive: Drive, idea: string): Promise<boolean> {
   const { ctx, dashboard, show, signal, command } = drive;
   const first = await step(drive, idea);
-  let waits = await tell(drive, first);
-  while (waits && ctx.hasUI) {
-    const run = await settleGate(ctx, show, dashboard.columns, signal);
-    if (!run) {
+  let run = await tell(drive, first);
+  while (run && ctx.hasUI) {
+    dashboard.assume("asking");
+    if (!(await settleGate(ctx, show, dashboard.columns, signal))) {
       ctx.ui.notify(`The pipeline waits. /morph:${command} asks again.`);
       break;
     }
-    waits = await goOn(drive, run);
+    run = await goOn(drive, run);
   }
   return first.status !== refused;
 }
@@ -40,20 +40,20 @@ async function step({ ctx, dashboard, signal, command, flags }: Drive, idea = ""
   return exit;
 }
 
-/** Shows how a step ended, and reports whether that was at a gate. */
-async function tell({ ctx, dashboard, show }: Drive, { status, stdout, said }: Exit): Promise<boolean> {
-  const waits = status === waitsForPerson;
-  dashboard.follow(waits ? "queueing" : "following");
+/** Shows how a step ended, and returns the run if that was at a gate. */
+async function tell({ ctx, dashboard, show }: Drive, { status, stdout, said }: Exit): Promise<string | undefined> {
+  const state = status === waitsForPerson ? await standing(ctx.cwd) : undefined;
+  const run = state?.status === "waiting" ? state.run : undefined;
+  dashboard.follow(run ? "queueing" : "following");
   await show(ctx, inPisWords([...said, stdout].join("\n")), status ?? 1);
-  if (waits) dashboard.assume("asking");
-  return waits;
+  return run;
 }
 
 /**
- * Goes on once a gate of this run has gone, and reports whether the run waits again. Whoever
+ * Goes on once a gate of this run has gone, and returns the run if it waits again. Whoever
  * took the gate away may be driving the run, or may have reset it: pi then starts nothing.
  */
-async function goOn(drive: Drive, run: string): Promise<boolean> {
+async function goOn(drive: Drive, run: string): Promise<string | undefined> {
   const { ctx, dashboard, show, signal } = drive;
   let state = await standing(ctx.cwd);
   if (state.run === run && state.status === "paused") {
@@ -64,11 +64,8 @@ async function goOn(drive: Drive, run: string): Promise<boolean> {
   }
   dashboard.follow("watching");
   state = await atRest(state, ctx.cwd, signal);
-  if (state.run === run && state.status === "waiting") {
-    dashboard.assume("asking");
-    return true;
-  }
+  if (state.run === run && state.status === "waiting") return run;
   const news = state.run === run ? "" : "The pipeline was reset or changed elsewhere.\n";
   await show(ctx, news + inPisWords(await output(["pipeline", "status"], { cwd: ctx.cwd })));
-  return false;
+  return undefined;
 }

@@ -31,20 +31,20 @@ async function waitingGate(cwd: string, ...flags: string[]): Promise<Gate | null
   return JSON.parse(await output(["pipeline", "gate", "--json", ...flags], { cwd }));
 }
 
-/** Returns the gate's run once the gate is answered here, or has gone by another's hand; or nothing, if it is left for later. */
-export async function settleGate(ctx: ExtensionContext, show: Show, columns: number, stop: AbortSignal): Promise<string | undefined> {
+/** Reports whether the gate has gone, by an answer here or by another's hand. Otherwise it is left for later. */
+export async function settleGate(ctx: ExtensionContext, show: Show, columns: number, stop: AbortSignal): Promise<boolean> {
   const { cwd } = ctx;
   const gate = await waitingGate(cwd, `--width=${Math.min(columns, widestText)}`);
-  if (!gate) return undefined;
+  if (!gate) return sleep(pollMs, true, { signal: stop }); // a gate that a command is answering waits for no person, and may take long
   await show(ctx, gate.text);
 
   const race = new AbortController();
   const signal = AbortSignal.any([race.signal, stop]);
   const decision = await Promise.race([ask(ctx, gate, signal), gone(cwd, gate, signal)]).finally(() => race.abort());
-  if (decision === "gone") return gate.run;
-  if (!decision) return undefined;
+  if (decision === "gone") return true;
+  if (!decision) return false;
   await output(["approve", `--dir=${gate.store}`, `--choice=${decision.label}`, `--note=${decision.note}`, gate.run, gate.path], { cwd });
-  return gate.run;
+  return true;
 }
 
 async function ask(ctx: ExtensionContext, gate: Gate, signal: AbortSignal): Promise<{ label: string; note: string } | undefined> {

@@ -8,8 +8,6 @@ import { registerLayer } from "./layer.ts";
 import { isUnfinished, standing } from "./standing.ts";
 import { complain, inPisWords, registerTranscript } from "./transcript.ts";
 
-const isBusy = "The pipeline is at work already. /morph:stop interrupts it.";
-
 const drivers = {
   run: { key: "g", description: "Start the pipeline with an idea, or go on with it" },
   plan: { key: "p", description: "Go on until the work spec is approved" },
@@ -23,6 +21,7 @@ export default function (pi: ExtensionAPI): void {
   const show = registerTranscript(pi);
   const dashboard = new Dashboard();
   let running: AbortController | undefined;
+  const busy = () => (dashboard.isWatching ? "Another process drives the pipeline." : "The pipeline is at work already. /morph:stop interrupts it.");
 
   pi.registerFlag("morph-flags", { type: "string", description: "Flags for morphogen pipeline, in place of --agent pi with the current model" });
   /** A pipeline that has begun keeps its models, unless the person asks for others. */
@@ -35,7 +34,7 @@ export default function (pi: ExtensionAPI): void {
   /** Reports whether the pipeline took up the job. */
   async function drive(ctx: ExtensionContext, command: string, { idea = "", recasts = false } = {}): Promise<boolean> {
     if (running) {
-      complain(ctx, isBusy);
+      complain(ctx, busy());
       return false;
     }
     const { signal } = (running = new AbortController());
@@ -51,7 +50,7 @@ export default function (pi: ExtensionAPI): void {
     }
   }
 
-  function registerDriver(name: string, description: string, start: (ctx: ExtensionContext, words: string) => Promise<boolean>): void {
+  function registerDriver(name: string, description: string, start: (ctx: ExtensionContext, words: string) => Promise<boolean | void>): void {
     pi.registerCommand(`morph:${name}`, {
       description,
       handler: async (words, ctx) => {
@@ -66,7 +65,11 @@ export default function (pi: ExtensionAPI): void {
     chords.set(key, { hint: command, act: (ctx) => void drive(ctx, command) });
     registerDriver(command, description, (ctx, idea) => drive(ctx, command, { idea }));
   }
-  registerDriver("recast", "Go on with the pipeline, with pi's current model in place of its own", (ctx) => drive(ctx, "run", { recasts: true }));
+  registerDriver("recast", "Go on with the pipeline, with pi's current model in place of its own", async (ctx, words) => {
+    if (words) complain(ctx, "/morph:recast takes no words: choose a model with /model first.");
+    else if (pi.getFlag("morph-flags") !== undefined) complain(ctx, "--morph-flags chooses the models. To lend pi's own, start pi without it.");
+    else await drive(ctx, "run", { recasts: true });
+  });
   chords.set("s", {
     hint: "start",
     act: async (ctx) => {
@@ -98,13 +101,13 @@ export default function (pi: ExtensionAPI): void {
     return flags(ctx, !isCast);
   });
   registerReport("reset", "Go back to the start of a phase, or of the whole pipeline", async (_, phase) => {
-    if (running) throw new Error(isBusy);
+    if (running) throw new Error(busy());
     return phase ? ["--", phase] : [];
   });
   pi.registerCommand("morph:stop", {
     description: "Interrupt the pipeline; /morph:run goes on from there",
     handler: async (_, ctx) => {
-      if (!running) return ctx.ui.notify("pi is not driving the pipeline.");
+      if (!running) return show(ctx, "pi is not driving the pipeline.");
       ctx.ui.notify(dashboard.isWatching ? "Another process drives the pipeline. pi will not ask at its next gate." : "The pipeline is interrupted. /morph:run goes on.");
       running.abort();
     },

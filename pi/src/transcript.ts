@@ -36,5 +36,7 @@ function print(text: string, status: number): void {
 
 /** Names our commands in place of the binary's, where one does the same. */
 export function inPisWords(text: string): string {
-  return text.replace(/morphogen pipeline (?=(run|plan|work|review|ship|status|team|reset)\b(?! --))/g, "/morph:");
+  return text
+    .replace(/morphogen pipeline (?=(run|plan|work|review|ship|status|team|reset)\b(?! --))/g, "/morph:")
+    .replaceAll("morphogen pipeline run --model PROVIDER/ID", "/morph:recast");
 }
