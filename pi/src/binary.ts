@@ -4,6 +4,9 @@ import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { unstartable } from "./unstartable.mjs";
 
+/** The exit statuses that pi acts on. */
+export const [refused, waitsForPerson] = [2, 3];
+
 export interface Exit {
   /** null if a signal ended it. */
   status: number | null;

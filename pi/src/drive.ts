@@ -1,12 +1,10 @@
 // Takes the pipeline through its gates, for as long as the person answers them.
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { type Exit, output } from "./binary.ts";
+import { type Exit, output, refused, waitsForPerson } from "./binary.ts";
 import type { Dashboard } from "./dashboard.ts";
 import { settleGate } from "./gate.ts";
 import { atRest, standing } from "./standing.ts";
 import { inPisWords, type Show } from "./transcript.ts";
-
-const [refused, waitsForPerson] = [2, 3];
 
 export interface Drive {
   ctx: ExtensionContext;

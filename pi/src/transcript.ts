@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
+import { refused } from "./binary.ts";
 
 const customType = "morphogen";
 const idlePollMs = 200;
-const badInput = 2;
 
 /** Resolves once the text is on the screen. Where pi has no screen, as with `pi -p`, the status becomes pi's own. */
 export type Show = (ctx: ExtensionContext, text: string, status?: number) => Promise<void>;
@@ -25,7 +25,7 @@ export function registerTranscript(pi: ExtensionAPI): Show {
 export function complain(ctx: ExtensionContext, cause: unknown): void {
   const text = inPisWords(cause instanceof Error ? cause.message : String(cause));
   if (ctx.hasUI) ctx.ui.notify(text, "error");
-  else print(text, badInput);
+  else print(text, refused);
 }
 
 /** pi keeps standard output for its own answers. */
