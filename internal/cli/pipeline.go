@@ -33,8 +33,8 @@ type pipelineFlags struct {
 	set *pflag.FlagSet
 }
 
-// addTeamFlags is for a command that does not drive the pipeline.
-func (f *pipelineFlags) addTeamFlags(cmd *cobra.Command) {
+// addSetupFlags leaves out the flags that only matter while the pipeline is driven.
+func (f *pipelineFlags) addSetupFlags(cmd *cobra.Command) {
 	f.job.addFlags(cmd)
 	f.set = cmd.Flags()
 	f.set.StringArrayVar(&f.roles, "role", nil, "the model of one role, as `ROLE=MODEL` (repeatable)")
@@ -44,7 +44,7 @@ func (f *pipelineFlags) addTeamFlags(cmd *cobra.Command) {
 }
 
 func (f *pipelineFlags) addFlags(cmd *cobra.Command) {
-	f.addTeamFlags(cmd)
+	f.addSetupFlags(cmd)
 	f.set.BoolVar(&f.wait, "wait", false, "without a terminal, stay at each gate and print its page's address")
 	f.set.BoolVar(&f.plain, "plain", false, "on a terminal, print lines in place of mission control")
 	f.set.BoolVar(&f.widget, "widget", false, widgetUsage)

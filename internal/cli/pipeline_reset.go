@@ -43,7 +43,7 @@ none, drop the pipeline. Its branch stays, and its run stays in the store.`,
 			})
 		},
 	}
-	f.addTeamFlags(cmd)
+	f.addSetupFlags(cmd)
 	return cmd
 }
 
