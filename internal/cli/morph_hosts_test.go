@@ -73,9 +73,7 @@ func TestThePiPackagePutsPiUnderTheLayer(t *testing.T) {
 		calls("bash", `{"command": "grep -rh -e think -e ^old --include=*.json --include=*.txt ."}`),
 		calls("bash", `{"command": "touch infra/refused.tf"}`),
 		modeltest.Reply{Text: "Done."}))
-	folder, err := filepath.Abs("../..")
-	w.must(err)
-	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
+	u := w.openPi("--model", npmtest.PiModel, "--extension", w.piPackage())
 
 	u.types("Tidy up.")
 	for _, approved := range []bool{false, true, false} {

@@ -28,6 +28,13 @@ type piUser struct {
 	screen   *bufio.Scanner
 }
 
+// piPackage is the whole checkout, which is what pi gets from a git URL.
+func (w *workshop) piPackage() string {
+	folder, err := filepath.Abs("../..")
+	w.must(err)
+	return folder
+}
+
 func (w *workshop) openPi(args ...string) *piUser {
 	cmd := w.command("sh", append([]string{"-c", `exec pi --mode rpc --offline --no-session "$@"`, "sh"}, args...)...)
 	keyboard, err := cmd.StdinPipe()
@@ -84,9 +91,7 @@ func TestThePiPackageDrivesThePipeline(t *testing.T) {
 	w := oneTask(t)
 	delete(w.script, "approval")
 	server := w.installPi(modeltest.InOrder(modeltest.Reply{Text: "Hello."}))
-	folder, err := filepath.Abs("../..") // as it does from a git URL
-	w.must(err)
-	w.exec(0, "sh", "-c", `pi install "$0"`, folder)
+	w.exec(0, "sh", "-c", `pi install "$0"`, w.piPackage())
 	u := w.openPi("--model", npmtest.PiModel, "--morph-flags="+w.saveScript())
 
 	u.send(`{"type": "get_commands"}`)
@@ -158,9 +163,7 @@ func TestThePiPackageKeepsAPipelinesModelAndAsksAtTheGatesOfAnotherDriver(t *tes
 	delete(w.script, "approval")
 	w.start(3)
 	server := w.installPi(modeltest.InOrder())
-	folder, err := filepath.Abs("../..")
-	w.must(err)
-	piFlags := []string{"--model", npmtest.PiModel, "--extension", folder}
+	piFlags := []string{"--model", npmtest.PiModel, "--extension", w.piPackage()}
 	withoutScreen := append([]string{"-c", `pi --offline --no-session "$@" -p /morph:run`, "sh"}, piFlags...)
 	w.wantIn(w.exec(3, "sh", withoutScreen...), "spark/r0/approval waits for you")
 
@@ -187,9 +190,7 @@ func TestThePiPackageGoesOnIfAGateIsAnsweredDuringItsOwnTurn(t *testing.T) {
 	delete(w.script, "approval")
 	w.start(3)
 	w.installPi(modeltest.InOrder(modeltest.Reply{Delay: time.Hour}))
-	folder, err := filepath.Abs("../..")
-	w.must(err)
-	u := w.openPi("--model", npmtest.PiModel, "--extension", folder)
+	u := w.openPi("--model", npmtest.PiModel, "--extension", w.piPackage())
 	u.types("Hello?")
 	u.sees(`"type":"agent_start"`)
 	u.types("/morph:run")
@@ -202,9 +203,7 @@ func TestThePiPackageGoesOnIfAGateIsAnsweredDuringItsOwnTurn(t *testing.T) {
 func TestThePiPackageHasTheMorphCommand(t *testing.T) {
 	npmtest.Dir(t)
 	w := planned(t)
-	folder, err := filepath.Abs("../..")
-	w.must(err)
-	w.exec(0, "npm", "install", "--global", "--prefix", w.home, "--install-links", "--offline", folder) // which packs it, as from a git URL
+	w.exec(0, "npm", "install", "--global", "--prefix", w.home, "--install-links", "--offline", w.piPackage()) // which packs it, as from a git URL
 	morph := filepath.Join(w.home, "bin", "morph")
 	w.wantIn(w.exec(0, morph, "status"), "Paused in work.")
 	w.wantIn(w.exec(2, morph, "reset", "plna"), `did you mean "plan"`)
@@ -232,9 +231,7 @@ func TestThePiPackageShowsMissionControlAndLendsItsModel(t *testing.T) {
 		}
 	}
 	server := w.installPi(modeltest.InOrder(modeltest.Reply{Delay: time.Hour}))
-	folder, err := filepath.Abs("../..")
-	w.must(err)
-	p := w.inTmux(fmt.Sprintf("pi --offline --no-session --model %s --extension %q", npmtest.PiModel, folder))
+	p := w.inTmux(fmt.Sprintf("pi --offline --no-session --model %s --extension %q", npmtest.PiModel, w.piPackage()))
 
 	p.shows(`◆ WAITING  tally \\u001b\[2J \*\*b\*\*(?s:.*)✓ critic(?s:.*)To read it and decide: /morph:run`)
 	p.press("Another idea", "M-m", "s")
